@@ -1,0 +1,120 @@
+/** A JSON object. Its keys are data, so read them with `field` and build them with `Object.fromEntries`. */
+export type Fields = Record<string, unknown>;
+
+export interface ManagedFieldsEntry {
+  manager?: string;
+  operation?: string;
+  apiVersion?: string;
+  time?: string;
+  subresource?: string;
+  fieldsType?: string;
+  fieldsV1?: Fields;
+}
+
+export interface ObjectMeta {
+  name?: string;
+  generateName?: string;
+  namespace?: string;
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  finalizers?: string[];
+  ownerReferences?: Fields[];
+  managedFields?: ManagedFieldsEntry[];
+}
+
+export interface KindRef {
+  apiVersion: string;
+  kind: string;
+}
+
+export interface KubeObject extends KindRef {
+  metadata: ObjectMeta;
+  [field: string]: unknown;
+}
+
+/** `namespace` is absent for cluster-scoped kinds. */
+export interface ObjectRef extends KindRef {
+  namespace?: string;
+  name: string;
+}
+
+/** A place in one JSON document, by key and position. */
+export type Location = readonly (string | number)[];
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isKubeObject(value: unknown): value is KubeObject {
+  return (
+    isFields(value) &&
+    typeof value.apiVersion === "string" &&
+    typeof value.kind === "string" &&
+    isFields(value.metadata)
+  );
+}
+
+/** An own field of an object, so that keys such as `constructor` are ordinary data. */
+export function field(value: unknown, key: string): unknown {
+  return isFields(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+}
+
+export function valueAt(value: unknown, location: Location): unknown {
+  let current = value;
+  for (const step of location) {
+    current = typeof step === "string" ? field(current, step) : Array.isArray(current) ? current[step] : undefined;
+  }
+  return current;
+}
+
+export function textAt(value: unknown, ...location: Location): string | undefined {
+  const found = valueAt(value, location);
+  return typeof found === "string" ? found : undefined;
+}
+
+/** The list at a location, or an empty one. */
+export function listAt(value: unknown, ...location: Location): unknown[] {
+  const found = valueAt(value, location);
+  return Array.isArray(found) ? found : [];
+}
+
+/** A copy with one place set, or removed when `replacement` is undefined. Untouched parts are shared. */
+export function withValueAt<T>(value: T, location: Location, replacement: unknown): T {
+  const [step, ...rest] = location;
+  if (step === undefined) return replacement as T;
+  const current = valueAt(value, [step]);
+  if (current === undefined && replacement === undefined) return value;
+  const child = withValueAt(current, rest, replacement);
+  if (typeof step === "number") {
+    const items: unknown[] = Array.isArray(value) ? value : [];
+    return (child === undefined ? items.toSpliced(step, 1) : items.toSpliced(step, 1, child)) as T;
+  }
+  const fields = Object.entries({ ...(isFields(value) ? value : {}), [step]: child });
+  return Object.fromEntries(fields.filter(([, entry]) => entry !== undefined)) as T;
+}
+
+/** The API group, which is empty for the core group. */
+export function groupOf({ apiVersion }: { apiVersion: string }): string {
+  return apiVersion.includes("/") ? apiVersion.slice(0, apiVersion.indexOf("/")) : "";
+}
+
+/** `Pod` or `Deployment.apps`: a kind's name in the tables, since kinds repeat across groups. */
+export function groupKind(ref: KindRef): string {
+  const group = groupOf(ref);
+  return group === "" ? ref.kind : `${ref.kind}.${group}`;
+}
+
+export function refOf({ apiVersion, kind, metadata }: KubeObject): ObjectRef {
+  const { namespace, name = "" } = metadata;
+  return { apiVersion, kind, ...(namespace ? { namespace } : {}), name };
+}
+
+/** `Deployment shop/web`. */
+export function describeRef({ kind, namespace, name }: ObjectRef): string {
+  return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}

@@ -1,0 +1,1 @@
+export type { DriftPolicy, IgnoreRule, Mode } from "./drift/policy";

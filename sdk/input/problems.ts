@@ -1,0 +1,47 @@
+/** One thing wrong with a user's input. */
+export interface Problem {
+  /** A property path such as `containers[0].image`, or a place in a file such as `app.yaml:12`. */
+  path: string;
+  /** What is wrong and how to fix it, with the bad value unless it may be secret. */
+  message: string;
+}
+
+/** Bad input, with every problem that was found. */
+export class InputError extends Error {
+  /** Tells the Pulumi runtime to print the message without a stack trace. */
+  readonly __pulumiRunError = true;
+
+  constructor(
+    subject: string,
+    readonly problems: readonly Problem[],
+  ) {
+    const lines = problems.map(({ path, message }) => (path === "" ? message : `${path}: ${message}`));
+    super(
+      lines.length === 1
+        ? `${subject}: ${lines.join("")}`
+        : `${subject} has ${lines.length} problems:${lines.map((line) => `\n  - ${line}`).join("")}`,
+    );
+    this.name = "InputError";
+  }
+}
+
+/** Gathers problems, so that the user sees them all at once. */
+export class Problems {
+  private readonly found: Problem[] = [];
+
+  /** @param subject the component or file, such as `Pod "web"` */
+  constructor(private readonly subject: string) {}
+
+  add(path: string, message: string): void {
+    this.found.push({ path, message });
+  }
+
+  /** Records a bad value: `replicas: -1 is not valid. Give a whole number from 0.` */
+  invalid(path: string, value: unknown, fix: string): void {
+    this.add(path, `${value === undefined ? "is missing" : `${JSON.stringify(value)} is not valid`}. ${fix}`);
+  }
+
+  throwIfAny(): void {
+    if (this.found.length > 0) throw new InputError(this.subject, [...this.found]);
+  }
+}

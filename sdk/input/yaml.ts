@@ -1,0 +1,85 @@
+import { type LoadOptions, YAMLException, dump, loadAll } from "js-yaml";
+import type { Location } from "../drift/object";
+import { type Segment, splitJsonStream } from "./json-stream";
+import { INPUT_LIMITS } from "./limits";
+import { fileError, readTextFile } from "./text";
+import { Expander, ExpansionError } from "./yaml-expand";
+import { LineRecorder, type Placed, lineAt } from "./yaml-lines";
+import { KUBECTL_SCHEMA, WRITING_SCHEMA } from "./yaml-schema";
+
+/** One document of a YAML or JSON file. */
+export interface YamlDocument {
+  /** Plain JSON data. Aliases are copies, so no two places share a value. */
+  value: unknown;
+  /** The line of a place in the document, counted from 1. */
+  lineOf(location?: Location): number;
+}
+
+export interface YamlOptions {
+  /**
+   * Refuse a key that is given twice in one mapping.
+   * @default the last one wins, as for kubectl; Helm charts often repeat a label
+   */
+  uniqueKeys?: boolean;
+}
+
+/**
+ * Reads YAML or JSON as kubectl does, leaving out empty documents. js-yaml 4 does the parsing: like kubectl, and unlike
+ * stricter parsers, it accepts a closing bracket or a quoted line that is not indented.
+ * @param file names the text in errors
+ * @throws InputError with the file, line and cause, and none of the file's text, which may be secret
+ */
+export function parseYaml(text: string, file: string, options: YamlOptions = {}): YamlDocument[] {
+  // Files joined with `cat` keep the byte order mark of each.
+  const unmarked = text.includes("\uFEFF") ? text.replace(/^\uFEFF/gm, "") : text;
+  const expander = new Expander(unmarked.length);
+  return splitJsonStream(unmarked)
+    .flatMap((segment) => parseSegment(segment, file, options))
+    .filter((root) => root.value != null)
+    .map((root) => {
+      try {
+        return { value: expander.expand(root.value), lineOf: (location = []) => lineAt(root, location) };
+      } catch (error) {
+        throw error instanceof ExpansionError ? fileError(file, lineAt(root, error.location), error.message) : error;
+      }
+    });
+}
+
+/** As `parseYaml`, from a file in UTF-8 or UTF-16. */
+export function readYamlFile(file: string, options: YamlOptions = {}): YamlDocument[] {
+  return parseYaml(readTextFile(file), file, options);
+}
+
+/** YAML that kubectl and `parseYaml` read back as the same value. */
+export function formatYaml(value: unknown): string {
+  return dump(value, { schema: WRITING_SCHEMA, lineWidth: -1, noRefs: true, quotingType: '"' });
+}
+
+function parseSegment({ text, line }: Segment, file: string, { uniqueKeys = false }: YamlOptions): Placed[] {
+  const recorder = new LineRecorder(line);
+  const options: LoadOptions & { maxDepth: number } = {
+    schema: KUBECTL_SCHEMA,
+    json: !uniqueKeys,
+    listener: recorder.listener,
+    // Only keeps the parser's stack small, and counts some levels twice. The Expander holds the stated limit.
+    maxDepth: 2 * INPUT_LIMITS.depth,
+  };
+  try {
+    loadAll(text, null, options);
+    return recorder.roots;
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const lastLine = text.trimEnd().split("\n").length - 1;
+    const nul = text.indexOf("\0");
+    const faultLine = nul === -1 ? error.mark.line : text.slice(0, nul).split("\n").length - 1;
+    throw fileError(file, line + Math.min(faultLine, lastLine), causeOf(error));
+  }
+}
+
+function causeOf({ reason }: YAMLException): string {
+  if (reason.startsWith("nesting exceeded")) return `values are nested more than ${INPUT_LIMITS.depth} levels deep.`;
+  if (reason.includes("alias")) return "an alias has no anchor above it. Put text that starts with * in quotes.";
+  // The parser quotes tags and directives, and an unquoted password can look like one.
+  if (/\btag\b|directive/i.test(reason)) return "a tag or directive is not valid. Quote text that starts with ! or %.";
+  return `not valid YAML or JSON: ${reason}.`;
+}

@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { isAbsolute, join, relative } from "node:path";
+import { field, withValueAt } from "../drift/object";
+import type { Settings } from "../drift/policy";
+import type { Problem } from "../input/problems";
+import { fileError, placedError } from "../input/text";
+import { readYamlFile } from "../input/yaml";
+import { checkSettings, describeLocation } from "./validate";
+
+export { validateSettings } from "./validate";
+
+const FILE_NAMES = ["plumbline.yaml", "plumbline.yml"];
+
+/**
+ * The settings in `file`, which must exist and may be relative to `directory`; or else those in that directory's
+ * plumbline.yaml, if it has one.
+ * @throws InputError with the file and line of every problem
+ */
+export function readSettings({ file, directory }: { file?: string; directory: string }): Settings {
+  const path = file === undefined ? defaultFile(directory) : isAbsolute(file) ? file : join(directory, file);
+  return path === undefined ? {} : readSettingsFile(shortName(path));
+}
+
+/** Both sets of settings at once: the lists are joined, and the code's mode wins. */
+export function mergeSettings(file: Settings, code: Settings): Settings {
+  const writers = [file.repairWriters, code.repairWriters];
+  const merged: Record<keyof Settings, unknown> = {
+    mode: code.mode ?? file.mode,
+    ignore: joined(file.ignore, code.ignore),
+    repairWriters: writers.includes("*") ? "*" : joined(...writers.filter((list) => list !== "*")),
+    allowReplace: joined(file.allowReplace, code.allowReplace),
+    personTools: joined(file.personTools, code.personTools),
+  };
+  return Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== undefined));
+}
+
+function joined<T>(...lists: (T[] | undefined)[]): T[] | undefined {
+  return lists.every((list) => list === undefined) ? undefined : [...new Set(lists.flatMap((list) => list ?? []))];
+}
+
+function defaultFile(directory: string): string | undefined {
+  const [first, second] = FILE_NAMES.map((name) => join(directory, name)).filter((path) => existsSync(path));
+  if (second !== undefined) throw fileError(shortName(second), undefined, "is beside plumbline.yaml. Keep only one.");
+  return first;
+}
+
+function shortName(path: string): string {
+  const short = relative(".", path);
+  return short === "" || short.startsWith("..") ? path : short;
+}
+
+function readSettingsFile(file: string): Settings {
+  const [document, second] = readYamlFile(file, { uniqueKeys: true });
+  if (document === undefined) return {};
+  if (second !== undefined) throw fileError(file, second.lineOf(), "a second document starts here. Join the two.");
+  // An unquoted `off` is false in YAML 1.1.
+  const value = field(document.value, "mode") === false ? withValueAt(document.value, ["mode"], "off") : document.value;
+  const problems: Problem[] = [];
+  const settings = checkSettings(value, (location, message) => {
+    const place = location.length === 0 ? "" : `${describeLocation(location)}: `;
+    problems.push({ path: `${file}:${document.lineOf(location)}`, message: place + message });
+  });
+  if (problems.length > 0) throw placedError(file, problems);
+  return settings;
+}

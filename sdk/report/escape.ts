@@ -1,0 +1,30 @@
+// Control characters (ANSI sequences start with one), invisible formatting such as bidi overrides, line separators,
+// halves of surrogate pairs, and the two code points that XML forbids.
+const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\uFFFE\uFFFF]/gu;
+
+const SHORT_ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+
+function unicodeEscape(text: string): string {
+  return text
+    .split("")
+    .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+    .join("");
+}
+
+/**
+ * Text from a cluster or a file, made into one line that a terminal, Pulumi's display and a CI log show as it is.
+ * The escapes are JSON's, so a JSON string stays valid and keeps its value.
+ */
+export function escapeText(text: string): string {
+  return (
+    text
+      .replace(UNSAFE, (character) => SHORT_ESCAPES[character] ?? unicodeEscape(character))
+      // Pulumi's colour markup is <{%fg 1%}>. GitHub and Azure runners obey ##[command] anywhere in a line.
+      .replace(/(?<=<\{)%|%(?=\}>)|(?<=##(?:vso)?)\[/g, unicodeEscape)
+  );
+}
+
+/** As `escapeText`, for a message whose line breaks are meant. */
+export function escapeLines(text: string): string {
+  return text.split("\n").map(escapeText).join("\n");
+}

@@ -1,0 +1,249 @@
+import {
+  describeRef,
+  type Fields,
+  groupOf,
+  isKubeObject,
+  type KindRef,
+  type KubeObject,
+  listAt,
+  type ObjectRef,
+  refOf,
+  textAt,
+  valueAt,
+} from "../drift/object";
+import { Discovery, groupPath, type Resource } from "./discovery";
+import { ClusterError, hasStatus } from "./errors";
+import { type ClusterSettings, selectTarget } from "./kubeconfig";
+import { OpenApi } from "./openapi";
+import { defaultCacheDirectory, SchemaCache } from "./schema-cache";
+import { type Request, Transport, type Tuning } from "./transport";
+
+export { ClusterError, type ClusterSettings, type Resource };
+
+export interface ConnectOptions extends Partial<Tuning> {
+  cacheDirectory?: string;
+}
+
+export interface ListQuery extends KindRef {
+  /** Without it, every namespace. */
+  namespace?: string;
+  labelSelector?: string;
+}
+
+export interface Page {
+  items: KubeObject[];
+  /** The token for the next page, absent on the last. */
+  next?: string;
+  /** How many items follow, where the server says. */
+  remaining?: number;
+}
+
+export interface WriteOptions {
+  dryRun?: boolean;
+  /** @default "plumbline" */
+  fieldManager?: string;
+  /** What the server does about unknown fields. @default "Ignore" for a dry run, and otherwise "Strict" */
+  fieldValidation?: "Ignore" | "Warn" | "Strict";
+}
+
+export interface ApplyOptions extends WriteOptions {
+  fieldManager: string;
+  force?: boolean;
+}
+
+export interface PatchOptions extends WriteOptions {
+  type: "json" | "merge";
+  body: unknown;
+  subresource?: string;
+}
+
+export interface DeleteOptions {
+  uid?: string;
+  resourceVersion?: string;
+  dryRun?: boolean;
+  /** @default "Background", as with kubectl */
+  propagationPolicy?: "Background" | "Foreground" | "Orphan";
+}
+
+interface Call extends Pick<Request, "body" | "contentType"> {
+  query?: Record<string, string | number | boolean | undefined>;
+  subresource?: string;
+}
+
+export const PAGE_SIZE = 500;
+const LIST_ATTEMPTS = 3;
+const METHODS = { get: "GET", list: "GET", create: "POST", patch: "PATCH", delete: "DELETE" } as const;
+
+/** Reads the kubeconfig, and sends nothing yet. Everything here fails with a ClusterError. */
+export async function connect(settings: ClusterSettings = {}, options: ConnectOptions = {}): Promise<Cluster> {
+  const target = selectTarget(settings);
+  const cache = new SchemaCache(options.cacheDirectory ?? defaultCacheDirectory());
+  return new Cluster(new Transport(target, options), target.namespace, cache);
+}
+
+/** One API server. Objects are always read afresh; a namespaced one without a namespace is in the default one. */
+export class Cluster {
+  readonly server: string;
+  private readonly discovery: Discovery;
+  private readonly schemas: OpenApi;
+
+  constructor(
+    private readonly transport: Transport,
+    readonly defaultNamespace: string,
+    cache: SchemaCache,
+  ) {
+    this.server = transport.server;
+    this.schemas = new OpenApi(transport, cache);
+    this.discovery = new Discovery(transport, (apiVersion) => this.schemas.forget(apiVersion));
+  }
+
+  /** Undefined only when the server has just said that it lacks the kind. */
+  resolve(kind: KindRef): Promise<Resource | undefined> {
+    return this.discovery.resolve(kind);
+  }
+
+  /** The group version's OpenAPI v3 document, the same object each time, or undefined if the server publishes none. */
+  openApi(apiVersion: string): Promise<unknown> {
+    return this.schemas.document(apiVersion);
+  }
+
+  /** Undefined only when Kubernetes itself says that the object, or its kind, does not exist. */
+  async get(ref: ObjectRef): Promise<KubeObject | undefined> {
+    try {
+      return (await this.call("get", ref)) as KubeObject;
+    } catch (error) {
+      if (await this.provesAbsence(error, ref)) return undefined;
+      throw error;
+    }
+  }
+
+  /** Every page. Empty when the server lacks the kind. */
+  async list(query: ListQuery): Promise<KubeObject[]> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        // The last attempt is one unlimited page, which has no token to expire.
+        const limit = attempt < LIST_ATTEMPTS ? PAGE_SIZE : undefined;
+        const pages = [await this.page(query, limit)];
+        for (let next = pages[0]?.next; next; next = pages.at(-1)?.next)
+          pages.push(await this.page(query, limit, next));
+        return pages.flatMap((page) => page.items);
+      } catch (error) {
+        if (!hasStatus(error, 410) || attempt === LIST_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  /** One page of a list. An expired token fails with status 410. */
+  async page({ apiVersion, kind, namespace, labelSelector }: ListQuery, limit?: number, token?: string): Promise<Page> {
+    const ref = { apiVersion, kind, namespace, name: "" };
+    try {
+      const list = await this.call("list", ref, { query: { labelSelector, limit, continue: token } });
+      const remaining = valueAt(list, ["metadata", "remainingItemCount"]);
+      return {
+        items: listAt(list, "items").map((item) => ({ apiVersion, kind, ...(item as Fields) }) as KubeObject),
+        next: textAt(list, "metadata", "continue") || undefined,
+        remaining: typeof remaining === "number" ? remaining : undefined,
+      };
+    } catch (error) {
+      if (await this.provesAbsence(error, ref)) return { items: [] };
+      throw error;
+    }
+  }
+
+  async create(object: KubeObject, options: WriteOptions = {}): Promise<KubeObject> {
+    return (await this.call("create", refOf(object), { query: writeQuery(options), body: object })) as KubeObject;
+  }
+
+  /** A server-side apply. */
+  async apply(object: KubeObject, options: ApplyOptions): Promise<KubeObject> {
+    const query = { ...writeQuery(options), force: options.force };
+    const contentType = "application/apply-patch+yaml";
+    return (await this.call("patch", refOf(object), { query, body: object, contentType })) as KubeObject;
+  }
+
+  async patch(ref: ObjectRef, options: PatchOptions): Promise<KubeObject> {
+    const { type, body, subresource } = options;
+    const contentType = `application/${type}-patch+json`;
+    return (await this.call("patch", ref, {
+      query: writeQuery(options),
+      body,
+      contentType,
+      subresource,
+    })) as KubeObject;
+  }
+
+  /** Starts the deletion, and does not wait for finalizers. An object that is already gone is no error. */
+  async delete(ref: ObjectRef, options: DeleteOptions = {}): Promise<void> {
+    const { uid, resourceVersion, dryRun, propagationPolicy = "Background" } = options;
+    // The server ignores the query of a delete that has a body, so the dry run has to be in both.
+    const body = { preconditions: { uid, resourceVersion }, propagationPolicy, dryRun: dryRun ? ["All"] : undefined };
+    try {
+      await this.call("delete", ref, { query: { dryRun: dryRun ? "All" : undefined }, body });
+    } catch (error) {
+      if (!(await this.provesAbsence(error, ref))) throw error;
+    }
+  }
+
+  private async call(verb: keyof typeof METHODS, ref: ObjectRef, call: Call = {}): Promise<Fields> {
+    const { query = {}, subresource, body, contentType } = call;
+    const resource = await this.resolve(ref);
+    if (!resource) {
+      throw new ClusterError(`${this.server} has no kind ${ref.kind} in ${ref.apiVersion}.`, { reason: "UnknownKind" });
+    }
+    const fallback = verb === "list" ? undefined : this.defaultNamespace;
+    const namespace = resource.namespaced ? ref.namespace || fallback : undefined;
+    const segments = [
+      ...(namespace ? ["namespaces", namespace] : []),
+      resource.plural,
+      ...(verb === "list" || verb === "create" ? [] : [ref.name]),
+      ...(subresource ? [subresource] : []),
+    ];
+    const parameters = Object.entries(query).filter(([, value]) => value !== undefined);
+    const search = parameters.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`).join("&");
+    const scope = namespace ? `in namespace "${namespace}"` : "cluster-wide";
+    const rule = `"${resource.plural}${subresource ? `/${subresource}` : ""}" in API group "${groupOf(ref)}"`;
+    const subject = verb === "list" ? `${resource.plural} ${scope}` : describeRef({ ...ref, namespace });
+    return this.transport.send({
+      method: METHODS[verb],
+      path: [groupPath(ref.apiVersion), ...segments.map(pathSegment)].join("/") + (search && `?${search}`),
+      body,
+      contentType,
+      action: `${query.dryRun ? "dry-run " : ""}${verb} ${subject}`,
+      permission: `${verb} ${rule} ${scope}`,
+      repeatable: METHODS[verb] === "GET" || query.dryRun !== undefined,
+      expect: (answer) => {
+        if (verb === "list") return String(answer.kind).endsWith("List") && isItemList(answer.items);
+        if (verb === "get") return answer.kind === ref.kind && textAt(answer, "metadata", "name") === ref.name;
+        return isKubeObject(answer) && (verb === "delete" || answer.kind !== "Status");
+      },
+    });
+  }
+
+  /** Kubernetes' own 404 names the object. Any other 404 counts only if discovery confirms that the kind is gone. */
+  private async provesAbsence(error: unknown, ref: ObjectRef): Promise<boolean> {
+    if (error instanceof ClusterError && error.reason === "UnknownKind") return true;
+    if (!hasStatus(error, 404)) return false;
+    if (error.reason === "NotFound" && error.details?.name === ref.name) return true;
+    return (await this.discovery.recheck(ref)) === undefined;
+  }
+}
+
+function isItemList(items: unknown): boolean {
+  return items === null || (Array.isArray(items) && items.every((item) => textAt(item, "metadata", "name")));
+}
+
+function writeQuery({ dryRun, fieldManager = "plumbline", fieldValidation }: WriteOptions): Call["query"] {
+  return {
+    dryRun: dryRun ? "All" : undefined,
+    fieldManager,
+    fieldValidation: fieldValidation ?? (dryRun ? "Ignore" : "Strict"),
+  };
+}
+
+/** An empty name would address the whole collection, and the server decodes an escaped slash. */
+function pathSegment(name: string): string {
+  if (/^\.{0,2}$|[/%]|\p{Surrogate}/u.test(name)) {
+    throw new ClusterError(`${JSON.stringify(name)} cannot be the name of a Kubernetes object.`, { reason: "Invalid" });
+  }
+  return encodeURIComponent(name);
+}

@@ -1,0 +1,99 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { field, type Fields, groupOf, type KindRef, listAt, textAt } from "../drift/object";
+import { hasStatus } from "./errors";
+import type { Transport } from "./transport";
+
+export interface Resource {
+  plural: string;
+  namespaced: boolean;
+}
+
+type Kinds = ReadonlyMap<string, Resource>;
+
+const API_VERSION = /^([a-z0-9][a-z0-9.-]*\/)?[a-z0-9][a-z0-9-]*$/;
+/** While a CRD is being added or removed, its group is listed for a moment but not served. */
+const SETTLING_ATTEMPTS = 3;
+
+export function groupPath(apiVersion: string): string {
+  return `${groupOf({ apiVersion }) === "" ? "/api" : "/apis"}/${apiVersion}`;
+}
+
+/** Asks only about the group versions in use, so that one whose discovery is down does not affect the others. */
+export class Discovery {
+  private readonly known = new Map<string, Kinds>();
+  private readonly reading = new Map<string, Promise<Kinds>>();
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly onNewKinds: (apiVersion: string) => void,
+  ) {}
+
+  async resolve(ref: KindRef): Promise<Resource | undefined> {
+    return this.known.get(ref.apiVersion)?.get(ref.kind) ?? this.recheck(ref);
+  }
+
+  /** Asks the server, whatever is remembered. Callers that ask together share one request. */
+  async recheck({ apiVersion, kind }: KindRef): Promise<Resource | undefined> {
+    if (!API_VERSION.test(apiVersion)) return undefined;
+    let reading = this.reading.get(apiVersion);
+    if (!reading) {
+      reading = this.read(apiVersion)
+        .then((kinds) => this.remember(apiVersion, kinds))
+        .finally(() => this.reading.delete(apiVersion));
+      this.reading.set(apiVersion, reading);
+    }
+    return (await reading).get(kind);
+  }
+
+  private remember(apiVersion: string, kinds: Kinds): Kinds {
+    const before = this.known.get(apiVersion);
+    if (before && [...kinds.keys()].some((kind) => !before.has(kind))) this.onNewKinds(apiVersion);
+    this.known.set(apiVersion, kinds);
+    return kinds;
+  }
+
+  private async read(apiVersion: string): Promise<Kinds> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return kindsOf(await this.fetch(groupPath(apiVersion), "APIResourceList", apiVersion));
+      } catch (error) {
+        if (!hasStatus(error, 404)) throw error;
+        // Kubernetes' 404 for an unknown group is plain text, like a proxy's, so only its list of groups can tell.
+        if (!(await this.isListed(apiVersion))) return new Map();
+        if (attempt === SETTLING_ATTEMPTS) throw error;
+        await sleep(this.transport.tuning.backoffMs * 2 ** attempt);
+      }
+    }
+  }
+
+  private async isListed(apiVersion: string): Promise<boolean> {
+    if (groupOf({ apiVersion }) === "") {
+      return listAt(await this.fetch("/api", "APIVersions", apiVersion), "versions").includes(apiVersion);
+    }
+    return listAt(await this.fetch("/apis", "APIGroupList", apiVersion), "groups")
+      .flatMap((group) => listAt(group, "versions"))
+      .some((version) => field(version, "groupVersion") === apiVersion);
+  }
+
+  private fetch(path: string, kind: string, apiVersion: string): Promise<Fields> {
+    return this.transport.send({
+      method: "GET",
+      path,
+      action: `discover the kinds of ${apiVersion}`,
+      permission: `get the non-resource URL ${path}`,
+      repeatable: true,
+      expect: (body) => body.kind === kind,
+    });
+  }
+}
+
+function kindsOf(list: Fields): Kinds {
+  const kinds = new Map<string, Resource>();
+  for (const resource of listAt(list, "resources")) {
+    const plural = textAt(resource, "name");
+    const kind = textAt(resource, "kind");
+    if (!plural || !kind || plural.includes("/") || kinds.has(kind)) continue;
+    kinds.set(kind, { plural, namespaced: field(resource, "namespaced") === true });
+  }
+  return kinds;
+}

@@ -1,0 +1,56 @@
+import { type Fields, isFields, textAt } from "../drift/object";
+
+export interface Failure {
+  /** The HTTP status. Absent when there was no answer. */
+  status?: number;
+  /**
+   * The API server's reason (`Forbidden`, `Conflict`, `Invalid`...), or one of the client's own: `Kubeconfig`,
+   * `Credentials`, `Unreachable`, `TimedOut`, `BadResponse` (not from Kubernetes) and `UnknownKind`.
+   */
+  reason: string;
+  /** The `details` of the server's Status, such as the `causes` of an `Invalid`. */
+  details?: Fields;
+  /** A write whose answer was lost, and which the server may have carried out. */
+  uncertain?: boolean;
+}
+
+/** The message never holds credentials, but can hold the server's words, which may quote an object's values. */
+export class ClusterError extends Error implements Failure {
+  override readonly name = "ClusterError";
+  readonly status?: number;
+  readonly reason: string;
+  readonly details?: Fields;
+  readonly uncertain: boolean;
+
+  constructor(message: string, failure: Failure) {
+    super(message);
+    this.status = failure.status;
+    this.reason = failure.reason;
+    this.details = failure.details;
+    this.uncertain = failure.uncertain ?? false;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ClusterError {
+  return error instanceof ClusterError && error.status !== undefined && statuses.includes(error.status);
+}
+
+/** The failure that an answer stands for. Only a Status is quoted: a proxy's page could echo the request's headers. */
+export function refusal(status: number, body: unknown): ClusterError {
+  if (!isFields(body) || body.kind !== "Status") {
+    return new ClusterError(`HTTP ${status}, in an answer that is not from the Kubernetes API (a proxy?)`, {
+      status,
+      reason: "BadResponse",
+    });
+  }
+  return new ClusterError(`${textAt(body, "message") ?? "no message"} (HTTP ${status})`, {
+    status,
+    reason: textAt(body, "reason") ?? "Unknown",
+    details: isFields(body.details) ? body.details : undefined,
+  });
+}
+
+/** A system error's code, such as `ENOENT`, which unlike its message cannot quote any input. */
+export function codeOf(error: unknown): string {
+  return typeof error === "object" && error !== null && "code" in error ? String(error.code) : "unknown error";
+}

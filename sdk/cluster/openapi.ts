@@ -1,0 +1,75 @@
+import { type Fields, isFields, textAt } from "../drift/object";
+import { groupPath } from "./discovery";
+import { hasStatus } from "./errors";
+import type { SchemaCache } from "./schema-cache";
+import type { Transport } from "./transport";
+
+/** The server's OpenAPI v3 documents. With a warm cache they cost one small request between them. */
+export class OpenApi {
+  private index?: Promise<Fields>;
+  private readonly documents = new Map<string, Promise<unknown>>();
+
+  constructor(
+    private readonly transport: Transport,
+    private readonly cache: SchemaCache,
+  ) {}
+
+  document(apiVersion: string): Promise<unknown> {
+    let document = this.documents.get(apiVersion);
+    if (!document) {
+      document = this.load(apiVersion);
+      this.documents.set(apiVersion, document);
+      // Neither a failure nor an absence is remembered: a new CRD's schema is published a moment after the CRD.
+      const forget = () => this.forget(apiVersion);
+      document.then((found) => found ?? forget(), forget);
+    }
+    return document;
+  }
+
+  forget(apiVersion: string): void {
+    this.documents.delete(apiVersion);
+    this.index = undefined;
+  }
+
+  private async load(apiVersion: string): Promise<unknown> {
+    const path = groupPath(apiVersion);
+    const locate = async () => {
+      this.index ??= this.fetch("", (body) => isFields(body.paths));
+      return textAt(await this.index, "paths", path.slice(1), "serverRelativeURL");
+    };
+    const remembered = this.index !== undefined;
+    let url = await locate();
+    if (url === undefined && remembered) {
+      this.index = undefined;
+      url = await locate();
+    }
+    if (url === undefined) return undefined;
+
+    const download = (query: string) => this.fetch(path + query, (body) => typeof body.openapi === "string");
+    const hash = /[?&]hash=(\w+)/.exec(url)?.[1];
+    if (!hash) return download("");
+    const key = `${apiVersion} ${hash}`;
+    const cached = await this.cache.read(key);
+    if (cached) return cached;
+    try {
+      const document = await download(`?hash=${hash}`);
+      await this.cache.write(key, document);
+      return document;
+    } catch (error) {
+      // A redirect means that the document has changed since the index was read, so it is not the one of this hash.
+      if (hasStatus(error, 301)) return download("");
+      throw error;
+    }
+  }
+
+  private fetch(suffix: string, expect: (body: Fields) => boolean): Promise<Fields> {
+    return this.transport.send({
+      method: "GET",
+      path: `/openapi/v3${suffix}`,
+      action: `read the schema /openapi/v3${suffix.replace(/\?.*/, "")}`,
+      permission: "get the non-resource URL /openapi/*",
+      repeatable: true,
+      expect,
+    });
+  }
+}

@@ -1,0 +1,151 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import type { KindRef, KubeObject, ObjectRef } from "../drift/object";
+import { type Cluster, type ListQuery, PAGE_SIZE } from "./cluster";
+import { ClusterError, hasStatus } from "./errors";
+
+export interface SnapshotOptions {
+  /** How long a read is remembered. @default 10000 */
+  maxAgeMs?: number;
+}
+
+type Reader = Pick<Cluster, "defaultNamespace" | "resolve" | "get" | "list" | "page">;
+type Objects = ReadonlyMap<string, KubeObject>;
+
+const SMALLEST_PAGE = 50;
+/** About how many items of a list cost as much as one request for one object. */
+const ITEMS_PER_REQUEST = 50;
+/** Taken as the rest of a list whose server does not count it. */
+const UNCOUNTED_ITEMS = 2000;
+
+/**
+ * Batched, remembered reads. Callers share the objects, and must not change them. An answer, absence included, can be
+ * `maxAgeMs` old, so read from the cluster again before a write.
+ */
+export class Snapshot {
+  private readonly collections = new Map<string, Collection>();
+  private readonly maxAgeMs: number;
+
+  constructor(
+    private readonly cluster: Reader,
+    { maxAgeMs = 10_000 }: SnapshotOptions = {},
+  ) {
+    this.maxAgeMs = maxAgeMs;
+  }
+
+  /** Undefined when the object or its kind does not exist. */
+  async get(ref: ObjectRef): Promise<KubeObject | undefined> {
+    return (await this.collection(ref, ref.namespace || this.cluster.defaultNamespace))?.get(ref.name);
+  }
+
+  /** Without a namespace, those of every namespace. Where listing is forbidden it fails with status 403. */
+  async list(kind: KindRef, namespace?: string): Promise<KubeObject[]> {
+    const objects = await (await this.collection(kind, namespace))?.all();
+    return [...(objects?.values() ?? [])];
+  }
+
+  private async collection({ apiVersion, kind }: KindRef, namespace?: string): Promise<Collection | undefined> {
+    const resource = await this.cluster.resolve({ apiVersion, kind });
+    if (!resource) return undefined;
+    const query = { apiVersion, kind, namespace: (resource.namespaced && namespace) || undefined };
+    const key = `${apiVersion} ${kind} ${query.namespace ?? ""}`;
+    let collection = this.collections.get(key);
+    if (!collection || collection.age() > this.maxAgeMs) {
+      collection = new Collection(this.cluster, query);
+      this.collections.set(key, collection);
+    }
+    return collection;
+  }
+}
+
+interface FirstPage {
+  objects: Objects;
+  remaining: number;
+  /** Why the kind cannot be listed here. */
+  refusal?: ClusterError;
+}
+
+/**
+ * One kind in one namespace. A small first page usually holds all of it, and otherwise tells its size. Objects beyond
+ * that page are read singly, until so many are wanted that the whole list is cheaper.
+ */
+class Collection {
+  private readonly wanted = new Map<string, Promise<KubeObject | undefined>>();
+  private first?: Promise<FirstPage>;
+  private whole?: Promise<Objects>;
+  private readAt?: number;
+
+  constructor(
+    private readonly cluster: Reader,
+    private readonly query: ListQuery,
+  ) {}
+
+  age(): number {
+    return this.readAt === undefined ? 0 : performance.now() - this.readAt;
+  }
+
+  get(name: string): Promise<KubeObject | undefined> {
+    const found = this.wanted.get(name) ?? this.find(name);
+    this.wanted.set(name, found);
+    return found;
+  }
+
+  all(): Promise<Objects> {
+    return (this.whole ??= this.readWhole());
+  }
+
+  private async find(name: string): Promise<KubeObject | undefined> {
+    const { objects, remaining, refusal } = await this.firstPage();
+    const key = keyOf(this.query.namespace, name);
+    if (refusal) return this.cluster.get({ ...this.query, name });
+    if (objects.has(key) || remaining === 0) return objects.get(key);
+    if (!this.whole && this.wanted.size * ITEMS_PER_REQUEST < remaining) {
+      try {
+        return await this.cluster.get({ ...this.query, name });
+      } catch (error) {
+        // A role can allow list without get.
+        if (!hasStatus(error, 403)) throw error;
+      }
+    }
+    return (await this.all()).get(key);
+  }
+
+  private firstPage(): Promise<FirstPage> {
+    return (this.first ??= this.readFirstPage());
+  }
+
+  private async readFirstPage(): Promise<FirstPage> {
+    // Let the rest of this turn's callers arrive, since their number sets the size of the page.
+    await nextTurn();
+    const limit = this.whole ? PAGE_SIZE : Math.min(Math.max(this.wanted.size * 3, SMALLEST_PAGE), PAGE_SIZE);
+    try {
+      const { items, next, remaining } = await this.cluster.page(this.query, limit);
+      return { objects: byName(items), remaining: next ? remaining || UNCOUNTED_ITEMS : 0 };
+    } catch (error) {
+      if (hasStatus(error, 403, 405)) return { objects: new Map(), remaining: Infinity, refusal: error };
+      throw error;
+    } finally {
+      this.readAt = performance.now();
+    }
+  }
+
+  private async readWhole(): Promise<Objects> {
+    const { objects, remaining, refusal } = await this.firstPage();
+    if (refusal) throw refusal;
+    if (remaining === 0) return objects;
+    // From the start, because the first page's token may be old, and would give the list as it was then.
+    this.readAt = undefined;
+    try {
+      return byName(await this.cluster.list(this.query));
+    } finally {
+      this.readAt = performance.now();
+    }
+  }
+}
+
+function keyOf(namespace: string | undefined, name: string | undefined): string {
+  return `${namespace ?? ""}/${name}`;
+}
+
+function byName(items: KubeObject[]): Objects {
+  return new Map(items.map((item) => [keyOf(item.metadata.namespace, item.metadata.name), item]));
+}

@@ -1,0 +1,155 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Fields, isFields } from "../drift/object";
+import { Credentials } from "./credentials";
+import { ClusterError, codeOf, refusal } from "./errors";
+import type { Target } from "./kubeconfig";
+import { type Answer, type Message, Wire } from "./wire";
+
+export interface Tuning {
+  /** The limit on one request, from connecting to the last byte. */
+  timeoutMs: number;
+  /** The first pause before a retry. Each later one is twice the last. */
+  backoffMs: number;
+  /** The most requests in flight. */
+  concurrency: number;
+}
+
+export interface Request extends Message {
+  /** Completes "Cannot ...", such as `get Pod shop/web`. */
+  action: string;
+  /** What RBAC must allow, for the message of a 403. */
+  permission: string;
+  /** Whether sending it twice is harmless, as for a read or a dry run. */
+  repeatable: boolean;
+  /** Tells the API server's answer from that of something in between, such as a login page. */
+  expect(body: Fields): boolean;
+}
+
+const ATTEMPTS = { failing: 5, throttled: 8, timedOut: 2, unauthorized: 3 };
+const LONGEST_PAUSE_MS = 30_000;
+const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN)$/;
+const MISCONFIGURED = /CERT|SELF_SIGNED|UNABLE_TO_|^ERR_(TLS|SSL|INVALID)|^EPROTO$/;
+
+/** Sends requests, a limited number at a time, and repeats those that are safe to repeat. */
+export class Transport {
+  /** The server's URL, without any user name or password. */
+  readonly server: string;
+  readonly tuning: Tuning;
+  private readonly credentials: Credentials;
+  private readonly wire: Wire;
+  private readonly waiting: (() => void)[] = [];
+  private inFlight = 0;
+  private lastAnswerAt = -Infinity;
+  private outage?: { error: ClusterError; at: number };
+
+  constructor(
+    target: Target,
+    { timeoutMs = configuredTimeout(), backoffMs = 100, concurrency = 16 }: Partial<Tuning> = {},
+  ) {
+    this.tuning = { timeoutMs, backoffMs, concurrency };
+    this.server = target.server.origin + target.server.pathname.replace(/\/$/, "");
+    this.credentials = new Credentials(target, timeoutMs);
+    this.wire = new Wire(target, timeoutMs);
+  }
+
+  async send(request: Request): Promise<Fields> {
+    const queuedAt = performance.now();
+    // A request keeps its place while it pauses, so a server that asks for less load gets less.
+    if (this.inFlight < this.tuning.concurrency) this.inFlight++;
+    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+    try {
+      // When the server answers nothing at all, the requests in the queue do not each wait for it in turn.
+      if (this.outage && queuedAt < this.outage.at && this.lastAnswerAt < this.outage.at) throw this.outage.error;
+      return await this.persist(request);
+    } catch (error) {
+      throw error instanceof ClusterError ? this.explain(error, request) : error;
+    } finally {
+      const next = this.waiting.shift();
+      if (next) next();
+      else this.inFlight--;
+    }
+  }
+
+  private async persist(request: Request): Promise<Fields> {
+    const startedAt = performance.now();
+    for (let attempt = 1; ; attempt++) {
+      const identity = await this.credentials.current();
+      let answer: Answer | undefined;
+      let error: ClusterError;
+      try {
+        answer = await this.wire.exchange(request, identity);
+        this.lastAnswerAt = performance.now();
+        return accept(answer, request);
+      } catch (thrown) {
+        error = classify(thrown, request);
+      }
+      if (error.status === 401) this.credentials.expire(identity);
+      if (attempt >= attemptsFor(error)) {
+        if (request.repeatable && this.lastAnswerAt < startedAt) this.outage = { error, at: performance.now() };
+        throw error;
+      }
+      const backoff = this.tuning.backoffMs * 2 ** (attempt - 1) * (1 + Math.random() / 4);
+      await sleep(Math.min(Math.max(backoff, requestedPause(answer)), LONGEST_PAUSE_MS));
+    }
+  }
+
+  private explain(error: ClusterError, request: Request): ClusterError {
+    const sentences = [`Cannot ${request.action} at ${this.server}: ${error.message.replace(/\.$/, "")}.`];
+    // Admission also answers 403, for a quota or a policy, and no permission would help there.
+    if (error.status === 403 && (request.method === "GET" || / cannot \w+ resource /.test(error.message))) {
+      sentences.push(`This needs permission to ${request.permission}.`);
+    }
+    if (error.status === 401) sentences.push("The credentials are wrong or have expired.");
+    if (error.uncertain) sentences.push("The write may have been carried out, so it was not sent again.");
+    return new ClusterError(sentences.join(" "), error);
+  }
+}
+
+function accept({ status, text }: Answer, request: Request): Fields {
+  let body: unknown;
+  try {
+    body = JSON.parse(text);
+  } catch {
+    body = undefined;
+  }
+  if (status >= 300) throw refusal(status, body);
+  if (isFields(body) && request.expect(body)) return body;
+  throw new ClusterError("the answer is cut short, or is not from the Kubernetes API", { reason: "BadResponse" });
+}
+
+function classify(thrown: unknown, { repeatable }: Request): ClusterError {
+  if (thrown instanceof ClusterError) {
+    const refused = thrown.reason === "Kubeconfig" || (thrown.status !== undefined && thrown.status < 500);
+    return repeatable || refused ? thrown : new ClusterError(thrown.message, { ...thrown, uncertain: true });
+  }
+  const code = codeOf(thrown);
+  if (MISCONFIGURED.test(code)) {
+    const message = `a secure connection could not be made (${code}). Check the kubeconfig's server and credentials`;
+    return new ClusterError(message, { reason: "Kubeconfig" });
+  }
+  const neverSent = NEVER_SENT.test(code);
+  const message = neverSent ? `the cluster is unreachable (${code})` : `the connection failed (${code})`;
+  return new ClusterError(message, { reason: "Unreachable", uncertain: !repeatable && !neverSent });
+}
+
+function attemptsFor({ status, reason, uncertain }: ClusterError): number {
+  if (uncertain || reason === "Kubeconfig") return 1;
+  if (reason === "TimedOut") return ATTEMPTS.timedOut;
+  if (status === 429) return ATTEMPTS.throttled;
+  if (status === 401) return ATTEMPTS.unauthorized;
+  return status === undefined || status === 408 || status >= 500 ? ATTEMPTS.failing : 1;
+}
+
+/** Retry-After is a number of seconds or a date. */
+function requestedPause(answer: Answer | undefined): number {
+  const value = answer?.retryAfter ?? "0";
+  return (/^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now()) || 0;
+}
+
+function configuredTimeout(): number {
+  const value = process.env.PLUMBLINE_REQUEST_TIMEOUT || "30";
+  const seconds = Number(value.replace(/s$/, ""));
+  if (seconds >= 0.001 && seconds <= 86_400) return Math.round(seconds * 1000);
+  const message = `PLUMBLINE_REQUEST_TIMEOUT is ${JSON.stringify(value)}. Give a number of seconds, such as 30.`;
+  throw new ClusterError(message, { reason: "Kubeconfig" });
+}

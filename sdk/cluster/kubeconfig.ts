@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { parseDocument } from "yaml";
+import { load, YAMLException } from "js-yaml";
 import { field, type Fields, isFields, listAt, textAt } from "../drift/object";
 import { ClusterError, codeOf } from "./errors";
 
@@ -136,15 +136,13 @@ function readSource(path: string): Source {
 }
 
 function parseSource(text: string, label: string, directory: string): Source {
-  // The parser's messages quote the source, which holds credentials, so only the line is passed on.
-  const document = parseDocument(text, { merge: true, uniqueKeys: false, logLevel: "silent" });
-  const [problem] = document.errors;
-  if (problem) throw invalid(`Cannot parse ${label}: line ${problem.linePos?.[0].line ?? 1} is not valid YAML.`);
   let fields: unknown;
   try {
-    fields = document.toJS() ?? {};
-  } catch {
-    throw invalid(`Cannot parse ${label}: its YAML aliases cannot be resolved.`);
+    fields = load(text, { json: true }) ?? {};
+  } catch (error) {
+    // The parser's message quotes the source, which holds credentials, so only the line is passed on.
+    const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : "";
+    throw invalid(`Cannot parse ${label}: it is not one valid YAML document${line}.`);
   }
   if (!isFields(fields)) throw invalid(`Cannot parse ${label}: it is not a YAML mapping.`);
   return { label, directory, fields };

@@ -1,0 +1,102 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { type ClusterSettings, dataOrFile, selectTarget } from "../../../sdk/cluster/kubeconfig";
+import { proxyFor } from "../../../sdk/cluster/proxy";
+
+const root = mkdtempSync(join(tmpdir(), "plumbline-kubeconfig-"));
+afterAll(() => rmSync(root, { recursive: true }));
+
+function file(path: string, content: string): string {
+  mkdirSync(dirname(join(root, path)), { recursive: true });
+  writeFileSync(join(root, path), content);
+  return join(root, path);
+}
+
+function config(name: string, context: object = {}, cluster: object = {}): string {
+  return JSON.stringify({
+    "current-context": name,
+    contexts: [{ name, context: { cluster: name, user: "shared", ...context } }],
+    clusters: [{ name, cluster: { server: `https://${name}.example`, ...cluster } }],
+    users: [{ name: "shared", user: { token: `token-of-${name}` } }],
+  });
+}
+
+const one = file("one/config", config("one", { namespace: "shop" }, { "certificate-authority": "ca.crt" }));
+const two = file("two/config", config("two"));
+const both = [join(root, "absent"), "", one, two].join(delimiter);
+file("home/.kube/config", config("home"));
+const HOME = join(root, "home");
+
+function chosen(settings: ClusterSettings, env: NodeJS.ProcessEnv = {}): string {
+  const { server, namespace, user } = selectTarget(settings, { HOME, ...env });
+  return `${server.host} ${namespace} ${user.fields.token}`;
+}
+
+test.each<[string, ClusterSettings, NodeJS.ProcessEnv, string]>([
+  ["the home directory's file", {}, {}, "home.example default token-of-home"],
+  ["KUBECONFIG before it", {}, { KUBECONFIG: two }, "two.example default token-of-two"],
+  ["a path before KUBECONFIG", { kubeconfig: one }, { KUBECONFIG: two }, "one.example shop token-of-one"],
+  ["a path with ~", { kubeconfig: "~/.kube/config" }, { KUBECONFIG: two }, "home.example default token-of-home"],
+  ["contents", { kubeconfig: config("inline") }, { KUBECONFIG: two }, "inline.example default token-of-inline"],
+  ["the first of several files", {}, { KUBECONFIG: both }, "one.example shop token-of-one"],
+  ["several files as the setting", { kubeconfig: both }, {}, "one.example shop token-of-one"],
+  [
+    "a context, with the first user of its name",
+    { context: "two" },
+    { KUBECONFIG: both },
+    "two.example default token-of-one",
+  ],
+  ["a cluster in place of the context's", { cluster: "two" }, { KUBECONFIG: both }, "two.example shop token-of-one"],
+  ["a namespace before the context's", { kubeconfig: one, namespace: "web" }, {}, "one.example web token-of-one"],
+])("chooses %s", (_, settings, env, expected) => {
+  expect(chosen(settings, env)).toBe(expected);
+});
+
+test.each<[string, ClusterSettings, NodeJS.ProcessEnv, RegExp]>([
+  ["a path that does not exist", { kubeconfig: "/no/such/file" }, {}, /no file that exists: \/no\/such\/file/],
+  ["an empty setting", { kubeconfig: "" }, {}, /is empty/],
+  ["a directory", { kubeconfig: root }, {}, /EISDIR/],
+  ["contents without a context", { kubeconfig: "{}" }, {}, /No cluster is selected/],
+  ["a KUBECONFIG that does not exist", {}, { KUBECONFIG: "/no/such/file" }, /KUBECONFIG names no file/],
+  ["an unknown context", { context: "prod" }, {}, /no context "prod".*It has: home/],
+  ["an unknown cluster", { cluster: "prod" }, {}, /no cluster "prod"/],
+  ["an unknown user", { kubeconfig: config("a", { user: "b" }) }, {}, /no user "b"/],
+  ["a cluster without a server", { kubeconfig: config("a", {}, { server: "" }) }, {}, /no valid server URL/],
+  ["no kubeconfig at all", {}, { HOME: root }, /No kubeconfig/],
+])("refuses %s, and chooses no other cluster", (_, settings, env, message) => {
+  expect(() => chosen(settings, env)).toThrow(message);
+});
+
+test.each([
+  ["broken YAML", "users:\n- user: {token: hunter2hunter2\n  x: ["],
+  ["a scalar", "hunter2hunter2\nhunter2hunter2"],
+  ["base64", Buffer.from(config("hunter2hunter2")).toString("base64")],
+])("does not quote a kubeconfig that is %s", (_, kubeconfig) => {
+  expect(() => chosen({ kubeconfig })).toThrow(/kubeconfig/);
+  expect(() => chosen({ kubeconfig })).not.toThrow("hunter2");
+  expect(() => chosen({ kubeconfig })).not.toThrow(kubeconfig.slice(0, 20));
+});
+
+test("reads a relative path from the directory of the file that gave it", () => {
+  file("one/ca.crt", "authority");
+  const { cluster } = selectTarget({ context: "one" }, { KUBECONFIG: [two, one].join(delimiter) });
+  expect(dataOrFile(cluster, "certificate-authority")?.toString()).toBe("authority");
+});
+
+test.each([
+  ["https://api.corp.example", "", true],
+  ["https://api.corp.example", "*", false],
+  ["https://api.corp.example", "other, corp.example", false],
+  ["https://api.corp.example", ".corp.example", false],
+  ["https://api.corp.example", "orp.example", true],
+  ["https://api.corp.example", "api.corp.example:443", false],
+  ["https://api.corp.example:6443", "api.corp.example:443", true],
+  ["https://10.1.2.3", "10.0.0.0/8", false],
+  ["https://11.1.2.3", "10.0.0.0/8", true],
+  ["https://[fd00::1]", "10.0.0.0/8,fd00::/8", false],
+  ["https://127.0.0.1:6443", "", false],
+])("%s with NO_PROXY=%s goes through HTTPS_PROXY: %s", (server, NO_PROXY, proxied) => {
+  const target = selectTarget({ kubeconfig: config("a", {}, { server }) });
+  expect(proxyFor(target, { HTTPS_PROXY: "proxy:3128", NO_PROXY })).toBe(proxied ? "http://proxy:3128" : undefined);
+});

@@ -1,0 +1,134 @@
+import type * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import type { Cluster } from "../../cluster/cluster";
+import { field, isFields, textAt, valueAt, type Location } from "../../drift/object";
+import { clusterOf } from "../../guard/connection";
+import { currentMode } from "../../guard/runtime";
+import { InputError } from "../../input/problems";
+import { hasSecretResources, predictResources, type Prediction } from "../../limits/predict";
+import { escapeText } from "../../report/escape";
+import { settle } from "./arguments";
+import { anything, listOf, objectOf, oneOf, required, anyObject, type Check } from "./checks";
+
+/** A LimitRange resource of the same program, or a manifest of one. */
+export type LimitRangeInput = k8s.types.input.core.v1.LimitRange;
+
+/** What to do about a Pod that the cluster would reject. */
+export type LimitCheck = "fail" | "warn";
+
+export const limitCheck = oneOf("fail", "warn");
+
+const manifest = objectOf({ apiVersion: anything, kind: anything, metadata: anyObject, spec: required(anyObject) });
+
+export const limitRangesCheck: Check = listOf((problems, path, value) => {
+  if (!pulumi.Resource.isInstance(value)) manifest(problems, path, value);
+});
+
+/** The LimitRanges that a component's Pods will meet. */
+export interface LimitRangeSet {
+  ranges: unknown[];
+  /** False when the namespace may have more, which were not read. */
+  complete: boolean;
+  /** Where they were read, if they were. */
+  from?: { cluster: Cluster; namespace: string };
+}
+
+export interface LimitRangeQuery {
+  namespace?: pulumi.Input<string>;
+  limitRanges?: pulumi.Input<pulumi.Input<LimitRangeInput>[]>;
+  /** @default the component's */
+  provider?: pulumi.ProviderResource;
+}
+
+/** The namespace's LimitRanges, with those that the program gives in place of any of the same name. */
+export async function readLimitRanges(
+  component: pulumi.ComponentResource,
+  { namespace, limitRanges, provider }: LimitRangeQuery,
+): Promise<LimitRangeSet> {
+  const [{ known: name }, given] = await Promise.all([settle(namespace), givenRanges(limitRanges)]);
+  const off = currentMode() === "off";
+  const cluster = off ? undefined : await clusterOf(provider ?? component.getProvider("kubernetes:core/v1:Pod"));
+  const where = name ?? cluster?.defaultNamespace;
+  if (typeof where !== "string") return { ranges: given, complete: !off };
+
+  const ours = given.filter((range) => (textAt(range, "metadata", "namespace") ?? where) === where);
+  if (cluster === undefined) return { ranges: ours, complete: !off };
+  try {
+    const names = new Set(ours.map((range) => textAt(range, "metadata", "name")));
+    const live = await cluster.list({ apiVersion: "v1", kind: "LimitRange", namespace: where });
+    const ranges = [...ours, ...live.filter(({ metadata }) => !names.has(metadata.name))];
+    return { ranges, complete: true, from: { cluster, namespace: where } };
+  } catch (error) {
+    // Whoever may create Pods need not be allowed to read LimitRanges.
+    if (field(error, "status") !== 403) throw error;
+    const message = "Requests and limits were not checked against the namespace: that needs `list` on `limitranges`.";
+    await pulumi.log.warn(message, component);
+    return { ranges: ours, complete: false, from: { cluster, namespace: where } };
+  }
+}
+
+/** The prediction for a Pod spec that may hold Outputs. `secret` tells that its `effective` part must stay secret. */
+export async function predictPod(
+  podSpec: unknown,
+  { ranges }: LimitRangeSet,
+): Promise<Prediction & { secret: boolean }> {
+  const [{ known }, secrets] = await Promise.all([settle(podSpec), secretLocations(podSpec)]);
+  return { ...predictResources(known, ranges, secrets), secret: hasSecretResources(known, secrets) };
+}
+
+/**
+ * Throws for a Pod that the cluster will reject, which fails the preview, and warns where that is not determined.
+ * @param subject such as `Pod "web"`
+ */
+export async function enforcePrediction(
+  component: pulumi.ComponentResource,
+  subject: string,
+  prediction: Prediction,
+  check: LimitCheck = "fail",
+): Promise<void> {
+  const { verdict, rejections, undetermined } = prediction;
+  if (verdict === "rejected" && check === "fail") throw rejectionError(subject, prediction);
+  const lead = `the cluster ${verdict === "rejected" ? "would" : "may"} reject it`;
+  for (const warning of [...rejections.map(({ message }) => `${lead}: ${message}`), ...undetermined]) {
+    await pulumi.log.warn(escapeText(`${subject}: ${warning}`), component);
+  }
+}
+
+export function rejectionError(subject: string, { rejections }: Prediction): InputError {
+  const problems = rejections.map(({ message }) => ({
+    path: "",
+    message: escapeText(`the cluster would reject it: ${message}`),
+  }));
+  return new InputError(subject, problems);
+}
+
+/** `value`, once `check` has passed. A child that takes it as an input is not created otherwise. */
+export function after<T>(check: Promise<unknown>, value: pulumi.Input<T>): pulumi.Output<T> {
+  return pulumi.all([value, check.then(() => true)]).apply(([resolved]) => resolved as T);
+}
+
+/** The resources among `limitRanges`, for `dependsOn`: a Pod created before them would miss their defaults. */
+export function limitRangeResources(limitRanges: LimitRangeQuery["limitRanges"]): Promise<pulumi.Resource[]> {
+  return settle(limitRanges ?? []).then(({ known }) =>
+    (Array.isArray(known) ? (known as unknown[]) : []).filter((range) => pulumi.Resource.isInstance(range)),
+  );
+}
+
+async function givenRanges(limitRanges: LimitRangeQuery["limitRanges"]): Promise<unknown[]> {
+  const { known } = await settle(limitRanges ?? []);
+  if (!Array.isArray(known)) return [known];
+  return Promise.all(
+    known.map(async (range: unknown) => {
+      if (!pulumi.Resource.isInstance(range)) return range;
+      const { metadata, spec } = range as k8s.core.v1.LimitRange;
+      return (await settle({ metadata: { name: metadata.name, namespace: metadata.namespace }, spec })).known;
+    }),
+  );
+}
+
+async function secretLocations(value: unknown, location: Location = []): Promise<Location[]> {
+  if (pulumi.Output.isInstance(value)) return (await pulumi.isSecret(pulumi.output(value))) ? [location] : [];
+  if (value instanceof Promise) return secretLocations(await value, location);
+  const steps: Location = Array.isArray(value) ? [...value.keys()] : isFields(value) ? Object.keys(value) : [];
+  return (await Promise.all(steps.map((step) => secretLocations(valueAt(value, [step]), [...location, step])))).flat();
+}

@@ -1,0 +1,29 @@
+import { field, isFields, type Fields } from "../../drift/object";
+
+/**
+ * A Pod's security context for the `restricted` Pod Security level. What `own` sets wins. It names no user,
+ * so the image must have a numeric one that is not root, or `own` must set `runAsUser`.
+ */
+export function restrictedPodContext(own?: object): Fields {
+  return { runAsNonRoot: true, seccompProfile: { type: "RuntimeDefault" }, ...defined(own) };
+}
+
+/**
+ * A container's security context for the `restricted` level. What `own` sets wins. It holds only what a Pod's context
+ * cannot, so that a setting on the Pod reaches every container.
+ */
+export function restrictedContainerContext(own?: object): Fields {
+  const capabilities = field(own, "capabilities");
+  const drop = field(capabilities, "drop");
+  // Pod Security looks for the word ALL, which covers whatever else was listed.
+  const dropsAll = Array.isArray(drop) && drop.includes("ALL");
+  return {
+    allowPrivilegeEscalation: false,
+    ...defined(own),
+    capabilities: { ...defined(capabilities), drop: dropsAll ? drop : ["ALL"] },
+  };
+}
+
+function defined(value: unknown): Fields {
+  return Object.fromEntries(Object.entries(isFields(value) ? value : {}).filter(([, entry]) => entry != null));
+}

@@ -1,0 +1,34 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { isFields } from "../drift/object";
+import { Problems } from "../input/problems";
+import { refuseUnknownKeys } from "../input/spelling";
+import { readYamlFile } from "../input/yaml";
+import { checkMilliseconds } from "./validate";
+
+/** The configuration file of Federation's SchedulingPolicy admission plugin. */
+export interface AdmissionConfig {
+  /** An absolute path. The kubeconfig's server is the decision's whole address. */
+  kubeconfig: string;
+  retryBackoff?: number;
+}
+
+export function readConfigFile(file: string): AdmissionConfig {
+  const problems = new Problems(file);
+  const documents = readYamlFile(file, { uniqueKeys: true });
+  const content = documents[0]?.value ?? {};
+  if (documents.length > 1 || !isFields(content)) problems.add("", "must hold one object, with a kubeconfig key.");
+  problems.throwIfAny();
+
+  const { kubeconfig, retryBackoff } = content as Record<string, unknown>;
+  refuseUnknownKeys(problems, "", content, ["kubeconfig", "retryBackoff", "apiVersion", "kind"]);
+  checkMilliseconds(problems, "retryBackoff", retryBackoff ?? undefined, 0);
+
+  const given = typeof kubeconfig === "string" ? kubeconfig : "";
+  // The plugin took a relative path from its working directory, but people expect it to be beside the file.
+  const path = given === "" ? undefined : [resolve(dirname(file), given), resolve(given)].find(existsSync);
+  if (given === "" || given.includes("\n")) problems.add("kubeconfig", "must be the path of a kubeconfig file.");
+  else if (path === undefined) problems.invalid("kubeconfig", given, "There is no such file.");
+  problems.throwIfAny();
+  return { kubeconfig: path as string, retryBackoff: (retryBackoff ?? undefined) as number | undefined };
+}

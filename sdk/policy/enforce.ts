@@ -1,0 +1,84 @@
+import * as pulumi from "@pulumi/pulumi";
+import { clusterOf } from "../guard/connection";
+import { addStage, type Subject } from "../guard/pipeline";
+import { isMocked } from "../guard/runtime";
+import { InputError } from "../input/problems";
+import { readConfigFile, type AdmissionConfig } from "./config-file";
+import { endpointOf, type PlainOptions } from "./endpoint";
+import { resolveInputs, sourcesOf } from "./inputs";
+import { askEngine } from "./opa-client";
+import type { SchedulingPolicyOptions } from "./options";
+import { PolicyLookup } from "./policy-namespace";
+import { Reviewer, type Engine, type Outcome, type Review } from "./reviewer";
+import { currentRun } from "./run";
+import { checkOptions } from "./validate";
+
+const PATIENCE_MS = 60_000;
+const CIRCLE =
+  "Its options cannot come from a Kubernetes object that it has to decide, as each would wait for the other.";
+
+function warn(message: string): void {
+  void pulumi.log.warn(message);
+}
+
+async function connect(options: SchedulingPolicyOptions, config?: AdmissionConfig): Promise<Engine | undefined> {
+  const { policyProvider, ...inputs } = options;
+  // A longer circle than the stage can see would otherwise look like a hang.
+  const notice = setTimeout(warn, PATIENCE_MS, `enforceSchedulingPolicy is still waiting for its options. ${CIRCLE}`);
+  const { value, unknowns } = await resolveInputs(inputs).finally(() => clearTimeout(notice));
+  if (unknowns.length > 0) return undefined;
+  checkOptions(value);
+
+  const plain = value as PlainOptions;
+  const endpoint = endpointOf(plain, config);
+  return {
+    ask: (input) => askEngine(endpoint, input),
+    lookup: plain.policyNamespace === undefined ? undefined : new PolicyLookup(plain.policyNamespace),
+    host: policyProvider && (() => clusterOf(policyProvider)),
+  };
+}
+
+/**
+ * Sends each Kubernetes object of the program to Open Policy Agent before it is registered. The policy's `errors` deny
+ * the object and its `annotations` are merged into it. If there is no decision, the object is denied.
+ *
+ * Call it once, before any resource is created. It covers what this program deploys, and is not cluster admission.
+ */
+export function enforceSchedulingPolicy(options: SchedulingPolicyOptions): void {
+  checkOptions(options);
+  const run = currentRun();
+  if (run.reviewer !== undefined) {
+    const message = "was called twice. Call it once, and combine the rules in one Rego package.";
+    throw new InputError("enforceSchedulingPolicy", [{ path: "", message }]);
+  }
+  const config = options.configFile === undefined ? undefined : readConfigFile(options.configFile);
+  const copy = { ...options, tls: options.tls && { ...options.tls } };
+  const sources = sourcesOf([copy.url, copy.token, copy.tls, copy.policyNamespace]);
+
+  let engine: Promise<Engine | undefined> | undefined;
+  const reviewer = new Reviewer({
+    engine: () => (engine ??= connect(copy, config)),
+    preview: pulumi.runtime.isDryRun(),
+    mocked: isMocked(),
+    warn,
+  });
+  run.reviewer = reviewer;
+
+  async function decide(subject: Subject): Promise<Outcome> {
+    const judge = await run.judgeOf(subject);
+    if (judge) return judge(subject, reviewer);
+    const { type, name, object, secrets, hasUnknowns } = subject;
+    const review: Review = { name, object, secrets, hasUnknowns, clusters: async () => [await subject.cluster()] };
+    const circular = sources.some(
+      (source) => pulumi.resourceType(source) === type && pulumi.resourceName(source) === name,
+    );
+    return circular
+      ? reviewer.deny(review, `enforceSchedulingPolicy depends on it. ${CIRCLE}`)
+      : reviewer.review(review);
+  }
+
+  addStage(async (subject) => {
+    const outcome = await decide(subject);
+    return outcome === "deferred" || Object.keys(outcome).length === 0 ? undefined : { annotations: outcome };
+  });
+}

@@ -47,11 +47,16 @@ export function readAmounts(spec: unknown): PodAmounts {
     lists.every((list) => field(spec, list) == null || Array.isArray(field(spec, list))) &&
     listAt(spec, "initContainers").every((init) => typeof (field(init, "restartPolicy") ?? "") === "string");
 
-  const own = readHolder(spec, [], "pod");
-  if (own.requests.size + own.limits.size === 0 && isSure(own)) return { containers, allListed };
-  if (own.limits.size === 0) return { containers, allListed, own };
+  const own = field(spec, "resources") == null ? undefined : readHolder(spec, [], "pod");
+  return withOwnRequests({ containers, allListed, own });
+}
+
+/** A Pod with limits of its own requests what its containers do, or else those limits. */
+export function withOwnRequests(pod: PodAmounts): PodAmounts {
+  const { own, containers } = pod;
+  if (own === undefined || own.limits.size === 0) return pod;
   const summed = [...sumOf(containers, "requests")].filter(([resource]) => POD_LEVEL.includes(resource));
-  return { containers, allListed, own: copyLimits({ ...own, requests: new Map([...summed, ...own.requests]) }) };
+  return { ...pod, own: copyLimits({ ...own, requests: new Map([...summed, ...own.requests]) }) };
 }
 
 /** Whether one resource of a holder, or every one, is known. */

@@ -1,4 +1,4 @@
-import { isSure, SIDES, type Amount, type PodAmounts, type Requirements, type Side } from "./amounts";
+import { isSure, SIDES, withOwnRequests, type Amount, type PodAmounts, type Requirements, type Side } from "./amounts";
 import type { LimitRange } from "./limit-range";
 
 /** A default that the Pod takes and on which LimitRanges disagree. */
@@ -13,7 +13,9 @@ export function findDisputes(pod: PodAmounts, ranges: readonly LimitRange[]): Di
     [...new Set(ranges.flatMap(({ defaults }) => [...defaults[side].keys()]))].sort().flatMap((resource) => {
       const offers = ranges.flatMap(({ defaults }) => defaults[side].get(resource) ?? []);
       const taken = pod.containers.some((container) => isSure(container, resource) && !container[side].has(resource));
-      return taken && new Set(offers.map(({ quantity }) => quantity.nanos)).size > 1 ? [{ side, resource, offers }] : [];
+      return taken && new Set(offers.map(({ quantity }) => quantity.nanos)).size > 1
+        ? [{ side, resource, offers }]
+        : [];
     }),
   );
 }
@@ -25,7 +27,9 @@ export function findDisputes(pod: PodAmounts, ranges: readonly LimitRange[]): Di
 export function possibleOutcomes(pod: PodAmounts, ranges: readonly LimitRange[], disputes: Dispute[]): PodAmounts[] {
   return orders(ranges, disputes).map((first) => {
     const defaults = [...first, ...ranges].map((range) => range.defaults);
-    return { ...pod, containers: pod.containers.map((container) => defaults.reduce(fillGaps, container)) };
+    const containers = pod.containers.map((container) => defaults.reduce(fillGaps, container));
+    // The server fills in the Pod's own requests once more after admission.
+    return withOwnRequests({ ...pod, containers });
   });
 }
 

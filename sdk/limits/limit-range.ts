@@ -31,7 +31,9 @@ export function readLimitRange(object: unknown, fallbackName: string): LimitRang
     if (type !== "Container" && type !== "Pod") continue;
     const entries = (key: string) =>
       readResourceList(field(item, key)).flatMap(([resource, quantity]) => (quantity ? [{ resource, quantity }] : []));
-    bounds.push(...BOUNDS.flatMap((rule) => entries(rule).map((it): Bound => ({ limitRange: name, type, rule, ...it }))));
+    bounds.push(
+      ...BOUNDS.flatMap((rule) => entries(rule).map((it): Bound => ({ limitRange: name, type, rule, ...it }))),
+    );
     if (type === "Pod") continue;
 
     // The server fills a LimitRange's own gaps when it stores one; a manifest lacks that. Later keys win.

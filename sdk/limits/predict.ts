@@ -70,18 +70,25 @@ export function hasSecretResources(podSpec: unknown, secrets: readonly Location[
     const [list, , key] = location;
     if (valueAt(podSpec, location) === undefined) return false;
     if (list === undefined || list === "resources") return true;
-    return (list === "containers" || list === "initContainers") && [undefined, "name", "resources"].some((it) => it === key);
+    return (
+      (list === "containers" || list === "initContainers") && [undefined, "name", "resources"].some((it) => it === key)
+    );
   });
 }
 
 function summarise(outcomes: PodAmounts[], disputes: Dispute[]): EffectiveResources {
   const classes = [...new Set(outcomes.map(qosClass))];
   const [pod] = outcomes;
+  // A request of the whole Pod may be a sum of disputed defaults.
+  const varies = (resource: string) =>
+    new Set(outcomes.map(({ own }) => own?.requests.get(resource)?.quantity.nanos)).size > 1;
   const values = (holder: Holder, side: Side) =>
     Object.fromEntries(
       [...holder[side]]
         .sort(([a], [b]) => (a < b ? -1 : 1))
         .map(([resource, amount]) => {
+          if (amount.source === "containers" && varies(resource))
+            return [resource, { source: "undetermined" as const }];
           const dispute = disputes.find((it) => it.side === side && it.resource === resource);
           return [resource, effectiveValue(amount, dispute)];
         }),

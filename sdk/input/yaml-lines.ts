@@ -26,10 +26,19 @@ export class LineRecorder {
     const value: unknown = state.result;
     // The parser first tries a value as a key, and so reports it twice, one inside the other.
     const repeated = first !== undefined && children?.length === 1 && first.value === value;
-    const placed = repeated ? first : { value, line: first?.line ?? state.line + this.firstLine, children };
+    const placed = repeated ? first : { value, line: first?.line ?? endLine(state) + this.firstLine, children };
     const siblings = this.open.length === 0 ? this.roots : (this.open[this.open.length - 1] ??= []);
     siblings.push(placed);
   };
+}
+
+/** The parser may have passed line breaks in its search for more of a scalar. */
+function endLine({ input, position, line }: State): number {
+  let end = line;
+  for (let at = position - 1; at >= 0 && (input[at] === "\n" || input[at] === "\r"); at--) {
+    if (input[at] === "\n") end--;
+  }
+  return end;
 }
 
 /** The line of a place in a document, or of the nearest place above it that the file spells out. */

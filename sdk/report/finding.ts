@@ -26,6 +26,12 @@ export function describeFinding(finding: Finding): string {
     .join(" ");
 }
 
+/** One line for a change to the declaration that has not reached the cluster. */
+export function describePending(finding: Finding): string {
+  const { declared = "nothing", live = "nothing" } = describeValues(finding);
+  return `not deployed: ${escapeText(finding.path)}: declared ${declared}, live ${live}`;
+}
+
 function describeChange(finding: Finding): string {
   const { declared, live } = describeValues(finding);
   switch (finding.change) {

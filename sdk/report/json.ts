@@ -1,0 +1,29 @@
+import type { Finding } from "../drift/result";
+import { escapeLines } from "./escape";
+import { type Report, type ReportedObject, countByStatus } from "./report";
+
+/** JSON that is safe on a terminal too: JSON.stringify leaves C1 controls and bidi overrides as they are. */
+export function safeJson(value: unknown): string {
+  return `${escapeLines(JSON.stringify(value, undefined, 2))}\n`;
+}
+
+/** As schema/report.schema.json describes it. It holds no time of its own, so equal results give equal text. */
+export function formatJson({ objects }: Report): string {
+  return safeJson({ summary: countByStatus(objects), objects: objects.map(objectJson) });
+}
+
+/** Fields are picked by name, so that the order is fixed and nothing else that a result carries is printed. */
+export function objectJson(object: ReportedObject): Record<string, unknown> {
+  const { apiVersion, kind, namespace, name, status, notices, error, file, line, urn, server } = object;
+  const identity = { apiVersion, kind, namespace, name, status };
+  const differences = {
+    drift: object.drift.map(findingJson),
+    ignored: object.ignored.map(({ path, reason }) => ({ path, reason })),
+    pending: object.pending.map(findingJson),
+  };
+  return { ...identity, ...differences, notices, error, file, line, urn, server };
+}
+
+function findingJson({ path, change, declared, live, by, at, note }: Finding): Finding {
+  return { path, change, declared, live, by, at, note };
+}

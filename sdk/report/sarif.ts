@@ -1,0 +1,76 @@
+import { createHash } from "node:crypto";
+import { isAbsolute, relative, resolve, sep } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describeRef, groupKind } from "../drift/object";
+import type { Status } from "../drift/result";
+import { escapeText, unicodeEscape } from "./escape";
+import { describeFinding, describePending } from "./finding";
+import { safeJson } from "./json";
+import type { Report, ReportedObject } from "./report";
+
+type Rule = Exclude<Status, "clean">;
+
+const RULES: Record<Rule, string> = {
+  drifted: "The object was changed outside its deployer.",
+  missing: "The object is declared, but is not in the cluster.",
+  pending: "The declaration has changed, and is not deployed yet.",
+  unchecked: "The object cannot be compared with its declaration.",
+  error: "The check of this object failed.",
+};
+
+interface Item {
+  rule: Rule;
+  path?: string;
+  text: string;
+}
+
+function itemsOf({ status, drift, pending, error, notices }: ReportedObject): Item[] {
+  const items = [
+    ...drift.map((finding): Item => ({ rule: "drifted", path: finding.path, text: describeFinding(finding) })),
+    ...pending.map((finding): Item => ({ rule: "pending", path: finding.path, text: describePending(finding) })),
+  ];
+  if (status === "clean" || items.some(({ rule }) => rule === status)) return items;
+  return [...items, { rule: status, text: escapeText([RULES[status], error ?? [], notices].flat().join(" ")) }];
+}
+
+/** Relative to the working directory where it can be, as code scanning expects. */
+function uriOf(file: string): string {
+  const path = relative(".", file);
+  const outside = path.startsWith(`..${sep}`) || isAbsolute(path);
+  return outside ? pathToFileURL(resolve(file)).href : path.split(sep).map(encodeURIComponent).join("/");
+}
+
+/** In a SARIF message `[text](target)` is a link and `{0}` a placeholder, and some viewers show HTML. */
+function plainMessage(text: string): string {
+  return text.replace(/[<>]|(?<=\])\(|\{(?=\d)/g, unicodeEscape);
+}
+
+function resultOf(object: ReportedObject, { rule, path, text }: Item, report: Report): unknown {
+  const { file, line, urn, namespace, name } = object;
+  const identity = JSON.stringify([urn, groupKind(object), namespace, name, rule, path]);
+  // Code scanning drops a result that has no file, and a stack's nearest one is its project's.
+  const artifactLocation = { uri: file === undefined ? "Pulumi.yaml" : uriOf(file) };
+  return {
+    ruleId: rule,
+    level: report.failing.has(rule) ? "error" : "note",
+    message: { text: plainMessage(`${escapeText(describeRef(object))}: ${text}`) },
+    locations: [
+      {
+        physicalLocation: { artifactLocation, region: { startLine: line ?? 1 } },
+        logicalLocations: [{ name, fullyQualifiedName: urn ?? describeRef(object), kind: "resource" }],
+      },
+    ],
+    partialFingerprints: { "plumbline/v1": createHash("sha256").update(identity).digest("hex") },
+  };
+}
+
+/** SARIF 2.1.0, with one result for each finding, at the line where its object starts. */
+export function formatSarif(report: Report): string {
+  const rules = Object.entries(RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
+  const run = {
+    tool: { driver: { name: "Plumbline", version: report.version, rules } },
+    invocations: [{ executionSuccessful: report.objects.every(({ status }) => status !== "error") }],
+    results: report.objects.flatMap((object) => itemsOf(object).map((item) => resultOf(object, item, report))),
+  };
+  return safeJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] });
+}

@@ -1,0 +1,48 @@
+import { describeRef } from "../drift/object";
+import type { Status } from "../drift/result";
+import { escapeText } from "./escape";
+import { describeFinding, describePending } from "./finding";
+import { type Report, type ReportedObject, notable, placeOf, spansClusters, summarize } from "./report";
+
+const [RED, GREEN, YELLOW, MAGENTA] = [31, 32, 33, 35];
+const COLORS: Record<Status, number> = {
+  drifted: RED,
+  missing: RED,
+  error: MAGENTA,
+  pending: YELLOW,
+  unchecked: YELLOW,
+  clean: GREEN,
+};
+
+export interface TextStyle {
+  color: boolean;
+  showServer: boolean;
+  explain: boolean;
+}
+
+/** Everything that there is to say about an object, a line each, escaped. */
+export function detailLines(object: ReportedObject, explain: boolean): string[] {
+  return [
+    ...(object.error === undefined ? [] : [`error: ${escapeText(object.error)}`]),
+    ...object.drift.map(describeFinding),
+    ...object.pending.map(describePending),
+    ...object.notices.map((notice) => `note: ${escapeText(notice)}`),
+    ...(explain ? object.ignored.map(({ path, reason }) => escapeText(`not drift: ${path}: ${reason}`)) : []),
+  ];
+}
+
+/** A heading such as `Deployment shop/web: drifted (app.yaml:12)`, and the details below it. */
+export function objectLines(object: ReportedObject, { color, showServer, explain }: TextStyle): string[] {
+  const status = color ? `\u001b[1;${COLORS[object.status]}m${object.status}\u001b[0m` : object.status;
+  const place = placeOf(object, showServer);
+  return [
+    `${escapeText(describeRef(object))}: ${status}${place === undefined ? "" : ` (${escapeText(place)})`}`,
+    ...detailLines(object, explain).map((line) => `  ${line}`),
+  ];
+}
+
+export function formatText(report: Report, color = false): string {
+  const style = { color, showServer: spansClusters(report.objects), explain: report.explain };
+  const blocks = notable(report).map((object) => objectLines(object, style).join("\n"));
+  return `${[...blocks, summarize(report.objects)].join("\n\n")}\n`;
+}

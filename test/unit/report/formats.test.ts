@@ -1,0 +1,133 @@
+import Ajv from "ajv";
+import fc from "fast-check";
+import schema from "../../../schema/report.schema.json";
+import { escapeText } from "../../../sdk/report/escape";
+import { describeFinding } from "../../../sdk/report/finding";
+import { formatJson } from "../../../sdk/report/json";
+import { formatJunit } from "../../../sdk/report/junit";
+import { formatMarkdown } from "../../../sdk/report/markdown";
+import { formatPrometheus } from "../../../sdk/report/prometheus";
+import { type Report, type ReportedObject, sortObjects } from "../../../sdk/report/report";
+import { formatSarif } from "../../../sdk/report/sarif";
+import { formatText } from "../../../sdk/report/text";
+
+function object(name: string, more: Partial<ReportedObject> = {}): ReportedObject {
+  const ref = { apiVersion: "apps/v1", kind: "Deployment", namespace: "shop", name };
+  return { ...ref, status: "clean", drift: [], ignored: [], pending: [], notices: [], ...more };
+}
+
+function report(objects: ReportedObject[], more: Partial<Report> = {}): Report {
+  const run = { source: "prod", version: "1.0.0", time: new Date(1e12), seconds: 1.5 };
+  return { objects, failing: new Set(["drifted", "missing", "error"]), explain: false, ...run, ...more };
+}
+
+const scaled = { path: "spec.replicas", change: "changed", declared: 2, live: 5 } as const;
+const mixed = [
+  object("api", { ignored: [{ path: "spec.strategy", reason: "default" }] }),
+  object("db", { status: "missing" }),
+  object("new", { status: "pending", pending: [scaled] }),
+  object("odd", { status: "error", error: "forbidden" }),
+  object("web", {
+    status: "drifted",
+    drift: [{ ...scaled, by: "kubectl", at: "2030-01-02T03:04:05Z" }],
+    file: "k8s/my app.yaml",
+    line: 12,
+  }),
+];
+
+test("text is grouped by object, and ends with a summary", () => {
+  expect(formatText(report(mixed))).toBe(`Deployment shop/db: missing
+
+Deployment shop/new: pending
+  not deployed: spec.replicas: declared 2, live 5
+
+Deployment shop/odd: error
+  error: forbidden
+
+Deployment shop/web: drifted (k8s/my app.yaml:12)
+  spec.replicas: changed from 2 to 5 by kubectl at 2030-01-02T03:04:05Z
+
+5 objects: 1 drifted, 1 missing, 1 error, 1 pending, 1 clean.
+`);
+  expect(formatText(report(mixed, { explain: true }))).toContain("api: clean\n  not drift: spec.strategy: default\n");
+});
+
+test("two long values are cut to where they differ", () => {
+  const [declared, live] = ["old", "new"].map((word) => `${"a".repeat(500)} ${word} ${"z".repeat(500)}`);
+  const line = describeFinding({ path: "data.file", change: "changed", declared, live });
+  expect(line).toMatch(/^data\.file: changed from \.\.\.a+ old z+\.\.\. to \.\.\.a+ new z+\.\.\.$/);
+  expect(line.length).toBeLessThan(300);
+});
+
+test("JSON follows its schema, and does not depend on the order of the input", () => {
+  const text = formatJson(report(sortObjects(mixed)));
+  expect(new Ajv().validate(schema, JSON.parse(text))).toBe(true);
+  expect(formatJson(report(sortObjects(mixed.toReversed())))).toBe(text);
+});
+
+test("JUnit skips what is pending, unless that fails the run", () => {
+  expect(formatJunit(report(mixed))).toContain('tests="5" failures="2" errors="1" skipped="1"');
+  const failing = new Set(["drifted", "missing", "error", "pending"] as const);
+  expect(formatJunit(report(mixed, { failing }))).toContain('tests="5" failures="3" errors="1" skipped="0"');
+});
+
+test("SARIF has a result for each finding, with its file and line", () => {
+  const { results } = JSON.parse(formatSarif(report(mixed))).runs[0];
+  expect(results.map((it: any) => `${it.ruleId} ${it.level}`)).toEqual([
+    "missing error",
+    "pending note",
+    "error error",
+    "drifted error",
+  ]);
+  expect(results[3].locations[0].physicalLocation).toEqual({
+    artifactLocation: { uri: "k8s/my%20app.yaml" },
+    region: { startLine: 12 },
+  });
+});
+
+test("metrics have a series for every status, and none twice", () => {
+  const lines = formatPrometheus(report([...mixed, mixed[4]!])).split("\n");
+  expect(lines).toContain('plumbline_objects{source="prod",status="unchecked"} 0');
+  expect(lines).toContain('plumbline_check_success{source="prod"} 0');
+  expect(lines.filter((line) => line.includes('name="web"'))).toEqual([expect.stringMatching(/status="drifted"} 2$/)]);
+});
+
+test("Markdown fits in a comment, and keeps what fails the run", () => {
+  const many = Array.from({ length: 2000 }, (_, at) => object(`p${at}`, { status: "pending", pending: [scaled] }));
+  const text = formatMarkdown(report([...many, ...mixed]));
+  expect(text.length).toBeLessThan(65_536);
+  expect(text).toContain("| `spec.replicas` | `2` | `5` | `kubectl` | `2030-01-02T03:04:05Z` |");
+  expect(text).toMatch(/Left out: \d+ objects/);
+});
+
+describe("text from the cluster", () => {
+  const hostile = '\u001b[2J\u009b\u202e\0\n::error::x ##[error] <{%fg 1%}> <img src=x> `|` [a](b) ]]> "\\ \ud800';
+  const finding = { path: hostile, change: "added", live: { [hostile]: hostile }, by: hostile, note: hostile } as const;
+  const ignored = [{ path: hostile, reason: hostile }];
+  const all = report([object(hostile, { status: "drifted", drift: [finding], ignored, notices: [hostile] })], {
+    explain: true,
+  });
+
+  test.each([formatText, formatJson, formatMarkdown, formatJunit, formatSarif, formatPrometheus])(
+    "cannot control a terminal or a CI runner through %p",
+    (format) => {
+      const text = format(all);
+      expect(text.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Cf}\p{Cs}]|##\[|<\{%/u);
+      expect(text).not.toMatch(/^\s*::/m);
+    },
+  );
+
+  test("is no markup in Markdown or XML", () => {
+    const outsideCode = formatMarkdown(all).replace(/`[^`|<\n]*`/g, "");
+    expect(outsideCode).not.toMatch(/img|error|`/);
+    expect(formatJunit(all)).not.toMatch(/<img|\]\]>/);
+  });
+
+  test("keeps its value in JSON", () => {
+    expect(JSON.parse(formatJson(all)).objects[0].drift[0]).toEqual(finding);
+    fc.assert(
+      fc.property(fc.string({ unit: "binary" }), (text) => JSON.parse(escapeText(JSON.stringify(text))) === text),
+      { seed: 5 },
+    );
+  });
+});

@@ -1,0 +1,13 @@
+// npm run cluster: keeps a local cluster running until Ctrl-C.
+import { script } from "../process";
+import { kubernetesPrograms } from "../toolchain/conda";
+import { startCluster } from "./start";
+
+script(async () => {
+  const cluster = await startCluster();
+  console.log("# The cluster runs until Ctrl-C. In another shell, for the tests and for kubectl:");
+  console.log(`export PLUMBLINE_CLUSTER=${cluster.directory}`);
+  console.log(`export KUBECONFIG=${cluster.kubeconfig} PATH=${await kubernetesPrograms()}:$PATH`);
+  await cluster.stopped;
+  throw new Error("The cluster has stopped.");
+});

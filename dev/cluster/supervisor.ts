@@ -1,0 +1,31 @@
+// The process that owns one local cluster. It ends the cluster when its input closes, which happens however its
+// parent dies, even by SIGKILL.
+import { rmSync } from "node:fs";
+import { messageOf } from "../process";
+import { ControlPlane, type ControlPlaneSettings } from "./control-plane";
+import { startNode } from "./node";
+
+const settings = JSON.parse(process.argv[2] ?? "") as ControlPlaneSettings;
+const controlPlane = new ControlPlane(settings, fail);
+let ending: Promise<void> | undefined;
+
+function end(code: number): void {
+  ending ??= controlPlane.stop().then(() => {
+    rmSync(settings.directory, { recursive: true, force: true });
+    process.exit(code);
+  });
+}
+
+function fail(error: unknown): void {
+  if (!ending) console.error(messageOf(error));
+  end(1);
+}
+
+process.stdin.on("close", () => end(0)).resume();
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => end(0));
+process.on("uncaughtException", fail);
+
+controlPlane
+  .start()
+  .then(startNode)
+  .then(() => console.log("ready"), fail);

@@ -1,0 +1,23 @@
+const { availableParallelism } = require("node:os");
+
+const swc = { jsc: { target: "es2022" }, module: { type: "commonjs" }, swcrc: false };
+
+const project = (name) => ({
+  displayName: name,
+  testMatch: [`<rootDir>/test/${name}/**/*.test.ts`],
+  roots: ["<rootDir>/test", "<rootDir>/sdk"],
+  transform: { "\\.[jt]s$": ["@swc/jest", swc] },
+  // The Kubernetes client and these dependencies of it are ES modules, which Jest cannot require as they are.
+  transformIgnorePatterns: ["/node_modules/(?!@kubernetes/client-node/|openid-client/|oauth4webapi/|jose/)"],
+  moduleNameMapper: { "^pulumi-plumbline$": "<rootDir>/sdk/index.ts", "^(\\.{1,2}/.*)\\.js$": ["$1.js", "$1"] },
+});
+
+module.exports = {
+  globalSetup: "<rootDir>/test/support/jest/setup.ts",
+  globalTeardown: "<rootDir>/test/support/jest/teardown.ts",
+  transform: project("unit").transform,
+  // A cluster test spends much of its time waiting for the engine or a controller, so one more than the cores.
+  maxWorkers: Math.min(availableParallelism() + 1, 6),
+  testTimeout: 600_000,
+  projects: [project("unit"), { ...project("cluster"), globalSetup: "<rootDir>/test/support/jest/setup-cluster.ts" }],
+};

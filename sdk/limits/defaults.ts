@@ -1,4 +1,13 @@
-import { isSure, SIDES, withOwnRequests, type Amount, type PodAmounts, type Requirements, type Side } from "./amounts";
+import {
+  isSure,
+  SIDES,
+  withOwnRequests,
+  type Amount,
+  type Holder,
+  type PodAmounts,
+  type Requirements,
+  type Side,
+} from "./amounts";
 import type { LimitRange } from "./limit-range";
 
 /** A default that the Pod takes and on which LimitRanges disagree. */
@@ -27,7 +36,7 @@ export function findDisputes(pod: PodAmounts, ranges: readonly LimitRange[]): Di
 export function possibleOutcomes(pod: PodAmounts, ranges: readonly LimitRange[], disputes: Dispute[]): PodAmounts[] {
   return orders(ranges, disputes).map((first) => {
     const defaults = [...first, ...ranges].map((range) => range.defaults);
-    const containers = pod.containers.map((container) => defaults.reduce(fillGaps, container));
+    const containers = pod.containers.map((container) => defaults.reduce<Holder>(fillGaps, container));
     // The server fills in the Pod's own requests once more after admission.
     return withOwnRequests({ ...pod, containers });
   });
@@ -45,7 +54,7 @@ function orders(ranges: readonly LimitRange[], open: Dispute[]): LimitRange[][] 
   });
 }
 
-function fillGaps<T extends Requirements>(container: T, defaults: Requirements): T {
+function fillGaps(container: Holder, defaults: Requirements): Holder {
   return {
     ...container,
     requests: new Map([...defaults.requests, ...container.requests]),

@@ -1,0 +1,91 @@
+import { Pod as KubernetesPod } from "@pulumi/kubernetes/core/v1";
+import * as pulumi from "@pulumi/pulumi";
+import { injectedInto } from "../../drift/declared-form";
+import type { KubeObject } from "../../drift/object";
+import type { Explained } from "../../drift/result";
+import { isMocked } from "../../guard/runtime";
+import type { EffectiveResources } from "../../limits/effective";
+import { checkArguments } from "../common/arguments";
+import { childOptions } from "../common/children";
+import { limitRangeResources } from "../common/limit-ranges";
+import { checkAdmission, refuseCreation, type Admission } from "./admission";
+import type { PodArgs } from "./args";
+import { splitOptions, type PodOptions } from "./options";
+import { expandSpec } from "./pod-spec";
+import { podCheck } from "./validate";
+
+/** A Pod that is guarded against drift, knows its namespace's LimitRanges, and plans only what the server will do. */
+export class Pod extends pulumi.ComponentResource {
+  /** The child resource. */
+  readonly pod: KubernetesPod;
+  /** The Pod's name in the cluster. */
+  readonly name: pulumi.Output<string>;
+  /** The namespace that the Pod is in. */
+  readonly namespace: pulumi.Output<string>;
+  /** What the cluster added to the Pod, and why. */
+  readonly injected: pulumi.Output<Explained[]>;
+  /** The requests and limits that each container gets, their sources, and the QoS class. Known in a preview. */
+  readonly effectiveResources: pulumi.Output<EffectiveResources>;
+
+  constructor(name: string, args: PodArgs, opts: PodOptions = {}) {
+    const options = splitOptions(opts);
+    super("plumbline:index:Pod", name, {}, options.component);
+
+    const subject = `Pod ${JSON.stringify(name)}`;
+    const checked = checkArguments(subject, { ...args, name: args?.name ?? name }, podCheck);
+    const { name: podName, namespace, labels, annotations, limitRanges, limitCheck, ...specArgs } = checked;
+    const spec = expandSpec(specArgs);
+    const { provider } = options.child;
+    const admission = checkAdmission(this, subject, {
+      name: podName,
+      namespace,
+      spec,
+      limitRanges,
+      limitCheck,
+      provider,
+    });
+
+    const own = {
+      // Waiting here keeps a Pod that would be rejected from being registered, and so the old one from being deleted.
+      dependsOn: admission.then(() => limitRangeResources(limitRanges)),
+      transforms: isMocked() ? [] : [refuseCreation(this, admission)],
+    };
+    const metadata = { name: podName, namespace, labels, annotations };
+    this.pod = new KubernetesPod(name, { metadata, spec }, childOptions(this, pulumi.mergeOptions(options.child, own)));
+
+    this.name = asSecretAs(podName, this.pod.metadata.name);
+    this.namespace = asSecretAs(namespace, this.pod.metadata.namespace);
+    this.injected = injectedOutput(this.pod, admission);
+    this.effectiveResources = effectiveOutput(admission);
+    this.registerOutputs({
+      name: this.name,
+      namespace: this.namespace,
+      injected: this.injected,
+      effectiveResources: this.effectiveResources,
+    });
+  }
+}
+
+/** One secret annotation makes all of the child's metadata secret, though its name is not. */
+function asSecretAs(input: pulumi.Input<string> | undefined, output: pulumi.Output<string>): pulumi.Output<string> {
+  return pulumi.all([input, pulumi.unsecret(output)]).apply(([, value]) => value);
+}
+
+/** It holds paths and reasons but no values, so a secret variable does not make it secret. A secret name does. */
+function injectedOutput(pod: KubernetesPod, admission: Promise<Admission>): pulumi.Output<Explained[]> {
+  const live = pulumi.output({ apiVersion: "v1", kind: "Pod", metadata: pod.metadata, spec: pod.spec });
+  const injected = live.apply((object) => injectedInto(object as KubeObject));
+  return pulumi
+    .output(admission.then(({ secret }) => secret))
+    .apply((secret) => (secret ? injected : pulumi.unsecret(injected)));
+}
+
+function effectiveOutput(admission: Promise<Admission>): pulumi.Output<EffectiveResources> {
+  const result = admission.then(({ effective, secret }) => {
+    if (effective !== undefined) return secret ? pulumi.secret(effective) : effective;
+    // Outside a preview nothing may be unknown: there a LimitRange of the program was not readable.
+    const unreadable: EffectiveResources = { containers: {}, qosClass: "undetermined", determined: false };
+    return pulumi.runtime.isDryRun() ? (pulumi as unknown as { unknown: EffectiveResources }).unknown : unreadable;
+  });
+  return pulumi.output(result);
+}

@@ -1,0 +1,131 @@
+import { testCluster } from "../../support/cluster";
+import { type Outcome, succeeded } from "../../support/stack";
+import { startWebhooks, type Webhooks } from "../../support/webhook";
+import { app, podStack, type PodStack } from "./pods";
+
+type Change = [before: object, after: object];
+
+const container = (fields: object) => ({ containers: [{ ...app, ...fields }] });
+const tolerate = (...keys: string[]) => ({ tolerations: keys.map((key) => ({ key, operator: "Exists" })) });
+const init = (fields: object) => ({ initContainers: [{ name: "init", image: "init:1", ...fields }] });
+const meshed = { annotations: { mesh: "on" } };
+
+const IN_PLACE: Record<string, Change> = {
+  labels: [{ labels: { kept: "1", gone: "1" } }, { labels: { kept: "2", added: "1" } }],
+  annotations: [{}, { annotations: { note: "new" } }],
+  "deadline-set": [{}, { activeDeadlineSeconds: 9000 }],
+  "deadline-lowered": [{ activeDeadlineSeconds: 9000 }, { activeDeadlineSeconds: 8000 }],
+  "toleration-first": [{}, tolerate("a")],
+  "toleration-added": [tolerate("a"), tolerate("b", "a")],
+  image: [{}, container({ image: "app:2" })],
+  "image-of-init": [init({}), init({ image: "init:2" })],
+  "image-and-label": [{}, { ...container({ image: "app:2" }), labels: { version: "2" } }],
+  "meshed-label": [meshed, { ...meshed, labels: { added: "1" } }],
+  "meshed-image": [meshed, { ...meshed, ...container({ image: "app:2" }) }],
+};
+
+/** Replaced with no read of the cluster. The provider alone would try to update most of them. */
+const REPLACED: Record<string, Change> = {
+  env: [container({ env: { A: "1" } }), container({ env: { A: "2" } })],
+  "env-from": [{}, container({ envFrom: [{ configMapRef: { name: "settings" } }] })],
+  "startup-probe": [container({ startupProbe: { tcpSocket: { port: 80 } } }), {}],
+  "resize-policy": [{}, container({ resizePolicy: [{ resourceName: "cpu", restartPolicy: "RestartContainer" }] })],
+  resources: [{}, container({ resources: { limits: { cpu: "1" } } })],
+  renamed: [{}, container({ name: "other" })],
+  "container-added": [{}, { containers: [app, { name: "second", image: "app:1" }] }],
+  "init-to-sidecar": [init({}), init({ restartPolicy: "Always" })],
+  spread: [
+    {},
+    { topologySpreadConstraints: [{ maxSkew: 1, topologyKey: "zone", whenUnsatisfiable: "ScheduleAnyway" }] },
+  ],
+  os: [{}, { os: { name: "linux" } }],
+  fqdn: [{}, { setHostnameAsFQDN: true }],
+  "image-and-args": [{}, container({ image: "app:2", args: ["--new"] })],
+};
+
+/** Only the live Pod tells these from a change in place, or from what the cluster did. */
+const REPLACED_AFTER_A_READ: Record<string, Change> = {
+  "deadline-raised": [{ activeDeadlineSeconds: 8000 }, { activeDeadlineSeconds: 9000 }],
+  "deadline-removed": [{ activeDeadlineSeconds: 8000 }, {}],
+  "toleration-removed": [tolerate("a", "b"), tolerate("a")],
+  "toleration-changed": [tolerate("a"), tolerate("b")],
+  "meshed-env": [meshed, { ...meshed, ...container({ env: { A: "1" } }) }],
+};
+
+const ALL = { ...IN_PLACE, ...REPLACED, ...REPLACED_AFTER_A_READ, untouched: [{}, {}], meshed: [meshed, meshed] };
+const names = Object.keys(ALL);
+const plans = (cases: object, op: string) => Object.fromEntries(Object.keys(cases).map((name) => [`Pod ${name}`, op]));
+const PLAN = { ...plans(IN_PLACE, "update"), ...plans({ ...REPLACED, ...REPLACED_AFTER_A_READ }, "replace") };
+
+let stack: PodStack;
+let webhooks: Webhooks;
+let before: Record<string, string>;
+let runs: Record<"first" | "preview" | "off" | "up" | "last", Outcome>;
+
+function declare(version: 0 | 1) {
+  const pods = Object.entries(ALL).map(([name, change]) => [name, { args: { containers: [app], ...change[version] } }]);
+  stack.declare(Object.fromEntries(pods));
+}
+
+beforeAll(async () => {
+  stack = await podStack();
+  const sidecar = { op: "add", path: "/spec/containers/0", value: { name: "proxy", image: "proxy:1" } };
+  const mutate = (pod: any) => (pod.metadata.annotations?.mesh ? [sidecar] : undefined);
+  webhooks = await startWebhooks(testCluster(), [
+    { apiVersion: "v1", kind: "Pod", namespace: stack.namespace, mutate },
+  ]);
+
+  declare(0);
+  succeeded(await stack.up());
+  before = await stack.uids(names);
+  const first = await stack.preview();
+  declare(1);
+  const preview = await stack.preview();
+  const off = await stack.preview({ env: { PLUMBLINE_MODE: "off" } });
+  runs = { first, preview, off, up: await stack.up(), last: await stack.preview({ args: ["--refresh"] }) };
+});
+
+afterAll(() => webhooks?.stop());
+
+test("new Pods are quiet", () => {
+  expect(succeeded(runs.first).changes).toEqual({});
+});
+
+test("the preview plans an update where the server allows one, and a replacement everywhere else", () => {
+  expect(succeeded(runs.preview).changes).toEqual(PLAN);
+});
+
+test("with no read, a field that the server will not update still plans a replacement", () => {
+  expect(runs.off.changes).toMatchObject(plans(REPLACED, "replace"));
+});
+
+test("up does what the preview said, and keeps the UID of each Pod that it updates", async () => {
+  expect(succeeded(runs.up).changes).toEqual(PLAN);
+  const after = await stack.uids(names);
+  expect(Object.values(after)).not.toContain(undefined);
+  expect(names.filter((name) => after[name] === before[name])).toEqual([
+    ...Object.keys(IN_PLACE),
+    "untouched",
+    "meshed",
+  ]);
+});
+
+test("the changes in place reach the cluster", async () => {
+  const images = async (name: string, list = "containers") =>
+    (await stack.live(name)).spec[list].map((it: any) => it.image);
+  const tolerated = async (name: string) => (await stack.live(name)).spec.tolerations.map((it: any) => it.key);
+  expect((await stack.live("labels")).metadata.labels).toEqual({ kept: "2", added: "1" });
+  expect((await stack.live("annotations")).metadata.annotations.note).toBe("new");
+  expect((await stack.live("deadline-set")).spec.activeDeadlineSeconds).toBe(9000);
+  expect((await stack.live("deadline-lowered")).spec.activeDeadlineSeconds).toBe(8000);
+  expect(await tolerated("toleration-first")).toContain("a");
+  expect(await tolerated("toleration-added")).toEqual(expect.arrayContaining(["a", "b"]));
+  expect(await images("image")).toEqual(["app:2"]);
+  expect(await images("image-and-label")).toEqual(["app:2"]);
+  expect(await images("image-of-init", "initContainers")).toEqual(["init:2"]);
+  expect(await images("meshed-image")).toEqual(["proxy:1", "app:2"]);
+});
+
+test("the next preview is quiet", () => {
+  expect(succeeded(runs.last).changes).toEqual({});
+});

@@ -23,6 +23,14 @@ export interface YamlOptions {
   uniqueKeys?: boolean;
 }
 
+/** What comes along with pasted text. The parser stumbles a line or two later, and blames something else. */
+const STRAY_TEXT: [RegExp, string][] = [
+  [/^```/, "a Markdown code fence is not YAML or JSON. Remove it."],
+  [/^\s*\/[/*]/, "YAML and JSON have no // or /* comments. Remove it."],
+  [/^ *\u00A0|^[^"'#]*:\u00A0/, "a no-break space stands where YAML needs an ordinary one."],
+];
+const NEARBY_LINES = 3;
+
 /**
  * Reads YAML or JSON as kubectl does, leaving out empty documents. js-yaml 4 does the parsing: like kubectl, and unlike
  * stricter parsers, it accepts a closing bracket or a quoted line that is not indented.
@@ -69,10 +77,14 @@ function parseSegment({ text, line }: Segment, file: string, { uniqueKeys = fals
     return recorder.roots;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    const lastLine = text.trimEnd().split("\n").length - 1;
-    const nul = text.indexOf("\0");
-    const faultLine = nul === -1 ? error.mark.line : text.slice(0, nul).split("\n").length - 1;
-    throw fileError(file, line + Math.min(faultLine, lastLine), causeOf(error));
+    const lines = text.trimEnd().split("\n");
+    const reached = lines.slice(0, error.mark.line + 1);
+    for (const [pattern, cause] of STRAY_TEXT) {
+      const at = reached.findLastIndex((it) => pattern.test(it));
+      if (at !== -1 && at >= reached.length - NEARBY_LINES) throw fileError(file, line + at, cause);
+    }
+    const nul = lines.findIndex((it) => it.includes("\0"));
+    throw fileError(file, line + (nul === -1 ? reached.length - 1 : nul), causeOf(error));
   }
 }
 

@@ -105,6 +105,15 @@ test.each([
   expect(message).not.toContain("hunter2");
 });
 
+test.each([
+  ["```yaml\na: 1\n```", "a.yaml:1: a Markdown code fence"],
+  ['// made by hand\n{\n"a": 1\n}', "a.yaml:1: YAML and JSON have no //"],
+  ["a:\u00A01\nb: 2", "a.yaml:1: a no-break space"],
+  ["a: 1\nb: \0", "a.yaml:2: not valid YAML or JSON: null byte"],
+])("pasted text such as %j gets its cause", (text, message) => {
+  expect(failureOf(text)).toContain(message);
+});
+
 test("a template that was not rendered is named as one", () => {
   expect(failureOf("a: 1\nname: {{ .Values.name }}")).toMatch(/^a\.yaml:2: .*render it first/);
 });

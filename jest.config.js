@@ -2,10 +2,10 @@ const { availableParallelism } = require("node:os");
 
 const swc = { jsc: { target: "es2022" }, module: { type: "commonjs" }, swcrc: false };
 
-const project = (name) => ({
+const project = (name, ...otherFolders) => ({
   displayName: name,
-  testMatch: [`<rootDir>/test/${name}/**/*.test.ts`],
-  roots: ["<rootDir>/test", "<rootDir>/sdk"],
+  testMatch: [`test/${name}`, ...otherFolders].map((folder) => `<rootDir>/${folder}/**/*.test.ts`),
+  roots: ["<rootDir>/test", "<rootDir>/sdk", "<rootDir>/examples"],
   transform: { "\\.[jt]s$": ["@swc/jest", swc] },
   // The Kubernetes client and these dependencies of it are ES modules, which Jest cannot require as they are.
   transformIgnorePatterns: ["/node_modules/(?!@kubernetes/client-node/|openid-client/|oauth4webapi/|jose/)"],
@@ -19,5 +19,9 @@ module.exports = {
   // A cluster test spends much of its time waiting for the engine or a controller, so one more than the cores.
   maxWorkers: Math.min(availableParallelism() + 1, 6),
   testTimeout: 600_000,
-  projects: [project("unit"), { ...project("cluster"), globalSetup: "<rootDir>/test/support/jest/setup-cluster.ts" }],
+  projects: [
+    project("unit", "examples"),
+    project("types"),
+    { ...project("cluster"), globalSetup: "<rootDir>/test/support/jest/setup-cluster.ts" },
+  ],
 };

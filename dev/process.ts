@@ -12,6 +12,7 @@ export interface RunOptions {
   input?: string;
   /** Also given the output as it arrives. */
   onOutput?: (text: string) => void;
+  /** Interrupts the program as Ctrl-C would. The run fails once the program has ended. */
   signal?: AbortSignal;
 }
 
@@ -27,7 +28,10 @@ export interface Finished {
 export function run(program: string, args: readonly string[], options: RunOptions = {}): Promise<Finished> {
   return new Promise((resolve, reject) => {
     const { cwd, signal } = options;
-    const child = spawn(program, args, { cwd, signal, env: { ...process.env, ...options.env } });
+    signal?.throwIfAborted();
+    const child = spawn(program, args, { cwd, env: { ...process.env, ...options.env } });
+    const interrupt = () => child.kill("SIGINT");
+    signal?.addEventListener("abort", interrupt);
     const output = { stdout: "", stderr: "", text: "" };
     for (const stream of ["stdout", "stderr"] as const) {
       child[stream].setEncoding("utf8").on("data", (text: string) => {
@@ -38,7 +42,11 @@ export function run(program: string, args: readonly string[], options: RunOption
     }
     // A program may exit without reading its input; its exit code tells the rest.
     child.stdin.on("error", () => undefined).end(options.input);
-    child.on("error", reject).on("close", (code) => resolve({ code: code ?? 128, ...output }));
+    child.on("error", reject).on("close", (code) => {
+      signal?.removeEventListener("abort", interrupt);
+      if (signal?.aborted) reject(signal.reason as Error);
+      else resolve({ code: code ?? 128, ...output });
+    });
   });
 }
 

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/common/util/rpcutil"
 	rpc "github.com/pulumi/pulumi/sdk/v3/proto/go"
@@ -110,6 +111,14 @@ func (*host) RunPlugin(request *rpc.RunPluginRequest, server rpc.LanguageRuntime
 	return server.Send(&rpc.RunPluginResponse{Output: &rpc.RunPluginResponse_Exitcode{Exitcode: int32(code)}})
 }
 
+// The engine puts its plugins in process groups of their own, so they would outlive it if it were killed.
+func exitWithParent() {
+	for parent := os.Getppid(); os.Getppid() == parent; {
+		time.Sleep(time.Second)
+	}
+	os.Exit(1)
+}
+
 func main() {
 	handle, err := rpcutil.ServeWithOptions(rpcutil.ServeOptions{Init: func(server *grpc.Server) error {
 		rpc.RegisterLanguageRuntimeServer(server, &host{engine: os.Args[len(os.Args)-1]})
@@ -117,6 +126,7 @@ func main() {
 	}})
 	if err == nil {
 		fmt.Println(handle.Port)
+		go exitWithParent()
 		err = <-handle.Done
 	}
 	if err != nil {

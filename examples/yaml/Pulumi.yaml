@@ -1,0 +1,26 @@
+name: yaml
+runtime: yaml
+description: A guarded Pod from Pulumi YAML, through the component plugin.
+
+plugins:
+  providers:
+    # In a project of your own: ./node_modules/pulumi-plumbline
+    - name: plumbline
+      path: ../..
+
+resources:
+  web:
+    type: plumbline:Pod
+    properties:
+      labels:
+        app: web
+      containers:
+        - image: nginx:1.27
+          env:
+            LOG_LEVEL: info
+          ports:
+            http: 80
+
+outputs:
+  name: ${web.name}
+  injected: ${web.injected}

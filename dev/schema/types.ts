@@ -76,7 +76,9 @@ export class TypeTable {
       return !isAbsent(member) && !this.resolved(member);
     });
     const spec = this.union([...new Set(members)], hint, isInput);
-    return isInput && !resolved && spec !== ANY ? { ...spec, plain: true } : spec;
+    // A Go SDK that is generated with plain object types does not compile, so those are left to the component's check.
+    const isObject = spec.$ref !== undefined && spec.type === undefined;
+    return isInput && !resolved && !isObject ? { ...spec, plain: true } : spec;
   }
 
   private union(members: ts.Type[], hint: string, isInput: boolean): TypeSpec {

@@ -2,10 +2,9 @@ import * as pulumi from "@pulumi/pulumi";
 import { field, type Fields } from "../drift/object";
 import * as library from "../index";
 import { settle } from "../components/common/arguments";
-import { PENDING } from "../components/common/checks";
 
 interface ComponentSchema {
-  inputProperties: Record<string, { plain?: boolean }>;
+  /** The outputs. */
   properties: Fields;
 }
 
@@ -23,7 +22,7 @@ export function componentProvider(version: string, schemaText: string): pulumi.p
         throw new Error(`Plumbline has no component ${type}. It has ${Object.keys(schema.resources).join(", ")}.`);
       }
       const Component = field(library, type.slice(type.lastIndexOf(":") + 1)) as Component;
-      const component = new Component(name, await withPlainValues(inputs, described), options);
+      const component = new Component(name, await withResourcesUnwrapped(inputs), options);
       const outputs = Object.keys(described.properties).map((key) => [key, field(component, key)] as const);
       return { urn: component.urn, state: Object.fromEntries(outputs) };
     },
@@ -31,14 +30,19 @@ export function componentProvider(version: string, schemaText: string): pulumi.p
 }
 
 /**
- * An argument that holds a resource, such as a cluster's provider, arrives wrapped in an Output. Where the component
- * needs a plain value it is unwrapped, unless it is secret or unknown: the component then says what is wrong.
+ * An argument that holds a resource, such as a cluster's provider, arrives wrapped in an Output, where a TypeScript
+ * program would give a plain value. It is unwrapped, unless it is secret or unknown.
  */
-async function withPlainValues(inputs: Fields, { inputProperties }: ComponentSchema): Promise<Fields> {
+async function withResourcesUnwrapped(inputs: Fields): Promise<Fields> {
   const entries = Object.entries(inputs).map(async ([key, value]) => {
-    if (!inputProperties[key]?.plain || !pulumi.Output.isInstance(value)) return [key, value] as const;
+    if (!pulumi.Output.isInstance(value)) return [key, value] as const;
     const { known, secrets } = await settle(value);
-    return [key, known === PENDING || secrets.length > 0 ? value : known] as const;
+    return [key, secrets.length === 0 && holdsResource(known) ? known : value] as const;
   });
   return Object.fromEntries(await Promise.all(entries));
+}
+
+function holdsResource(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return pulumi.Resource.isInstance(value) || Object.values(value).some(holdsResource);
 }

@@ -1,0 +1,3 @@
+name: spark-history-server
+description: A Spark history server that reads event logs from a volume claim.
+runtime: nodejs

@@ -1,0 +1,156 @@
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import type { Fields, KindRef } from "../../drift/object";
+import { childOptions } from "../common/children";
+import { limitRangeResources } from "../common/limit-ranges";
+import { manifestChild, type ManifestChild } from "../common/manifest-child";
+import { adoptionOptions } from "./adoption";
+import type { Context } from "./lookups";
+import { PROPERTIES_FILE, renderPodSpec, servingStrategy } from "./render-pod";
+import { checksum } from "./render-properties";
+import { AGGREGATE_TO_EDIT, editorRoleName, editorRules } from "./render-role";
+import { ingressAnnotations, ingressSpec, servicePorts, type Route } from "./render-routes";
+import { storageLabels } from "./render-storage";
+import type { Named, Resolved } from "./resolve";
+import { CLEANER_SUFFIX, CONFIG_SUFFIX, DEFAULT_REPLICAS, selectorLabels } from "./spec";
+
+type TextMap = pulumi.Input<Record<string, pulumi.Input<string>> | undefined>;
+
+const ORIGINAL_KINDS = ["Deployment", "Service", "VirtualService", "EnvoyFilter"];
+
+/** Later maps win. Plain maps are merged key by key, so that one unknown value leaves the others known. */
+function merge(...maps: TextMap[]): pulumi.Input<Record<string, pulumi.Input<string>>> | undefined {
+  const given = maps.filter((map) => map !== undefined);
+  if (given.length === 0) return undefined;
+  const join = (parts: unknown[]) => Object.assign({}, ...parts) as Record<string, string>;
+  return given.some((map) => pulumi.Output.isInstance(map)) ? pulumi.all(given).apply(join) : join(given);
+}
+
+/** Creates the children of one server. */
+export class Children {
+  private readonly kinds: KindRef[] = [];
+  private readonly selector: Record<string, pulumi.Input<string>>;
+
+  constructor(
+    private readonly context: Context,
+    private readonly name: string,
+    private readonly args: Named,
+    private readonly resolved: Resolved,
+  ) {
+    this.selector = selectorLabels(args.name, args.namespace);
+  }
+
+  secret(): k8s.core.v1.Secret {
+    const stringData = { [PROPERTIES_FILE]: this.resolved.secretFile };
+    const { metadata, options } = this.prepare({ apiVersion: "v1", kind: "Secret" }, CONFIG_SUFFIX);
+    return new k8s.core.v1.Secret(this.name + CONFIG_SUFFIX, { metadata, stringData }, options);
+  }
+
+  deployment(after: pulumi.Resource[]): k8s.apps.v1.Deployment {
+    const { replicas = DEFAULT_REPLICAS, strategy, diskStore, sparkConf = {} } = this.args;
+    const { metadata, options } = this.prepare({ apiVersion: "apps/v1", kind: "Deployment" });
+    const spec = {
+      replicas,
+      selector: { matchLabels: this.selector },
+      strategy: pulumi
+        .output({ strategy, diskStore, replicas })
+        .apply((given) => servingStrategy(given, Object.keys(sparkConf))) as pulumi.Output<Fields>,
+      template: this.template(this.selector, replicas > 1),
+    };
+    const dependsOn = limitRangeResources(this.args.limitRanges).then((ranges) => [...after, ...ranges]);
+    return new k8s.apps.v1.Deployment(this.name, { metadata, spec }, { ...options, dependsOn });
+  }
+
+  /** Its name label differs, so neither the Service nor the serving Deployment selects its Pod. */
+  cleaner(after: pulumi.Resource[]): k8s.apps.v1.Deployment {
+    const selector = selectorLabels(this.suffixed(CLEANER_SUFFIX), this.args.namespace);
+    const { metadata, options } = this.prepare({ apiVersion: "apps/v1", kind: "Deployment" }, CLEANER_SUFFIX);
+    const spec = {
+      replicas: 1,
+      selector: { matchLabels: selector },
+      strategy: { type: "Recreate" },
+      template: this.template(selector, false),
+    };
+    return new k8s.apps.v1.Deployment(this.name + CLEANER_SUFFIX, { metadata, spec }, { ...options, dependsOn: after });
+  }
+
+  service(): k8s.core.v1.Service {
+    const { metadata, options } = this.prepare({ apiVersion: "v1", kind: "Service" });
+    const spec = { selector: this.selector, ports: servicePorts() };
+    // An import records the allocated address as an input, and its absence here would then replace the Service.
+    const ignoreChanges = this.args.adopt === true ? ["spec.clusterIP"] : [];
+    // The provider would wait for an endpoint that never comes.
+    const skipWait = this.args.replicas === 0 ? { "pulumi.com/skipAwait": "true" } : undefined;
+    const inputs = { metadata: { ...metadata, annotations: merge(skipWait, metadata.annotations) }, spec };
+    return new k8s.core.v1.Service(this.name, inputs, { ...options, ignoreChanges });
+  }
+
+  disruptionBudget(): k8s.policy.v1.PodDisruptionBudget {
+    const { metadata, options } = this.prepare({ apiVersion: "policy/v1", kind: "PodDisruptionBudget" });
+    const spec = { maxUnavailable: 1, selector: { matchLabels: this.selector } };
+    return new k8s.policy.v1.PodDisruptionBudget(this.name, { metadata, spec }, options);
+  }
+
+  ingress(): k8s.networking.v1.Ingress {
+    const { route } = this.resolved;
+    const { metadata, options } = this.prepare({ apiVersion: "networking.k8s.io/v1", kind: "Ingress" });
+    const annotations = merge(metadata.annotations, route.apply(ingressAnnotations));
+    const inputs = { metadata: { ...metadata, annotations }, spec: route.apply(ingressSpec) };
+    return new k8s.networking.v1.Ingress(this.name, inputs, options);
+  }
+
+  routeObject(kind: KindRef, render: (route: Route) => Fields): ManifestChild {
+    const { metadata, extra } = this.prepare(kind);
+    const manifest = { ...kind, metadata, spec: this.resolved.route.apply(render) };
+    return manifestChild(this.context.component, this.name, manifest, extra);
+  }
+
+  /** Create it last: it covers the kinds made so far. */
+  editorRole(): k8s.rbac.v1.ClusterRole {
+    const { name, namespace, labels, annotations } = this.args;
+    const metadata = {
+      name: pulumi.all([name, namespace]).apply((parts) => editorRoleName(...parts)),
+      labels: merge(labels, this.selector, AGGREGATE_TO_EDIT),
+      annotations,
+    };
+    const inputs = { metadata, rules: editorRules(this.kinds) };
+    return new k8s.rbac.v1.ClusterRole(`${this.name}-editor`, inputs, childOptions(this.context.component));
+  }
+
+  private suffixed(suffix: string): pulumi.Input<string> {
+    const { name } = this.args;
+    return typeof name === "string" ? name + suffix : pulumi.concat(name, suffix);
+  }
+
+  private prepare(kind: KindRef, suffix = "") {
+    const { name, namespace, labels, annotations, adopt } = this.args;
+    this.kinds.push(kind);
+    const adopted = adopt === true && suffix === "" && ORIGINAL_KINDS.includes(kind.kind);
+    const metadata = {
+      name: this.suffixed(suffix),
+      namespace,
+      labels: merge(labels, this.selector),
+      // A preview's dry run comes before the controller's fields are released, and would conflict with them.
+      annotations: merge(adopted ? { "pulumi.com/patchForce": "true" } : undefined, annotations),
+    };
+    const ref = { ...kind, name: name as string, namespace: namespace as string };
+    const extra = adopted ? adoptionOptions(this.context, ref) : {};
+    return { metadata, extra, options: childOptions(this.context.component, extra) };
+  }
+
+  private template(selector: TextMap, reader: boolean): k8s.types.input.core.v1.PodTemplateSpec {
+    const { name, namespace, labels, podLabels, podAnnotations, azure } = this.args;
+    const { server, keysInSecret, secretFile } = this.resolved;
+    const digest = () =>
+      pulumi.unsecret(
+        pulumi.all([secretFile, namespace, name]).apply(([file, ...salt]) => checksum(file, salt.join("/"))),
+      );
+    return {
+      metadata: {
+        labels: merge(labels, azure && pulumi.output(azure).apply(storageLabels), podLabels, selector),
+        annotations: merge(podAnnotations, keysInSecret.length > 0 ? { "checksum/config": digest() } : undefined),
+      },
+      spec: server.apply(({ given, spec }) => renderPodSpec(given, spec, { reader, keysInSecret })),
+    };
+  }
+}

@@ -1,0 +1,90 @@
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import type { Cluster } from "../../cluster/cluster";
+import { InputError, Problems } from "../../input/problems";
+import { isMocked } from "../../guard/runtime";
+import { ARTIFACT_CONFIG_MAP, readArtifactRepository, type ArtifactRepository } from "./artifact-repository";
+import * as storage from "./validate-storage";
+
+/** What the component needs in order to read the cluster and to speak in its own name. */
+export interface Context {
+  component: pulumi.ComponentResource;
+  subject: string;
+  /** Undefined under mocks, when rendering to files, and in a preview whose cluster is not known yet. */
+  cluster(): Promise<Cluster | undefined>;
+  /** Whether the user gave `dependsOn`, so that what a preview misses may yet be created. */
+  hasDependencies: boolean;
+}
+
+/** Returned from an `apply`, this makes its Output unknown. The SDK exports it but leaves it out of its types. */
+function unknown<T>(): T {
+  return (pulumi as unknown as { unknown: T }).unknown;
+}
+
+export function providerNamespace({ cluster, subject }: Context): pulumi.Output<string> {
+  return pulumi.output(cluster()).apply((found) => {
+    if (found !== undefined || isMocked()) return found?.defaultNamespace ?? "default";
+    if (pulumi.runtime.isDryRun()) return unknown<string>();
+    throw new InputError(subject, [{ path: "namespace", message: "is missing, and there is no cluster to ask." }]);
+  });
+}
+
+function noBucket(subject: string, why: string): InputError {
+  return new InputError(subject, [
+    { path: "bucket", message: `is missing, and ${why}. Give bucket, logDirectory or volumeClaim.` },
+  ]);
+}
+
+function repositoryIn(subject: string, namespace: string, configMap: unknown): ArtifactRepository {
+  const source = `ConfigMap ${namespace}/${ARTIFACT_CONFIG_MAP}`;
+  const repository = readArtifactRepository(configMap);
+  if (repository === undefined) throw noBucket(subject, `${source} names no S3 bucket`);
+  const problems = new Problems(`${subject}, reading ${source},`);
+  storage.bucket(problems, "s3.bucket", repository.bucket);
+  storage.s3(problems, "s3", repository.s3);
+  problems.throwIfAny();
+  return repository;
+}
+
+async function readRepository(context: Context, namespace: string): Promise<ArtifactRepository> {
+  const { subject, component } = context;
+  const source = `ConfigMap ${namespace}/${ARTIFACT_CONFIG_MAP}`;
+  const preview = pulumi.runtime.isDryRun();
+  const cluster = await context.cluster();
+  if (cluster === undefined) {
+    if (preview) return unknown();
+    throw noBucket(subject, `there is no cluster to read ${source} from`);
+  }
+  const configMap = await cluster
+    .get({ apiVersion: "v1", kind: "ConfigMap", namespace, name: ARTIFACT_CONFIG_MAP })
+    .catch((error: Error) => Promise.reject(noBucket(subject, `${source} could not be read (${error.message})`)));
+  if (configMap !== undefined) return repositoryIn(subject, namespace, configMap);
+
+  // A user who may not read namespaces is working in one that exists.
+  const namespaceIsNew = () =>
+    cluster.get({ apiVersion: "v1", kind: "Namespace", name: namespace }).then(
+      (found) => found === undefined,
+      () => false,
+    );
+  if (!preview || !(context.hasDependencies || (await namespaceIsNew()))) {
+    throw noBucket(subject, `${source} does not exist`);
+  }
+  await pulumi.log.warn(`${subject}: ${source} does not exist yet, so the bucket is not known.`, component);
+  return unknown();
+}
+
+/** The bucket that Kubeflow has configured for a namespace. */
+export function kubeflowRepository(
+  context: Context,
+  name: string,
+  namespace: string,
+): pulumi.Output<ArtifactRepository> {
+  if (isMocked()) {
+    // Read as a resource, so that the user's mocks can supply it.
+    const id = `${namespace}/${ARTIFACT_CONFIG_MAP}`;
+    const { metadata, data } = k8s.core.v1.ConfigMap.get(`${name}-artifacts`, id, { parent: context.component });
+    return pulumi.output({ metadata, data }).apply((configMap) => repositoryIn(context.subject, namespace, configMap));
+  }
+  // The URN resolves once everything in the component's dependsOn exists.
+  return context.component.urn.apply(() => readRepository(context, namespace)) as pulumi.Output<ArtifactRepository>;
+}

@@ -1,0 +1,73 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { SparkHistoryServerArgs } from "./args";
+import { claimLogs, claimRoute } from "./collisions";
+import { checkLimits } from "./limit-check";
+import { kubeflowRepository, type Context } from "./lookups";
+import { changesLogs, propertiesFile, suggestsCredential } from "./render-properties";
+import { placesOf, type Route } from "./render-routes";
+import { addressOf, withDefaults, type Given, type SparkHistoryServerSpec } from "./spec";
+
+/** The checked arguments, with a name and a namespace. */
+export type Named = SparkHistoryServerArgs & { name: pulumi.Input<string>; namespace: pulumi.Input<string> };
+
+export interface Resolved {
+  route: pulumi.Output<Route>;
+  server: pulumi.Output<{ given: Given; spec: SparkHistoryServerSpec }>;
+  keysInSecret: string[];
+  /** The properties that stay off the command line. */
+  secretFile: pulumi.Output<string>;
+}
+
+/** Whether an Output is secret is learnt too late to decide on a child, so every Output counts as one. */
+function splitSparkConf(sparkConf: Named["sparkConf"] = {}) {
+  const entries = Object.entries(sparkConf).filter(([, value]) => value !== undefined);
+  const inSecret = ([key, value]: [string, unknown]) => suggestsCredential(key) || pulumi.Output.isInstance(value);
+  return {
+    open: Object.fromEntries(entries.filter((entry) => !inSecret(entry))),
+    secret: Object.fromEntries(entries.filter(inSecret)),
+  };
+}
+
+function resolveRoute(context: Context, args: Named): pulumi.Output<Route> {
+  const { name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress } = args;
+  return pulumi.output({ name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress }).apply((given) => {
+    const route = { ...given, ...addressOf(given) };
+    claimRoute(context, placesOf(route));
+    return route;
+  });
+}
+
+function resolveLocation(context: Context, componentName: string, args: Named) {
+  const { namespace, bucket, logDirectory, volumeClaim, s3 } = args;
+  return pulumi.output({ namespace, bucket, logDirectory, volumeClaim, s3 }).apply((given) => {
+    const named = (given.bucket ?? given.logDirectory ?? given.volumeClaim) !== undefined;
+    if (named) return pulumi.output<Pick<Given, "bucket" | "s3">>({ bucket: given.bucket, s3: given.s3 });
+    return kubeflowRepository(context, componentName, given.namespace).apply((found) => ({
+      bucket: found.bucket,
+      s3: given.s3 ?? found.s3,
+    }));
+  });
+}
+
+/** Waits for the arguments and the lookups, in groups, so that one unknown or secret value affects little else. */
+export function resolve(context: Context, componentName: string, args: Named): Resolved {
+  const { open, secret } = splitSparkConf(args.sparkConf);
+  const notForPods = { labels: undefined, annotations: undefined, podLabels: undefined, podAnnotations: undefined };
+  const forPods = pulumi.output({ ...args, ...notForPods, sparkConf: open, limitRanges: undefined });
+  const location = resolveLocation(context, componentName, args);
+  const server = pulumi.all([forPods, location, checkLimits(context, args)]).apply(([rest, found]) => {
+    const given = { ...rest, ...found } as Given;
+    const spec = withDefaults(given);
+    const { claimName, subPath = "" } = given.volumeClaim ?? {};
+    const directory = claimName === undefined ? spec.logDirectory : `${spec.namespace}/${claimName}/${subPath}`;
+    const shared = claimName !== undefined || /^(?!file:)\w+:/.test(directory);
+    if (shared && changesLogs(args)) claimLogs(context, directory.replace(/\/+$/, ""));
+    return { given, spec };
+  });
+  return {
+    route: resolveRoute(context, args),
+    server,
+    keysInSecret: Object.keys(secret).sort(),
+    secretFile: pulumi.output(secret).apply(propertiesFile),
+  };
+}

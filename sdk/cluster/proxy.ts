@@ -2,6 +2,11 @@ import { BlockList, isIP } from "node:net";
 import { textAt } from "../drift/object";
 import type { Target } from "./kubeconfig";
 
+/** The host's name or address, without the brackets of an IPv6 one. */
+export function hostOf(server: URL): string {
+  return server.hostname.replace(/^\[|\]$/g, "");
+}
+
 export function isLoopback(server: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(server.hostname);
 }
@@ -17,7 +22,7 @@ export function proxyFor({ server, cluster }: Target, env: NodeJS.ProcessEnv = p
 }
 
 function covers(entry: string, server: URL): boolean {
-  const host = server.hostname.replace(/^\[|\]$/g, "");
+  const host = hostOf(server);
   if (entry === "*" || entry === host) return true;
   const [, network = "", bits] = /^(.+)\/(\d+)$/.exec(entry) ?? [];
   if (isIP(network) !== 0) {

@@ -1,12 +1,12 @@
 import * as http from "node:http";
 import * as https from "node:https";
-import { createSecureContext } from "node:tls";
+import { checkServerIdentity, createSecureContext, type PeerCertificate } from "node:tls";
 import { gunzipSync } from "node:zlib";
 import { textAt } from "../drift/object";
 import type { Identity } from "./credentials";
 import { ClusterError, codeOf } from "./errors";
 import { dataOrFile, type Target } from "./kubeconfig";
-import { isLoopback, proxyFor } from "./proxy";
+import { hostOf, isLoopback, proxyFor } from "./proxy";
 
 export interface Message {
   method: "GET" | "POST" | "PATCH" | "DELETE";
@@ -92,6 +92,9 @@ async function connectionOptions(target: Target, { cert, key }: Identity): Promi
       secureContext: createSecureContext({ ca, cert, key }),
       rejectUnauthorized: cluster.fields["insecure-skip-tls-verify"] !== true,
       ...(servername && { servername }),
+      // Through a SOCKS proxy, Node would check the certificate of a server with an IP address against "localhost".
+      checkServerIdentity: (_: string, peer: PeerCertificate) =>
+        checkServerIdentity(servername || hostOf(server), peer),
     };
     if (!proxy) return { ...tls, agent: secure ? new https.Agent(pool) : new http.Agent(pool) };
     if (proxy.startsWith("socks")) {

@@ -1,8 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { type AddressInfo, connect as dial } from "node:net";
+import { createServer as createSecureServer } from "node:https";
+import { type AddressInfo, connect as dial, createServer, type Socket } from "node:net";
 import { join } from "node:path";
+import type { TLSSocket } from "node:tls";
 import { type Cluster, connect, type ConnectOptions } from "../../../sdk/cluster/cluster";
 import { selectTarget } from "../../../sdk/cluster/kubeconfig";
 import { Snapshot } from "../../../sdk/cluster/snapshot";
@@ -254,6 +256,42 @@ describe("credentials", () => {
     await expect(failure).rejects.not.toThrow("hunter2");
   });
 
+  test("from an OIDC auth provider are sent", async () => {
+    const parts = [{ alg: "none" }, { exp: 2 ** 40 }, {}];
+    const token = parts.map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
+    await (await client({}, { "auth-provider": { name: "oidc", config: { "id-token": token } } })).get(ref("a"));
+    expect(proxy.requests[0]?.headers.authorization).toBe(`Bearer ${token}`);
+  });
+
+  test("from a client certificate, in a file or from a plugin, are presented", async () => {
+    const [certFile, keyFile] = ["crt", "key"].map((type) =>
+      join(testCluster().directory, "certs", `apiserver.${type}`),
+    );
+    const [cert, key] = [certFile!, keyFile!].map((file) => readFileSync(file, "utf8"));
+    const presented: boolean[] = [];
+    const server = createSecureServer(
+      { cert, key, requestCert: true, rejectUnauthorized: false },
+      (request, response) => {
+        presented.push((request.socket as TLSSocket).getPeerX509Certificate() !== undefined);
+        response.end(JSON.stringify({ kind: "APIResourceList" }));
+      },
+    );
+    await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+    const cluster = { server: `https://127.0.0.1:${(server.address() as AddressInfo).port}` };
+    const printed = JSON.stringify({ status: { clientCertificateData: cert, clientKeyData: key } });
+    const users = [
+      {},
+      { "client-certificate": certFile, "client-key": keyFile },
+      plugin(`console.log(JSON.stringify(${printed}))`),
+    ];
+    try {
+      for (const user of users) await (await direct({ cluster, user: { ...user, token: "" } })).resolve(maps);
+    } finally {
+      server.close().closeAllConnections();
+    }
+    expect(presented).toEqual([false, true, true]);
+  });
+
   test("a plugin that hangs is stopped", async () => {
     const cluster = await client({ timeoutMs: 100 }, plugin("setInterval(() => {}, 1000)"));
     await expect(cluster.get(ref("a"))).rejects.toThrow(/exec plugin.*did not finish/);
@@ -277,25 +315,31 @@ describe("the connection", () => {
     expect(await insecure.get(ref("a"))).toBeDefined();
   });
 
-  test("goes through the kubeconfig's proxy, and is kept", async () => {
+  // Each proxy's replies to the messages of a handshake. Whatever it is asked for, it leads to the API server.
+  test.each([
+    ["http", [Buffer.from("HTTP/1.1 200 OK\r\n\r\n")]],
+    ["socks5", [Buffer.from([5, 0]), Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0])]],
+  ])("goes through the kubeconfig's %s proxy, and is kept", async (scheme, replies) => {
     const { hostname, port } = new URL(admin.server);
-    const tunnels: { destroy(): void }[] = [];
-    const server = createServer().on("connect", (_, socket) => {
-      const upstream = dial(Number(port), hostname, () => socket.write("HTTP/1.1 200 OK\r\n\r\n"));
+    const sockets: Socket[] = [];
+    const server = createServer(async (socket) => {
+      const upstream = dial(Number(port), hostname);
+      sockets.push(socket, upstream);
+      for (const reply of replies) await once(socket, "data").then(() => socket.write(reply));
       socket.pipe(upstream).pipe(socket);
-      tunnels.push({ destroy: () => [socket, upstream].forEach((end) => end.destroy()) });
     });
-    await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-    const cluster = await direct({ cluster: { "proxy-url": url } });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
     try {
-      expect(await cluster.get(ref("a"))).toBeDefined();
-      expect(tunnels).toHaveLength(1);
+      expect(await (await direct({ cluster: { "proxy-url": `${scheme}://${address}` } })).get(ref("a"))).toBeDefined();
+      expect(sockets).toHaveLength(2);
     } finally {
-      tunnels.forEach((tunnel) => tunnel.destroy());
-      await new Promise((resolve) => server.close(resolve));
+      sockets.forEach((socket) => socket.destroy());
+      await once(server.close(), "close");
     }
-    await expect((await direct({ cluster: { server: url } })).get(ref("a"))).rejects.toThrow(/unreachable/);
+    await expect((await direct({ cluster: { server: `https://${address}` } })).get(ref("a"))).rejects.toThrow(
+      /unreachable/,
+    );
   });
 });
 

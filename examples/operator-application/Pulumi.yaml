@@ -1,0 +1,3 @@
+name: operator-application
+description: An operator, its CRD and a resource of its kind, installed and removed in order
+runtime: nodejs

@@ -1,0 +1,97 @@
+import * as pulumi from "@pulumi/pulumi";
+import { randomUUID } from "node:crypto";
+import type { Cluster } from "../../cluster/cluster";
+import { listAt, type KubeObject, type ObjectRef } from "../../drift/object";
+import { isMocked } from "../../guard/runtime";
+import { settle } from "../common/arguments";
+import { nameObjects, objectsUnder, removeCrds } from "./crd-removal";
+import { unreadyCrds, waitForCrds, type Awaited, type Patience } from "./crd-wait";
+import { isWorkload } from "./kinds";
+import type { Plan } from "./plan";
+import type { Site } from "./site";
+
+const DEFAULT_TIMEOUT_SECONDS = 300;
+
+async function patienceOf({ args, component }: Site): Promise<Patience> {
+  const { known } = await settle(args.crdTimeoutSeconds);
+  return {
+    timeoutSeconds: typeof known === "number" ? known : DEFAULT_TIMEOUT_SECONDS,
+    report: (message) => void pulumi.log.info(message, component, undefined, true),
+  };
+}
+
+async function workloadRefs({ args }: Site, { members }: Plan): Promise<ObjectRef[]> {
+  const refs = members
+    .filter(({ manifest, managed }) => !managed && isWorkload(manifest))
+    .map(({ manifest: { apiVersion, kind, metadata } }) => {
+      return { apiVersion, kind, name: metadata.name, namespace: metadata.namespace ?? args.namespace };
+    });
+  return (await settle(refs)).known as ObjectRef[];
+}
+
+/** In a preview the stack's own resources are still there, so only those that surely are not Pulumi's are named. */
+async function warnOfForeignObjects(cluster: Cluster, names: string[], site: Site): Promise<void> {
+  const isForeign = ({ metadata }: KubeObject) =>
+    !metadata.ownerReferences?.length && !metadata.managedFields?.some(({ manager }) => manager?.startsWith("pulumi"));
+  const foreign = (await objectsUnder(cluster, names)).filter(isForeign);
+  if (foreign.length === 0) return;
+  const message = `deleteCrds will refuse, once the resources are deleted, while these exist: ${nameObjects(foreign)}.`;
+  await pulumi.log.warn(message, site.component);
+}
+
+function removalHook(site: Site, id: string): pulumi.ResourceHook {
+  const remove = async ({ oldInputs }: pulumi.ResourceHookArgs) => {
+    const cluster = site.args.deleteCrds ? await site.cluster() : undefined;
+    if (!cluster) return;
+    // What was deployed, not what the program says now.
+    const names = listAt((await settle(oldInputs)).known, "input", "crds").map(String);
+    if (pulumi.runtime.isDryRun()) await warnOfForeignObjects(cluster, names, site);
+    else await removeCrds(cluster, names, await patienceOf(site));
+  };
+  // If the component is taken out of the program, this name is all that the engine can show.
+  const name = `deleteCrds of ${id} (runs only while the component is in the program)`;
+  return new pulumi.ResourceHook(name, remove, { onDryRun: true });
+}
+
+/**
+ * The waiting and the deleting are hooks, not code in the program, because the engine alone knows when they are due:
+ * `destroy --run-program` runs the program too, and must not wait for a CRD that never came.
+ */
+function withHooks(site: Site, plan: Plan): pulumi.ResourceTransform {
+  const awaited: Awaited = {
+    names: plan.crds.filter(({ bundled }) => !bundled).map(({ name }) => name),
+    kinds: plan.members.map(({ manifest: { apiVersion, kind } }) => ({ apiVersion, kind })),
+  };
+  return async ({ props, opts }) => {
+    // Hook names are shared by the whole stack, and a component's name alone is not unique there.
+    const id = String((await settle(site.component.urn)).known)
+      .split("::")
+      .slice(2)
+      .join("::");
+    const cluster = await site.cluster();
+    const wait = new pulumi.ResourceHook(`installsCrds of ${id}`, async () => {
+      if (cluster) await waitForCrds(cluster, awaited, await workloadRefs(site, plan), await patienceOf(site));
+    });
+    // Registered even when it is off, since the state may still name it.
+    const removal = removalHook(site, id);
+    const hooks = { beforeCreate: [wait], beforeUpdate: [wait], beforeDelete: site.args.deleteCrds ? [removal] : [] };
+
+    // A hook runs only in a step. A CRD that has gone, or lacks a version that is now needed, makes one.
+    const due = cluster !== undefined && (await unreadyCrds(cluster, awaited)).length > 0;
+    return {
+      props: { input: { ...(props.input as object), attempt: due ? randomUUID() : "" } },
+      opts: pulumi.mergeOptions(opts, { hooks, ignoreChanges: due ? [] : ["input.attempt"] }),
+    };
+  };
+}
+
+/** The step between the operator and its resources. It lives in Pulumi's state, and nothing in the cluster. */
+export function crdGate(site: Site, plan: Plan, operator: pulumi.Resource[]): pulumi.Resource {
+  const crds = plan.crds.map(({ name }) => name).sort();
+  const transforms = isMocked() ? [] : [withHooks(site, plan)];
+  return new pulumi.Stash(
+    `${site.name}-crds`,
+    { input: { crds } },
+    { parent: site.component, dependsOn: operator, transforms },
+  );
+}

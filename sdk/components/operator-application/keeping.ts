@@ -1,0 +1,105 @@
+import * as pulumi from "@pulumi/pulumi";
+import { isDeepStrictEqual } from "node:util";
+import { describeRef, field, isFields, refOf, valueAt, type KubeObject } from "../../drift/object";
+import { sameQuantity } from "../../drift/quantity";
+import { isMocked } from "../../guard/runtime";
+import { Problems } from "../../input/problems";
+import { settle } from "../common/arguments";
+import { PENDING } from "../common/checks";
+import type { OperatorManifest } from "./args";
+import { upgradeProblems } from "./crds";
+import { changeAt } from "./deferred";
+import type { Site } from "./site";
+
+/** Says which component created a Namespace, claim or volume. No other deletes it. */
+const CREATED_BY = "plumbline.dev/created-by";
+const OWN_KEY = /^(pulumi\.com|plumbline\.dev)\//;
+
+export interface Child {
+  manifest: OperatorManifest;
+  options: pulumi.CustomResourceOptions;
+}
+
+async function readLive(site: Site, { apiVersion, kind, metadata }: OperatorManifest): Promise<KubeObject | undefined> {
+  // The component's namespace may be another resource's output. That resource creates it, though the bundle lists it.
+  const { known } = await settle([metadata.name, metadata.namespace ?? "", site.args.namespace]);
+  const [name, namespace] = known as unknown[];
+  if (typeof name !== "string" || typeof namespace !== "string") return undefined;
+  return (await site.cluster())?.get({ apiVersion, kind, name, namespace });
+}
+
+/**
+ * From 4.29 the provider refuses to create an object that exists, so a kept one is imported. The engine passes over
+ * `import` for an object that is already in the state. It must be a plain value, hence a transform.
+ */
+function adopting(
+  live: Promise<KubeObject | undefined>,
+  optionsFor: (found: KubeObject, declared: unknown) => pulumi.CustomResourceOptions,
+): pulumi.ResourceTransform[] {
+  const transform: pulumi.ResourceTransform = async ({ props, opts }) => {
+    const found = await live;
+    if (!found) return undefined;
+    const options = optionsFor(found, (await settle(props)).known);
+    const { namespace, name, deletionTimestamp } = found.metadata;
+    const id = deletionTimestamp ? {} : { import: namespace ? `${namespace}/${name}` : name };
+    return { props, opts: pulumi.mergeOptions(opts, { ...options, ...id }) };
+  };
+  return isMocked() ? [] : [transform];
+}
+
+/** A bundled CRD: never deleted by the provider, taken over where it exists, and never upgraded unsafely. */
+export function keptCrd(site: Site, manifest: OperatorManifest, source: string): Child {
+  const live = readLive(site, manifest);
+  const name = Promise.all([live, settle(manifest.spec)]).then(([found, spec]) => {
+    const problems = new Problems(site.subject);
+    for (const problem of found ? upgradeProblems(found, spec.known) : []) problems.add(source, problem);
+    problems.throwIfAny();
+    return manifest.metadata.name;
+  });
+  return {
+    manifest: changeAt(manifest, ["metadata", "name"], () => name),
+    options: { retainOnDelete: true, transforms: adopting(live, () => ({})) },
+  };
+}
+
+/** An import reads these from a bound claim, and the provider would take their absence as a call to replace it. */
+const ASSIGNED = ["volumeName", "storageClassName"];
+
+/** The declared labels, annotations and spec fields that the live object lacks. Pulumi's and our own do not count. */
+function unmet(found: KubeObject, declared: unknown): string[] {
+  const holds = (wanted: unknown, live: unknown): boolean =>
+    isFields(wanted)
+      ? Object.entries(wanted).every(([key, value]) => OWN_KEY.test(key) || holds(value, field(live, key)))
+      : wanted === undefined || wanted === PENDING || isDeepStrictEqual(wanted, live) || sameQuantity(wanted, live);
+  return [["metadata", "labels"], ["metadata", "annotations"], ["spec"]]
+    .filter((location) => !holds(valueAt(declared, location), valueAt(found, location)))
+    .map((location) => location.join("."));
+}
+
+/**
+ * A Namespace, claim or volume. Only the component that created it deletes it, and not under `keepData`. One that was
+ * there before is not even updated: the provider's update would strip what kubectl put there, such as a Pod security level.
+ */
+export function keptData(site: Site, manifest: OperatorManifest): Child {
+  const creator = [pulumi.getProject(), pulumi.getStack(), site.name].join("/");
+  const transforms = adopting(readLive(site, manifest), (found, declared) => {
+    if (found.metadata.annotations?.[CREATED_BY] === creator) {
+      const assigned = ASSIGNED.filter(
+        (key) => valueAt(found, ["spec", key]) !== undefined && valueAt(declared, ["spec", key]) === undefined,
+      );
+      return { ignoreChanges: assigned.map((key) => `spec.${key}`) };
+    }
+    const skipped = unmet(found, declared);
+    if (skipped.length > 0) {
+      const message =
+        `${describeRef(refOf(found))} was not created by this component, so the declared ${skipped.join(" and ")} ` +
+        `are not applied. To have it managed, and deleted on removal, annotate it with ${CREATED_BY}=${creator}.`;
+      void pulumi.log.warn(message, site.component);
+    }
+    return { retainOnDelete: true, ignoreChanges: ["metadata", "spec"] };
+  });
+  return {
+    manifest: changeAt(manifest, ["metadata", "annotations", CREATED_BY], () => creator),
+    options: { ...(site.args.keepData ? { retainOnDelete: true } : {}), transforms },
+  };
+}

@@ -1,0 +1,50 @@
+import * as pulumi from "@pulumi/pulumi";
+import { settle } from "../common/arguments";
+import { manifestChild } from "../common/manifest-child";
+import { changeAt, deployed, whenResolved } from "./deferred";
+import { keptCrd, keptData, type Child } from "./keeping";
+import { holdsData, isCrd } from "./kinds";
+import { keyOf, otherKeyOf } from "./members";
+import type { Ownership } from "./ownership";
+import type { Plan, Planned } from "./plan";
+import type { Site } from "./site";
+
+/** Asks the cluster only once the earlier stages are done, since the kind may come with them. */
+async function askScope(site: Site, { manifest }: Planned, earlier: pulumi.Resource[]): Promise<boolean | undefined> {
+  await deployed(earlier);
+  const cluster = await site.cluster();
+  return (await cluster?.resolve({ apiVersion: manifest.apiVersion, kind: manifest.kind }))?.namespaced;
+}
+
+function aliasesOf(site: Site, member: Planned, { members }: Plan): pulumi.Input<pulumi.Alias>[] {
+  if (member.namespaced === false || member.key !== undefined) return [];
+  const key = settle(site.args.namespace).then(({ known }) => otherKeyOf(member, members, known) ?? keyOf(member));
+  return [key.then((other) => ({ name: `${site.name}-${other}` }))];
+}
+
+function timeoutsOf({ timeoutSeconds }: Planned): pulumi.CustomResourceOptions {
+  if (timeoutSeconds === undefined) return {};
+  const timeout = `${timeoutSeconds}s`;
+  return { customTimeouts: { create: timeout, update: timeout, delete: timeout } };
+}
+
+/** Registers one member, after everything in `earlier`. */
+export function memberChild(site: Site, plan: Plan, member: Planned, earlier: pulumi.Resource[], owner?: Ownership) {
+  const namespaced = member.namespaced ?? askScope(site, member, earlier);
+  const namespace = whenResolved(namespaced, (has) =>
+    has === false ? undefined : (member.manifest.metadata.namespace ?? site.args.namespace),
+  );
+  const placed = changeAt(member.manifest, ["metadata", "namespace"], () => namespace);
+  const manifest = owner?.claim(member, placed, namespaced) ?? placed;
+
+  let child: Child = { manifest, options: {} };
+  if (isCrd(manifest)) child = keptCrd(site, manifest, member.source);
+  else if (holdsData(manifest)) child = keptData(site, manifest);
+
+  return manifestChild(site.component, `${site.name}-${keyOf(member)}`, child.manifest, {
+    ...child.options,
+    ...timeoutsOf(member),
+    dependsOn: earlier,
+    aliases: aliasesOf(site, member, plan),
+  });
+}

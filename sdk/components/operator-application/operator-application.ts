@@ -1,0 +1,77 @@
+import * as pulumi from "@pulumi/pulumi";
+import { clusterOf } from "../../guard/connection";
+import { Problems } from "../../input/problems";
+import { checkArguments, settle } from "../common/arguments";
+import type { OperatorApplicationArgs } from "./args";
+import { crdGate } from "./crd-gate";
+import { deployed } from "./deferred";
+import { OPERATOR_STAGES, RESOURCE_STAGES, type Stage } from "./kinds";
+import { memberChild } from "./member-child";
+import { keyOf, loadMembers } from "./members";
+import { Ownership } from "./ownership";
+import { plan, unwatched, type Plan } from "./plan";
+import type { Site } from "./site";
+import { argumentsCheck } from "./validate";
+
+/** An operator with its CRDs and its resources, installed in order in one run and removed in the opposite order. */
+export class OperatorApplication extends pulumi.ComponentResource {
+  /**
+   * For `dependsOn`: the moment when the operator runs and its CRDs are established. What depends on it is also
+   * deleted while the operator still runs.
+   */
+  readonly ready: pulumi.Output<pulumi.Resource>;
+  /** The names of the bundled and the installed CRDs. It resolves at the same moment as `ready`. */
+  readonly crds: pulumi.Output<string[]>;
+  /** The operator's namespace. */
+  readonly namespace: pulumi.Output<string>;
+
+  constructor(name: string, args: OperatorApplicationArgs, opts?: pulumi.ComponentResourceOptions) {
+    super("plumbline:index:OperatorApplication", name, {}, opts);
+    const subject = `OperatorApplication ${JSON.stringify(name)}`;
+    const checked = checkArguments(subject, args, argumentsCheck(name));
+    const problems = new Problems(subject);
+    const planned = plan(loadMembers(checked, problems), checked, checked.name ?? name, problems);
+    problems.throwIfAny();
+
+    const cluster = () => deployed([this]).then(() => clusterOf(this.getProvider("kubernetes:core/v1:Namespace")));
+    const site: Site = { component: this, name, subject, args: checked, cluster };
+    const gate = createChildren(site, planned);
+    void warnOfUnwatched(site, planned);
+
+    this.ready = gate.urn.apply(() => gate);
+    this.crds = gate.urn.apply(() => planned.crds.map((crd) => crd.name));
+    this.namespace = pulumi.output(checked.namespace);
+    this.registerOutputs({ crds: this.crds, namespace: this.namespace });
+  }
+}
+
+/** Gives the gate between the operator and its resources. */
+function createChildren(site: Site, planned: Plan): pulumi.Resource {
+  // Each child depends on all earlier ones, not only the last stage: Pulumi orders deletions by direct edges alone.
+  let earlier: pulumi.Resource[] = [];
+  let owner: Ownership | undefined;
+  const create = (stage: Stage) => {
+    const members = planned.members.filter((member) => member.stage === stage);
+    earlier = [...earlier, ...members.map((member) => memberChild(site, planned, member, earlier, owner))];
+  };
+
+  for (const stage of OPERATOR_STAGES) {
+    create(stage);
+    if (stage === "namespaces" && site.args.application) {
+      owner = new Ownership(site, site.args.application, planned, earlier);
+      earlier = [...earlier, owner.resource];
+    }
+  }
+  const gate = crdGate(site, planned, earlier);
+  earlier = [...earlier, gate];
+  RESOURCE_STAGES.forEach(create);
+  owner?.assembled(earlier);
+  return gate;
+}
+
+async function warnOfUnwatched({ args, component }: Site, planned: Plan): Promise<void> {
+  for (const member of unwatched(planned, args, (await settle(args.namespace)).known)) {
+    const object = `${member.manifest.kind} ${keyOf(member)}`;
+    await pulumi.log.warn(`${member.source}: ${object} is in a namespace that is not in watchNamespaces.`, component);
+  }
+}

@@ -27,7 +27,9 @@ export function detailLines(object: ReportedObject, explain: boolean): string[] 
     ...object.drift.map(describeFinding),
     ...object.pending.map(describePending),
     ...object.notices.map((notice) => `note: ${escapeText(notice)}`),
-    ...(explain ? object.ignored.map(({ path, reason }) => escapeText(`not drift: ${path}: ${reason}`)) : []),
+    ...(explain
+      ? object.ignored.map(({ path, reason }) => escapeText(`not drift: ${path && `${path}: `}${reason}`))
+      : []),
   ];
 }
 

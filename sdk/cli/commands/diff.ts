@@ -1,0 +1,48 @@
+import type { Status } from "../../drift/result";
+import { formatRunMetrics } from "../../report/prometheus";
+import { type Report, sortObjects } from "../../report/report";
+import { EXIT } from "../exit";
+import { type Arguments, choice } from "../flags";
+import { Inspection, tellErrors } from "../inspection";
+import { parseOutputs, writeOutput, writeReport } from "../outputs";
+import { describeSource } from "../sources/source";
+import { reported } from "../sources/target";
+import type { Terminal } from "../terminal";
+import type { DiffFlag } from "../usage";
+import { packageVersion } from "../version";
+
+const ALWAYS_FAILING: Status[] = ["drifted", "missing", "error"];
+
+export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promise<number> {
+  const outputs = parseOutputs(args.all("output"));
+  const alsoFailing = args
+    .list("fail-on")
+    .map((it) => choice<Status>("fail-on", it, ["pending", "unchecked", ...ALWAYS_FAILING]));
+  const failing = new Set<Status>([...ALWAYS_FAILING, ...alsoFailing]);
+  const source = describeSource(args);
+
+  const objects = await checkAll(args, terminal).catch((error: unknown) => {
+    // A collector would otherwise go on serving the last good run.
+    for (const output of outputs.filter(({ format }) => format === "prometheus")) {
+      writeOutput(formatRunMetrics(source, new Date(), false), output, terminal);
+    }
+    throw error;
+  });
+
+  const run = { source, version: packageVersion(), time: new Date(), seconds: process.uptime() };
+  const report: Report = { objects, failing, explain: args.has("explain"), ...run };
+  for (const output of outputs) writeReport(report, output, terminal, terminal.color && !args.has("no-color"));
+  if (!outputs.some(({ format, file }) => format === "text" && file === undefined)) tellErrors(objects, terminal);
+
+  if (objects.some(({ status }) => status === "error")) return EXIT.error;
+  return objects.some(({ status }) => failing.has(status)) ? EXIT.drift : EXIT.ok;
+}
+
+async function checkAll(args: Arguments<DiffFlag>, terminal: Terminal): Promise<Report["objects"]> {
+  const inspection = await Inspection.start(args, terminal);
+  const { checked, strangers } = await inspection.checkAll();
+  for (const server of strangers) {
+    terminal.tell(`warning: No object on ${server} has the UID that the stack stored. Is it the right cluster?\n`);
+  }
+  return sortObjects([...inspection.source.settled, ...checked.map(({ result, target }) => reported(result, target))]);
+}

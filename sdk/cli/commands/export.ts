@@ -1,0 +1,58 @@
+import { readFacts } from "../../check/evidence";
+import { type Cluster, connect } from "../../cluster/cluster";
+import { Snapshot } from "../../cluster/snapshot";
+import { declaredForm } from "../../drift/declared-form";
+import { type KubeObject, describeRef, groupKind, isFields } from "../../drift/object";
+import { MASK } from "../../drift/secrets";
+import { formatYaml } from "../../input/yaml";
+import { safeJson } from "../../report/json";
+import { CommandError, EXIT } from "../exit";
+import { type Arguments, choice } from "../flags";
+import type { Terminal } from "../terminal";
+import { formatTypeScript } from "../typescript";
+import type { ExportFlag } from "../usage";
+
+const FORMATS = {
+  yaml: (objects: KubeObject[]) => objects.map(formatYaml).join("---\n"),
+  json: (objects: KubeObject[]) =>
+    safeJson(objects.length === 1 ? objects[0] : { apiVersion: "v1", kind: "List", items: objects }),
+  typescript: formatTypeScript,
+  ts: formatTypeScript,
+};
+
+export async function exportObjects(args: Arguments<ExportFlag>, terminal: Terminal): Promise<number> {
+  const format = choice("output", args.get("output") ?? "yaml", Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
+  const wanted = parseNames(args.positionals);
+  const [kubeconfig, context, namespace] = [args.get("kubeconfig"), args.get("context"), args.get("namespace")];
+  const cluster = await connect({ kubeconfig, context, namespace });
+  const objects = await Promise.all(wanted.map(([kind, name]) => read(cluster, kind, name)));
+  terminal.print(FORMATS[format](objects));
+  return EXIT.ok;
+}
+
+/** kubectl's two forms: `KIND/NAME...` and `KIND NAME...`. */
+function parseNames(words: string[]): [kind: string, name: string][] {
+  const [first = "", ...rest] = words;
+  const names = first.includes("/") ? words : rest.map((name) => `${first}/${name}`);
+  if (names.length === 0 || !names.every((name) => /^[^/]+\/[^/]+$/.test(name))) {
+    throw new CommandError("Name each object as KIND/NAME, such as deployment/web.");
+  }
+  return names.map((name) => name.split("/") as [string, string]);
+}
+
+async function read(cluster: Cluster, kindName: string, name: string): Promise<KubeObject> {
+  const kind = await cluster.findKind(kindName);
+  if (kind === undefined)
+    throw new CommandError(`The cluster has no kind "${kindName}". kubectl api-resources lists them.`);
+  const namespace = (await cluster.resolve(kind))?.namespaced ? cluster.defaultNamespace : undefined;
+  const ref = { ...kind, namespace, name };
+  const live = await cluster.get(ref);
+  if (live === undefined) throw new CommandError(`There is no ${describeRef(ref)} on ${cluster.server}.`);
+  return masked(declaredForm(live, await readFacts(new Snapshot(cluster), live)));
+}
+
+/** The mask is not base64, so applying an exported Secret fails instead of overwriting the real one. */
+function masked(object: KubeObject): KubeObject {
+  if (groupKind(object) !== "Secret" || !isFields(object.data)) return object;
+  return { ...object, data: Object.fromEntries(Object.keys(object.data).map((key) => [key, MASK])) };
+}

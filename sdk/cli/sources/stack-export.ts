@@ -1,0 +1,30 @@
+import { execFile } from "node:child_process";
+import { INPUT_LIMITS, describeBytes } from "../../input/limits";
+import { CommandError } from "../exit";
+
+/** A stack's state, with its secrets decrypted if they can be. They stay in memory. */
+export async function exportStack(stack: string, warn: (message: string) => void): Promise<string> {
+  const decrypted = await pulumiExport(stack, ["--show-secrets"]);
+  if (decrypted.failure === undefined) return decrypted.state;
+  const encrypted = await pulumiExport(stack, []);
+  if (encrypted.failure !== undefined) throw new CommandError(`pulumi stack export failed: ${encrypted.failure}`);
+  warn(`The stack's secrets could not be decrypted, so objects that hold one are unchecked: ${decrypted.failure}`);
+  return encrypted.state;
+}
+
+function pulumiExport(stack: string, flags: string[]): Promise<{ state: string; failure?: string }> {
+  const args = ["stack", "export", `--stack=${stack}`, "--non-interactive", "--color=never", ...flags];
+  const options = { maxBuffer: INPUT_LIMITS.stateBytes, env: { ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" } };
+  return new Promise((resolve, reject) => {
+    execFile("pulumi", args, options, (error, state, stderr) => {
+      if (error?.code === "ENOENT") {
+        reject(new CommandError("pulumi is not on PATH. Install it, or give an exported stack with --state FILE."));
+      } else if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
+        reject(new CommandError(`The stack's state is larger than the limit of ${describeBytes(options.maxBuffer)}.`));
+      } else {
+        const cause = stderr.trim().replace(/^error: /, "") || `it ended with ${error?.signal ?? error?.code}.`;
+        resolve({ state, failure: error ? cause : undefined });
+      }
+    }).stdin?.end();
+  });
+}

@@ -1,0 +1,55 @@
+import { createInterface } from "node:readline";
+
+/** What a command may do with the process's three streams. */
+export interface Terminal {
+  /** Results, on stdout. */
+  print(text: string): void;
+  /** Everything else, on stderr. */
+  tell(text: string): void;
+  /** A line that the next output replaces. Nothing is shown unless stderr is a terminal. */
+  progress(text: string): void;
+  /** Absent when there is nobody to ask. */
+  confirm?: (question: string) => Promise<boolean>;
+  input(): AsyncIterable<Buffer | string>;
+  /** Whether stdout may have color. */
+  color: boolean;
+}
+
+const CLEAR_LINE = "\r\u001b[K";
+
+export function processTerminal(): Terminal {
+  const { stdout, stderr, env } = process;
+  const capable = env.TERM !== "dumb";
+  let showsProgress = false;
+  const clear = () => {
+    if (showsProgress) stderr.write(CLEAR_LINE);
+    showsProgress = false;
+  };
+  const writeTo = (stream: NodeJS.WriteStream) => (text: string) => {
+    clear();
+    stream.write(text);
+  };
+  return {
+    print: writeTo(stdout),
+    tell: writeTo(stderr),
+    progress(text) {
+      if (!stderr.isTTY || !capable) return;
+      stderr.write(CLEAR_LINE + text.slice(0, (stderr.columns || 80) - 1));
+      showsProgress = true;
+    },
+    get confirm() {
+      return process.stdin.isTTY ? ask : undefined;
+    },
+    input: () => process.stdin,
+    color: !env.NO_COLOR && stdout.isTTY && capable,
+  };
+}
+
+async function ask(question: string): Promise<boolean> {
+  process.stderr.write(`${question} [y/N] `);
+  for await (const answer of createInterface({ input: process.stdin, terminal: false })) {
+    process.stdin.pause();
+    return /^y(es)?$/i.test(answer.trim());
+  }
+  return false;
+}

@@ -1,0 +1,125 @@
+import { type Flags, describeFlags } from "./flags";
+
+const COMMON_FLAGS = {
+  kubeconfig: { value: "FILE", about: "Use this kubeconfig, in place of KUBECONFIG or a stack's providers'" },
+  context: { value: "NAME", about: "Use this context of the kubeconfig" },
+  namespace: { short: "n", value: "NAME", about: "The default namespace; with a stack, check only this one" },
+  cwd: { short: "C", value: "DIR", about: "Run as if started in this directory" },
+  help: { short: "h", about: "Show this help" },
+} satisfies Flags;
+
+const SOURCE_FLAGS = {
+  stack: { short: "s", value: "NAME", about: "Check a Pulumi stack, read with pulumi stack export" },
+  state: { value: "FILE|-", about: "Check a stack that is exported already" },
+  provider: { value: "NAME", about: "Check only the stack's resources that use this provider" },
+  filename: { short: "f", value: "FILE|DIR|-", repeatable: true, about: "Check these manifests; may be repeated" },
+  recursive: { short: "R", about: "Also read the subdirectories of a directory" },
+  deployer: { value: "MANAGER", repeatable: true, about: "The field manager that deploys the manifests" },
+  config: { value: "FILE", about: "Read settings from this file (default: plumbline.yaml, if present)" },
+  "no-color": { about: "Print no color; NO_COLOR does the same" },
+} satisfies Flags;
+
+export const DIFF_FLAGS = {
+  ...SOURCE_FLAGS,
+  explain: { about: "Also list each difference that is not drift, with its reason" },
+  "fail-on": { value: "STATUS", repeatable: true, about: "Also exit with 1 for: pending, unchecked" },
+  output: {
+    short: "o",
+    value: "FORMAT[=FILE]",
+    repeatable: true,
+    about: "text (default), json, markdown, junit, sarif or prometheus; may be repeated",
+  },
+  ...COMMON_FLAGS,
+} satisfies Flags;
+
+export const REPAIR_FLAGS = {
+  ...SOURCE_FLAGS,
+  yes: { short: "y", about: "Do not ask" },
+  "dry-run": { about: "Show the plan, have the server check it, and change nothing" },
+  "allow-replace": {
+    value: "KIND,...",
+    bare: "Pod",
+    repeatable: true,
+    about: "Delete and create again a Pod that cannot be patched, and the kinds named",
+  },
+  "backup-dir": { value: "DIR", about: "Where to save replaced objects (default: ~/.local/state/plumbline)" },
+  output: { short: "o", value: "FORMAT", about: "text (default) or json" },
+  ...COMMON_FLAGS,
+} satisfies Flags;
+
+export const EXPORT_FLAGS = {
+  output: { short: "o", value: "FORMAT", about: "yaml (default), typescript or json" },
+  ...COMMON_FLAGS,
+  namespace: { short: "n", value: "NAME", about: "The object's namespace" },
+} satisfies Flags;
+
+export type CommonFlag = keyof typeof COMMON_FLAGS;
+export type SourceFlag = keyof typeof SOURCE_FLAGS | CommonFlag;
+export type DiffFlag = keyof typeof DIFF_FLAGS;
+export type RepairFlag = keyof typeof REPAIR_FLAGS;
+export type ExportFlag = keyof typeof EXPORT_FLAGS;
+
+export const MAIN_HELP = `Plumbline reports each out-of-band change to a Kubernetes object, and nothing else.
+
+Usage:
+  plumbline COMMAND [flags]
+
+Commands:
+  diff      Check a Pulumi stack or manifests against the cluster
+  repair    Put back what has drifted
+  export    Print an object as it would be declared
+
+Examples:
+  plumbline diff --stack prod
+  plumbline diff -f manifests/ --explain
+  plumbline repair -f app.yaml --dry-run
+  plumbline export deployment/web -n shop -o typescript
+
+Run plumbline COMMAND --help for its flags, or plumbline --version.
+`;
+
+export const DIFF_HELP = `Check a Pulumi stack or manifests against the cluster. No program is run and nothing is changed.
+
+Usage:
+  plumbline diff (--stack NAME | --state FILE | -f FILE|DIR|-) [flags]
+
+Examples:
+  plumbline diff --stack prod
+  plumbline diff --state prod.json --kubeconfig read-only.yaml -o json
+  helm template web ./chart -n shop | plumbline diff -f - -n shop --fail-on pending
+  plumbline diff -f manifests/ -R -o text -o junit=drift.xml
+
+Flags:
+${describeFlags(DIFF_FLAGS)}
+
+Exit code: 0 no drift, 1 drifted or missing, 2 error.
+`;
+
+export const REPAIR_HELP = `Put back the fields that have drifted and create what is missing. Shows its plan and asks first.
+
+Usage:
+  plumbline repair (--stack NAME | --state FILE | -f FILE|DIR|-) [flags]
+
+Examples:
+  plumbline repair --stack prod --dry-run
+  plumbline repair -f app.yaml --yes
+  plumbline repair -f app.yaml --allow-replace=Job,Service
+
+Flags:
+${describeFlags(REPAIR_FLAGS)}
+
+Exit code: 0 no drift is left (or would be, with --dry-run), 1 some is left, 2 error.
+`;
+
+export const EXPORT_HELP = `Print an object without its status, defaults and injected parts. A Secret's values are masked.
+
+Usage:
+  plumbline export KIND/NAME... [flags]
+
+Examples:
+  plumbline export deployment/web -n shop > web.yaml
+  plumbline export svc/web configmap/settings -o typescript
+
+Flags:
+${describeFlags(EXPORT_FLAGS)}
+`;

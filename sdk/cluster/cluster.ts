@@ -102,6 +102,11 @@ export class Cluster {
     return this.discovery.resolve(kind);
   }
 
+  /** The kind that kubectl would take a name for: `deploy`, `Deployment`, `deployments.apps`, `deployments.v1.apps`. */
+  findKind(spelling: string): Promise<KindRef | undefined> {
+    return this.discovery.findKind(spelling);
+  }
+
   /** The group version's OpenAPI v3 document, the same object each time, or undefined if the server publishes none. */
   openApi(apiVersion: string): Promise<unknown> {
     return this.schemas.document(apiVersion);

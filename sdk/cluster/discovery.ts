@@ -45,6 +45,34 @@ export class Discovery {
     return (await reading).get(kind);
   }
 
+  async findKind(spelling: string): Promise<KindRef | undefined> {
+    const [name = "", ...rest] = spelling.toLowerCase().split(".");
+    const search = async (apiVersion: string): Promise<KindRef | undefined> => {
+      const resources = resourcesOf(await this.fetch(groupPath(apiVersion), "APIResourceList", apiVersion));
+      const kind = textAt(
+        resources.find((resource) => spellingsOf(resource).includes(name)),
+        "kind",
+      );
+      return kind === undefined ? undefined : { apiVersion, kind };
+    };
+    const qualifier = rest.join(".");
+    const core = qualifier === "" || qualifier === "v1" || qualifier === "v1." ? await search("v1") : undefined;
+    if (core) return core;
+
+    const groups = listAt(await this.fetch("/apis", "APIGroupList", "the cluster"), "groups");
+    const candidates = groups.flatMap(versionsOf).filter((apiVersion) => {
+      const [group = "", version] = apiVersion.split("/");
+      // As with kubectl, the start of a group will do: `ingresses.networking`.
+      return qualifier === "" || [group, `${version}.${group}`].some((full) => `${full}.`.startsWith(`${qualifier}.`));
+    });
+    const results = await Promise.allSettled(candidates.map(search));
+    const found = results.find((result) => result.status === "fulfilled" && result.value);
+    // Without a match, a group that is down may be the one that has the kind.
+    const outcome = found ?? results.find((result) => result.status === "rejected");
+    if (outcome?.status === "rejected") throw outcome.reason;
+    return outcome?.value;
+  }
+
   private remember(apiVersion: string, kinds: Kinds): Kinds {
     const before = this.known.get(apiVersion);
     if (before && [...kinds.keys()].some((kind) => !before.has(kind))) this.onNewKinds(apiVersion);
@@ -71,15 +99,15 @@ export class Discovery {
       return listAt(await this.fetch("/api", "APIVersions", apiVersion), "versions").includes(apiVersion);
     }
     return listAt(await this.fetch("/apis", "APIGroupList", apiVersion), "groups")
-      .flatMap((group) => listAt(group, "versions"))
-      .some((version) => field(version, "groupVersion") === apiVersion);
+      .flatMap(versionsOf)
+      .includes(apiVersion);
   }
 
-  private fetch(path: string, kind: string, apiVersion: string): Promise<Fields> {
+  private fetch(path: string, kind: string, subject: string): Promise<Fields> {
     return this.transport.send({
       method: "GET",
       path,
-      action: `discover the kinds of ${apiVersion}`,
+      action: `discover the kinds of ${subject}`,
       permission: `get the non-resource URL ${path}`,
       repeatable: true,
       expect: (body) => body.kind === kind,
@@ -87,12 +115,28 @@ export class Discovery {
   }
 }
 
+/** A group's API versions, the preferred one first. */
+function versionsOf(group: unknown): string[] {
+  const versions = [field(group, "preferredVersion"), ...listAt(group, "versions")];
+  return [...new Set(versions.flatMap((version) => textAt(version, "groupVersion") ?? []))];
+}
+
+/** Without subresources, such as `pods/status`. */
+function resourcesOf(list: Fields): unknown[] {
+  return listAt(list, "resources").filter((resource) => textAt(resource, "name")?.includes("/") === false);
+}
+
+function spellingsOf(resource: unknown): unknown[] {
+  const names = ["name", "singularName", "kind"].map((key) => textAt(resource, key)?.toLowerCase() || undefined);
+  return [...names, ...listAt(resource, "shortNames")];
+}
+
 function kindsOf(list: Fields): Kinds {
   const kinds = new Map<string, Resource>();
-  for (const resource of listAt(list, "resources")) {
+  for (const resource of resourcesOf(list)) {
     const plural = textAt(resource, "name");
     const kind = textAt(resource, "kind");
-    if (!plural || !kind || plural.includes("/") || kinds.has(kind)) continue;
+    if (!plural || !kind || kinds.has(kind)) continue;
     kinds.set(kind, { plural, namespaced: field(resource, "namespaced") === true });
   }
   return kinds;

@@ -128,6 +128,19 @@ test("a list whose token expires starts again, and holds each object once", asyn
   expect(proxy.seen(/continue=/)).toHaveLength(2);
 });
 
+test("kubectl's spellings find a kind, even while another group's discovery is down", async () => {
+  const cluster = await client();
+  for (const spelling of ["deploy", "Deployment", "deployments.apps", "deployments.v1.apps"]) {
+    expect(await cluster.findKind(spelling)).toEqual(deployments);
+  }
+  expect(await cluster.findKind("events")).toEqual({ apiVersion: "v1", kind: "Event" });
+  expect(await cluster.findKind("hpa")).toEqual({ apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler" });
+  expect(await cluster.findKind("deployments.batch")).toBeUndefined();
+  proxy.inject(/apis\/batch/, status(503, "ServiceUnavailable"));
+  expect(await cluster.findKind("deploy")).toEqual(deployments);
+  await expect(cluster.findKind("job")).rejects.toThrow(/batch\/v1/);
+});
+
 describe("absence", () => {
   test("is believed from Kubernetes", async () => {
     expect(await admin.get(ref("absent"))).toBeUndefined();

@@ -1,0 +1,138 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { Fields } from "../../drift/object";
+import { manifestChild, type ManifestChild } from "../common/manifest-child";
+import type { MachineArgs, MachineSetArgs } from "./args";
+import { KEYS } from "./keys";
+import { derive, mergeMaps, pick, type Pool } from "./pool";
+import { awsMachineSpec, contentHash } from "./render-aws";
+import { clusterApiBootstrap, clusterApiTaints, kubernetesVersion, rollout, scaleFromZeroHints } from "./render-fields";
+import type { ZoneSet } from "./zone-set";
+
+const CORE = "cluster.x-k8s.io/v1beta2";
+const INFRASTRUCTURE = "infrastructure.cluster.x-k8s.io";
+const keys = KEYS["cluster-api"];
+
+export interface ClusterApiChildren {
+  main: ManifestChild;
+  infrastructure: ManifestChild;
+}
+
+function instanceSpec({ machine, args }: Pool, zone: pulumi.Input<string> | undefined) {
+  return pulumi.output({ machine, zone, providerSpec: args.providerSpec }).apply(awsMachineSpec);
+}
+
+/** A name is never secret: the engine shows it as the resource's ID. */
+function nameByContent(prefix: pulumi.Input<string>, content: pulumi.Input<Fields>): pulumi.Output<string> {
+  return pulumi.interpolate`${prefix}-${pulumi.unsecret(pulumi.output(content).apply(contentHash))}`;
+}
+
+/** The part of a Machine's spec that only takes effect on a new instance. */
+function birthFields({ args, clusterName }: Pool, zone: pulumi.Input<string> | undefined, bootstrapKind: string) {
+  return {
+    clusterName,
+    version: pick(args.version, "version").apply(kubernetesVersion),
+    failureDomain: zone,
+    bootstrap: pulumi.output(args.bootstrap).apply((bootstrap) => clusterApiBootstrap(bootstrap, bootstrapKind)),
+  };
+}
+
+/** A MachineDeployment and its AWSMachineTemplate. */
+export function clusterApiSet(
+  pool: Pool<MachineSetArgs>,
+  set: ZoneSet,
+  options: pulumi.CustomResourceOptions,
+): ClusterApiChildren {
+  const { parent, args, clusterName, nodeLabels } = pool;
+  const { namespace, taints } = args;
+  const labels = mergeMaps(args.labels, { [keys.cluster]: clusterName });
+  const spec = instanceSpec(pool, set.zone);
+  const templateName = nameByContent(set.name, spec);
+
+  // A new name is a replacement, which the provider creates first. The old one goes after the deployment is repointed.
+  const infrastructure = manifestChild(
+    parent,
+    `${set.childName}-template`,
+    {
+      apiVersion: `${INFRASTRUCTURE}/v1beta2`,
+      kind: "AWSMachineTemplate",
+      metadata: { name: templateName, namespace, labels },
+      spec: { template: { spec } },
+    },
+    { retainOnDelete: args.keepOldTemplates },
+  );
+
+  const patterns = pick(args.cluster, "additionalSyncMachineLabels");
+  const hints =
+    set.min === undefined
+      ? undefined
+      : pulumi.output({ min: set.min, labels: nodeLabels, taints, patterns }).apply(scaleFromZeroHints);
+  const main = manifestChild(
+    parent,
+    set.childName,
+    {
+      apiVersion: CORE,
+      kind: "MachineDeployment",
+      metadata: {
+        name: set.name,
+        namespace,
+        labels,
+        annotations: mergeMaps(hints, args.annotations, set.autoscalerAnnotations),
+      },
+      spec: {
+        clusterName,
+        replicas: set.replicas,
+        selector: { matchLabels: set.selector },
+        rollout: pulumi.output(args.rolloutStrategy).apply(rollout),
+        deletion: derive(args.deletePolicy, (order) => order && { order }),
+        template: {
+          metadata: { labels: mergeMaps(nodeLabels, set.selector) },
+          spec: {
+            ...birthFields(pool, set.zone, "KubeadmConfigTemplate"),
+            infrastructureRef: { apiGroup: INFRASTRUCTURE, kind: "AWSMachineTemplate", name: templateName },
+            taints: pulumi.output(taints).apply(clusterApiTaints),
+          },
+        },
+      },
+    },
+    { ...options, dependsOn: [infrastructure] },
+  );
+  return { main, infrastructure };
+}
+
+/** A Machine and its AWSMachine. */
+export function clusterApiMachine(pool: Pool<MachineArgs>): ClusterApiChildren {
+  const { parent, componentName, args, name, clusterName } = pool;
+  const { namespace, annotations } = args;
+  const labels = mergeMaps(args.labels, { [keys.cluster]: clusterName });
+  const spec = instanceSpec(pool, args.zone);
+  const birth = birthFields(pool, args.zone, "KubeadmConfig");
+  // Cluster API deletes an AWSMachine with its Machine, so whatever replaces one must replace the other.
+  const infrastructureName = nameByContent(name, { spec, ...birth });
+
+  const infrastructure = manifestChild(parent, `${componentName}-infrastructure`, {
+    apiVersion: `${INFRASTRUCTURE}/v1beta2`,
+    kind: "AWSMachine",
+    metadata: { name: infrastructureName, namespace, labels },
+    spec,
+  });
+
+  const role = derive(args.nodeType, (type): Record<string, string> =>
+    type === "Master" ? { [keys.controlPlane]: "" } : {},
+  );
+  const main = manifestChild(
+    parent,
+    componentName,
+    {
+      apiVersion: CORE,
+      kind: "Machine",
+      metadata: { name, namespace, labels: mergeMaps(role, pool.nodeLabels, labels), annotations },
+      spec: {
+        ...birth,
+        infrastructureRef: { apiGroup: INFRASTRUCTURE, kind: "AWSMachine", name: infrastructureName },
+        taints: pulumi.output(args.taints).apply(clusterApiTaints),
+      },
+    },
+    { dependsOn: [infrastructure], replaceOnChanges: ["spec.infrastructureRef.name"], deleteBeforeReplace: true },
+  );
+  return { main, infrastructure };
+}

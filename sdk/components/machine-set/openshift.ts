@@ -1,0 +1,80 @@
+import * as pulumi from "@pulumi/pulumi";
+import { manifestChild, type ManifestChild } from "../common/manifest-child";
+import type { MachineArgs, MachineSetArgs } from "./args";
+import { KEYS } from "./keys";
+import { derive, mergeMaps, pick, type Pool } from "./pool";
+import { awsProviderConfig } from "./render-aws";
+import { openShiftRole, openShiftTaints } from "./render-fields";
+import type { ZoneSet } from "./zone-set";
+
+const API_VERSION = "machine.openshift.io/v1beta1";
+
+function metadataOf({ args, clusterName }: Pool) {
+  return {
+    namespace: derive(args.namespace, (namespace) => namespace ?? "openshift-machine-api"),
+    labels: mergeMaps(args.labels, { [KEYS.openshift.cluster]: clusterName }),
+  };
+}
+
+function roleLabels({ args: { nodeType, infra } }: Pool) {
+  return pulumi.output({ nodeType, infra }).apply(openShiftRole);
+}
+
+function machineSpec({ args, machine, nodeLabels }: Pool, zone: pulumi.Input<string> | undefined) {
+  const userData = pick(args.bootstrap, "dataSecretName");
+  const value = pulumi
+    .output({ instance: { machine, zone, providerSpec: args.providerSpec }, userData })
+    .apply(({ instance, userData }) => awsProviderConfig(instance, userData));
+  return {
+    metadata: derive(nodeLabels, (labels) => labels && { labels }),
+    taints: pulumi.output(args.taints).apply(openShiftTaints),
+    providerSpec: { value },
+  };
+}
+
+export function openShiftSet(
+  pool: Pool<MachineSetArgs>,
+  set: ZoneSet,
+  options: pulumi.CustomResourceOptions,
+): ManifestChild {
+  const annotations = mergeMaps(pool.args.annotations, set.autoscalerAnnotations);
+  return manifestChild(
+    pool.parent,
+    set.childName,
+    {
+      apiVersion: API_VERSION,
+      kind: "MachineSet",
+      metadata: { name: set.name, ...metadataOf(pool), annotations },
+      spec: {
+        replicas: set.replicas,
+        deletePolicy: pool.args.deletePolicy,
+        selector: { matchLabels: set.selector },
+        template: {
+          metadata: { labels: mergeMaps(roleLabels(pool), set.selector) },
+          spec: machineSpec(pool, set.zone),
+        },
+      },
+    },
+    options,
+  );
+}
+
+export function openShiftMachine(pool: Pool<MachineArgs>, options: pulumi.CustomResourceOptions): ManifestChild {
+  const { namespace, labels } = metadataOf(pool);
+  return manifestChild(
+    pool.parent,
+    pool.componentName,
+    {
+      apiVersion: API_VERSION,
+      kind: "Machine",
+      metadata: {
+        name: pool.name,
+        namespace,
+        labels: mergeMaps(roleLabels(pool), labels),
+        annotations: pool.args.annotations,
+      },
+      spec: machineSpec(pool, pool.args.zone),
+    },
+    options,
+  );
+}

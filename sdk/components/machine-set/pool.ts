@@ -1,0 +1,99 @@
+import * as pulumi from "@pulumi/pulumi";
+import { field, isFields, type Fields } from "../../drift/object";
+import { checkArguments, settle } from "../common/arguments";
+import { maskSecrets } from "../common/secret-safe-problems";
+import type { CommonMachineArgs } from "./args";
+import { HARDWARE_FIELDS, statedHardware, type Sources } from "./merge-hardware";
+import { infraLabel } from "./render-fields";
+import { resolveWithSources, type MachineSpec, type ResolvedMachine } from "./resolve";
+import { machineCheck, type ComponentKind } from "./validate";
+import { warningsFor } from "./warnings";
+
+type StringMap = pulumi.Input<Record<string, pulumi.Input<string>> | undefined>;
+
+/** A component's checked arguments, and what every child needs from them. */
+export interface Pool<Args extends CommonMachineArgs = CommonMachineArgs> {
+  parent: pulumi.ComponentResource;
+  componentName: string;
+  /** Such as `MachineSet "workers"`. */
+  subject: string;
+  args: Args;
+  name: pulumi.Input<string>;
+  clusterName: pulumi.Input<string>;
+  nodeLabels: StringMap;
+  machine: pulumi.Output<ResolvedMachine>;
+  sources: pulumi.Output<Sources>;
+}
+
+/** One field of an Input. If the object is plain, the field does not wait for its siblings or share their secrecy. */
+export function pick<T extends object, Key extends keyof T & string>(
+  input: pulumi.Input<T> | undefined,
+  key: Key,
+): pulumi.Output<pulumi.Unwrap<T[Key]>> {
+  const picked = pulumi.Output.isInstance(input) ? input.apply((value) => field(value, key)) : field(input, key);
+  return pulumi.output(picked) as pulumi.Output<pulumi.Unwrap<T[Key]>>;
+}
+
+/** Merges labels or annotations; later ones win. It gives undefined for none, since some schemas refuse `{}`. */
+export function mergeMaps(...maps: StringMap[]): StringMap {
+  const merge = (parts: unknown[]) => {
+    const entries = parts.flatMap((part) => Object.entries(part ?? {})).filter(([, value]) => value !== undefined);
+    return entries.length === 0 ? undefined : (Object.fromEntries(entries) as Record<string, pulumi.Input<string>>);
+  };
+  return maps.some((map) => pulumi.Output.isInstance(map)) ? pulumi.output(maps).apply(merge) : merge(maps);
+}
+
+/** `apply` that leaves a plain value plain. */
+export function derive<T, U>(input: pulumi.Input<T>, compute: (value: T) => U): U | pulumi.Output<U> {
+  return pulumi.Output.isInstance<T>(input) ? input.apply(compute) : compute(input as T);
+}
+
+/** It waits only for what shapes an instance, so that an unknown size or label does not plan a new template. */
+function resolve(args: CommonMachineArgs) {
+  const { nodeType, vmImage, clusterHardware, hardware } = args;
+  const inputs = pulumi.output({
+    cluster: {
+      hardware: pick(args.cluster, "hardware"),
+      defaultHardwareSpec: pick(args.cluster, "defaultHardwareSpec"),
+    },
+    version: { vmImages: pick(args.version, "vmImages") },
+    machine: { nodeType, vmImage, clusterHardware },
+    stated: { hardware, ...Object.fromEntries(HARDWARE_FIELDS.map((key) => [key, args[key]])) } as Fields,
+  });
+  return inputs.apply(({ cluster, version, machine, stated }) =>
+    resolveWithSources({ cluster, version, machine: { ...machine, hardware: statedHardware(stated) } as MachineSpec }),
+  );
+}
+
+/** Checks the arguments, logs the warnings and resolves the machine. */
+export function preparePool<Args extends CommonMachineArgs>(
+  parent: pulumi.ComponentResource,
+  kind: ComponentKind,
+  componentName: string,
+  given: Args,
+): Pool<Args> {
+  const subject = `${kind} "${componentName}"`;
+  const args = checkArguments(subject, given, machineCheck(kind, componentName));
+  void settle(args).then(
+    ({ known, secrets }) => {
+      for (const warning of isFields(known) ? warningsFor(known) : []) {
+        void pulumi.log.warn(`${subject}: ${maskSecrets(warning, secrets)}`, parent);
+      }
+    },
+    // Arguments that turn out to be invalid fail the children.
+    () => undefined,
+  );
+
+  const resolved = resolve(args);
+  return {
+    parent,
+    componentName,
+    subject,
+    args,
+    name: args.name ?? componentName,
+    clusterName: pick(args.cluster, "name"),
+    nodeLabels: mergeMaps(derive(args.infra, infraLabel), args.nodeLabels),
+    machine: resolved.apply(({ machine }) => machine),
+    sources: resolved.apply(({ sources }) => sources),
+  };
+}

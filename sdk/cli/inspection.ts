@@ -1,16 +1,15 @@
-import { type Checked, Checker } from "../check/checker";
+import { Checker } from "../check/checker";
 import type { Cluster } from "../cluster/cluster";
 import { readSettings } from "../config/settings";
 import type { Settings } from "../drift/policy";
 import { escapeText } from "../report/escape";
 import type { ReportedObject } from "../report/report";
+import { copyMasker } from "./copied-secrets";
 import type { Arguments } from "./flags";
 import { loadSource } from "./sources/source";
-import type { Source, Target } from "./sources/target";
+import type { CheckedTarget, Source, Target } from "./sources/target";
 import type { Terminal } from "./terminal";
 import type { SourceFlag } from "./usage";
-
-export type CheckedTarget = Checked & { target: Target };
 
 const PROGRESS_STEPS = 50;
 const ERRORS_TOLD = 20;
@@ -50,6 +49,8 @@ export class Inspection {
       return { ...checked, target };
     };
     const checked = await Promise.all(targets.map(check));
+    const maskCopies = copyMasker(checked);
+    for (const each of checked) each.result = maskCopies(each.result);
     return { checked, strangers: this.source.fromStack ? strangersAmong(checked) : [] };
   }
 }

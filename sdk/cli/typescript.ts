@@ -4,15 +4,21 @@ import { escapeText } from "../report/escape";
 
 const INDENT = "  ";
 
+const GUARD = `// An import records the server's defaults too. Without the guard, Pulumi would plan to remove them.
+plumbline.guard();`;
+
+const CONFIG = `// Set each value, in base64 as the Secret holds it, with: pulumi config set --secret KEY
+const config = new pulumi.Config();`;
+
 /** A Pulumi program that imports the objects. A Secret's values come from the stack's configuration. */
 export function formatTypeScript(objects: KubeObject[]): string {
   const needsConfig = objects.some((object) => isSecret(object) && object.data !== undefined);
-  const imports = ['import * as k8s from "@pulumi/kubernetes";'];
-  if (needsConfig) {
-    const how = "// Set each value, in base64 as the Secret holds it, with: pulumi config set --secret KEY";
-    imports.push('import * as pulumi from "@pulumi/pulumi";', "", how, "const config = new pulumi.Config();");
-  }
-  return `${[imports.join("\n"), ...objects.map(resource)].join("\n\n")}\n`;
+  const imports = [
+    'import * as k8s from "@pulumi/kubernetes";',
+    ...(needsConfig ? ['import * as pulumi from "@pulumi/pulumi";'] : []),
+    'import * as plumbline from "pulumi-plumbline";',
+  ];
+  return `${[imports.join("\n"), GUARD, ...(needsConfig ? [CONFIG] : []), ...objects.map(resource)].join("\n\n")}\n`;
 }
 
 function isSecret({ apiVersion, kind }: KubeObject): boolean {

@@ -5,6 +5,9 @@ import { InputError, type Problem } from "./problems";
 
 const CHUNK_BYTES = 1024 * 1024;
 
+/** One mistake in a template repeats in every object. */
+const PROBLEMS_SHOWN = 20;
+
 const FILE_FAULTS: Record<string, string> = {
   ENOENT: "there is no such file or directory.",
   ENOTDIR: "there is no such file or directory.",
@@ -20,9 +23,12 @@ export function fileError(file: string, line: number | undefined, message: strin
 /** Problems whose paths are each `file:line`. A lone one needs no heading. */
 export function placedError(subject: string, problems: readonly Problem[]): InputError {
   const [first] = problems;
-  return first && problems.length === 1
-    ? fileError(first.path, undefined, first.message)
-    : new InputError(subject, problems);
+  if (first && problems.length === 1) return fileError(first.path, undefined, first.message);
+  if (problems.length <= PROBLEMS_SHOWN) return new InputError(subject, problems);
+  return new InputError(
+    `${subject} has ${problems.length} problems. Its first part`,
+    problems.slice(0, PROBLEMS_SHOWN),
+  );
 }
 
 /** Turns a failure of the file system into a message about the user's file. */

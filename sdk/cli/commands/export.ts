@@ -53,6 +53,10 @@ async function read(cluster: Cluster, kindName: string, name: string): Promise<K
 
 /** The mask is not base64, so applying an exported Secret fails instead of overwriting the real one. */
 function masked(object: KubeObject): KubeObject {
-  if (groupKind(object) !== "Secret" || !isFields(object.data)) return object;
-  return { ...object, data: Object.fromEntries(Object.keys(object.data).map((key) => [key, MASK])) };
+  if (groupKind(object) !== "Secret") return object;
+  const data = isFields(object.data) && {
+    data: Object.fromEntries(Object.keys(object.data).map((key) => [key, MASK])),
+  };
+  // The type is stated even when it is the default, since Pulumi replaces an imported Secret that leaves it out.
+  return { ...object, type: object.type ?? "Opaque", ...data };
 }

@@ -9,8 +9,8 @@ import { type RepairedObject, formatOutcomes, formatPlan, formatRepairJson } fro
 import { plural, sortObjects } from "../../report/report";
 import { CommandError, EXIT } from "../exit";
 import { type Arguments, choice } from "../flags";
-import { type CheckedTarget, Inspection, tellErrors } from "../inspection";
-import { hideNames, reported } from "../sources/target";
+import { Inspection, tellErrors } from "../inspection";
+import { type CheckedTarget, hideNames, reported } from "../sources/target";
 import type { Terminal } from "../terminal";
 import type { RepairFlag } from "../usage";
 

@@ -38,7 +38,7 @@ export function openProperties(properties: unknown): Opened {
     if (!isFields(value)) return value;
     if (value[SIGNATURE_KEY] === SECRET_SIGNATURE) {
       const content = contentOf(value);
-      secrets.push([...location]);
+      secrets.push(...secretPlaces([...location], content));
       if (content === undefined) sealed.push([...location]);
       return open(content);
     }
@@ -51,6 +51,18 @@ export function openProperties(properties: unknown): Opened {
   };
 
   return { value: open(properties), secrets, sealed };
+}
+
+/**
+ * The provider marks a whole list as secret for one value in it. A container's name is not that value, and a finding's
+ * path would say little without it.
+ */
+function secretPlaces(location: Location, content: unknown): Location[] {
+  const isContainers = ["containers", "initContainers"].includes(String(location.at(-1)));
+  if (!isContainers || !Array.isArray(content) || !content.every(isFields)) return [location];
+  return content.flatMap((container, index) =>
+    Object.keys(container).flatMap((key) => (key === "name" ? [] : [[...location, index, key]])),
+  );
 }
 
 function contentOf(secret: unknown): unknown {

@@ -1,5 +1,6 @@
 import type { Declaration } from "../../check/checker";
 import type { ClusterSettings } from "../../cluster/kubeconfig";
+import { MARK_PREFIX } from "../../drift/marks";
 import {
   type Fields,
   type KubeObject,
@@ -123,13 +124,19 @@ function readResource(resource: Fields, provider: StoredProvider | undefined): S
     object: named(inputs, ref),
     secrets: [...secrets, ...secretOutputs],
     partial: typeName === `${ref.kind}Patch`,
-    ignoreChanges: textsAt(resource, "ignoreChanges"),
+    ignoreChanges: usersOwn(textsAt(resource, "ignoreChanges")),
     deployed: {
       outputs: isKubeObject(outputs) ? outputs : undefined,
       fieldManager: textAt(resource, "outputs", "__fieldManager"),
     },
   };
   return { ...stored, declaration };
+}
+
+/** What the guard ignores only quiets the provider: an edit there is still drift. It lists those after a separator. */
+function usersOwn(ignoreChanges: string[]): string[] {
+  const separator = ignoreChanges.indexOf(`metadata.annotations["${MARK_PREFIX}guard"]`);
+  return separator === -1 ? ignoreChanges : ignoreChanges.slice(0, separator);
 }
 
 /** The ID is `namespace/name` or `name`. Unlike the inputs, it has a generated name and is never encrypted. */

@@ -1,4 +1,4 @@
-import type { Declaration } from "../../check/checker";
+import type { Checked, Declaration } from "../../check/checker";
 import type { Cluster } from "../../cluster/cluster";
 import type { ObjectRef } from "../../drift/object";
 import type { ObjectResult, Status } from "../../drift/result";
@@ -16,6 +16,8 @@ export interface Target {
   /** A name or namespace that is a Pulumi secret. */
   secretParts?: ("name" | "namespace")[];
 }
+
+export type CheckedTarget = Checked & { target: Target };
 
 /** What a stack or a set of manifests declares. */
 export interface Source {

@@ -84,6 +84,17 @@ test("a file from PowerShell, plumbline.yaml, several outputs and a KUBECONFIG o
   expect(results.map((it: any) => it.locations[0].physicalLocation)).toEqual([place, place]);
 });
 
+test("a Secret's value is masked where someone has copied it into another object", async () => {
+  const namespace = await cluster.namespace("copied");
+  const password = "hunter2-copied";
+  const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "a", namespace }, stringData: { password } };
+  const settings = configMap(namespace, "a");
+  for (const object of [secret, settings]) await cluster.apply(object, byHelm);
+  await cluster.patch(settings, { data: { url: `db://me:${password}@db`, raw: btoa(password) } });
+  const { objects } = await reportOf(["diff", "-f", manifestFile(secret, settings)]);
+  expect(objects[0].drift.map((it: any) => it.live)).toEqual(["[secret]", "db://me:[secret]@db"]);
+});
+
 test("the role in docs/ci.md is enough to check its kinds, and no more", async () => {
   const namespace = await cluster.namespace("role");
   const limits = [{ type: "Container", default: { cpu: "1" } }];

@@ -23,11 +23,11 @@ new k8s.apps.v1.Deployment("web", {
   spec: {
     replicas: 0,
     selector: { matchLabels: labels },
-    template: { metadata: { labels }, spec: { containers: [{ name: "app", image: "app:" + version }] } },
+    template: { metadata: { labels }, spec: { containers: [{ name: "app", image: "app:" + version, env: [{ name: "P", value: password }] }] } },
   },
 });
 new k8s.core.v1.Secret("login", { metadata: { namespace }, stringData: { password } });
-new k8s.core.v1.ConfigMap("url", { metadata: { namespace }, data: { url: pulumi.interpolate\`db://\${password}\` } });
+new k8s.core.v1.ConfigMap("url", { metadata: { namespace, name: pulumi.secret("correct-horse-name") }, data: { url: pulumi.interpolate\`db://\${password}\` } });
 new k8s.core.v1.ConfigMap("tuned", { metadata: { namespace }, data: { size: "1" } }, { ignoreChanges: ["data.size"] });
 new k8s.core.v1.ServiceAccount("lost", { metadata: { namespace, labels: { version } } });
 new k8s.core.v1.ConfigMapPatch("shared", { metadata: { namespace, name: "shared" }, data: { ours: version } });
@@ -49,7 +49,7 @@ const inProject = (env: object = {}) => ({ cwd: stack.directory, env: { ...stack
 async function check(args: string[], env: object = {}) {
   const report = await reportOf(args, inProject(env));
   const byName = Object.fromEntries(report.objects.map((it) => [it.urn.split("::").at(-1), it]));
-  for (const value of [PASSWORD, EDITED]) {
+  for (const value of [PASSWORD, EDITED, "correct-horse-name"]) {
     expect(report.text).not.toContain(value);
     expect(report.text).not.toContain(Buffer.from(value).toString("base64"));
   }
@@ -88,7 +88,7 @@ test("one kubeconfig for both clusters is matched to the providers by server", a
 
 test("without the passphrase, objects with secrets are unchecked", async () => {
   const { notClean, stderr } = await check(["diff", "--stack", stack.name], { PULUMI_CONFIG_PASSPHRASE: "wrong" });
-  expect(notClean).toEqual({ login: "unchecked", url: "unchecked", remote: "error" });
+  expect(notClean).toEqual({ web: "unchecked", login: "unchecked", url: "unchecked", remote: "error" });
   expect(stderr).toContain("could not be decrypted");
 });
 
@@ -109,7 +109,7 @@ test("repair refuses a cluster where no stored UID matches", async () => {
 test("edits are found and repaired, and Pulumi then neither plans a change nor meets a conflict", async () => {
   await near.kubectl(["set", "image", `deployment/${stored.web.metadata.name}`, "app=app:edited"], { namespace });
   await near.patch(stored.login, { stringData: { password: EDITED } });
-  await near.patch(stored.url, { data: { url: EDITED } });
+  await near.patch(configMap(namespace, "correct-horse-name"), { data: { url: EDITED } });
   await near.patch(stored.tuned, { data: { size: "2" } });
   await near.patch(stored.shared, { data: { ours: "edited", theirs: "2" } });
   await near.delete(stored.lost);
@@ -118,6 +118,7 @@ test("edits are found and repaired, and Pulumi then neither plans a change nor m
   const found = await diff("--explain");
   const drifted = Object.fromEntries(["web", "login", "url", "shared", "remote"].map((name) => [name, "drifted"]));
   expect([found.code, found.notClean]).toEqual([1, { ...drifted, lost: "missing" }]);
+  expect(found.byName.web.drift[0].path).toBe("spec.template.spec.containers[name=app].image");
   expect(found.byName.shared.drift.map((it: any) => it.path)).toEqual(["data.ours"]);
 
   const state = path.join(tempDirectory({ state: JSON.stringify(await stack.export()) }), "state");

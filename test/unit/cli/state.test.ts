@@ -43,6 +43,16 @@ test("stored inputs are the declaration, with the places of their secrets", () =
   });
 });
 
+test("in a list of containers that is secret, all but their names are", () => {
+  const [found] = read(
+    resource("a", {}, { spec: { containers: secret([{ name: "app", env: [] }]), volumes: secret([]) } }),
+  );
+  expect(found.declaration.secrets).toEqual([
+    ["spec", "containers", 0, "env"],
+    ["spec", "volumes"],
+  ]);
+});
+
 test("what the stack does not keep in a cluster is left out", () => {
   const found = read(
     resource("read", { external: true }),

@@ -40,6 +40,10 @@ just a password`;
   - a.yaml:9: this is not a Kubernetes object: it has no apiVersion and kind.`);
 });
 
+test("a mistake in every object does not flood the log", () => {
+  expect(() => found(`${configMap("no")}\n---\n`.repeat(500))).toThrow(/^a\.yaml has 500 problems.*(\n.*){20}$/);
+});
+
 test("a kustomization says how to check its output", () => {
   expect(() => found("apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization")).toThrow("kubectl kustomize");
 });

@@ -1,0 +1,159 @@
+import type { Cluster } from "../cluster/cluster";
+import { Snapshot } from "../cluster/snapshot";
+import { expectedToVanish, normalize } from "../drift/declaration";
+import { historyFrom, recordedFingerprint, type History } from "../drift/fingerprint";
+import { rulesFor, rulesFromIgnoreChanges } from "../drift/ignore-rules";
+import { judge, type Case } from "../drift/judge";
+import { refOf, withValueAt, type KindRef, type KubeObject, type Location, type ObjectRef } from "../drift/object";
+import type { DriftPolicy } from "../drift/policy";
+import type { ObjectResult } from "../drift/result";
+import { Redactor } from "../drift/secrets";
+import { Shape } from "../drift/shape";
+import { emptyResult, resultOf } from "../drift/summary";
+import type { Verdict } from "../drift/verdict";
+import { PULUMI_MANAGERS } from "../drift/writers";
+import { dryRunCreate, namingFacts, readFacts, type DryRun } from "./evidence";
+
+/** An object as someone declared it. */
+export interface Declaration {
+  object: KubeObject;
+  /** Where it holds values that Pulumi marks as secret. */
+  secrets?: readonly Location[];
+  /** It is a patch, and speaks only for the fields that it has. */
+  partial?: boolean;
+  ignoreChanges?: readonly string[];
+  /** Given when it comes from a stack's state, and so is exactly what was deployed. */
+  deployed?: { outputs?: KubeObject; fieldManager?: string };
+  /** Given when it comes from a running program, with the annotation that holds its last deployed fingerprint. */
+  program?: { fingerprintKey: string };
+}
+
+export interface Checked {
+  /** Masked, and safe to show. Nothing else here is. */
+  result: ObjectResult;
+  /** The declaration as the server would take it: with its namespace settled, and ready to create. */
+  declared: KubeObject;
+  live?: KubeObject;
+  verdict?: Verdict;
+  /** Made only when the verdict needed one. */
+  dryRun?: DryRun;
+  /** For a program's object: what its fingerprint says, if it has one. */
+  history?: History;
+  /** For a server's errors about this object. */
+  redactor: Redactor;
+}
+
+export interface CheckerOptions {
+  policy: DriftPolicy;
+  /** The date in UTC as `YYYY-MM-DD`, for rules that expire. */
+  today: string;
+  /**
+   * Field managers that deploy.
+   * @default Pulumi for a stack or a program; for a manifest, the known tool that owns most of it
+   */
+  deployers?: readonly string[];
+  /**
+   * How long a list of objects serves later reads.
+   * @default for ever
+   */
+  maxAgeMs?: number;
+}
+
+/** Declared objects in, findings out, for one cluster. Checks that run together share their requests. */
+export class Checker {
+  readonly snapshot: Snapshot;
+  private readonly shapes = new Map<string, Shape>();
+
+  constructor(
+    readonly cluster: Cluster,
+    private readonly options: CheckerOptions,
+  ) {
+    this.snapshot = new Snapshot(cluster, { maxAgeMs: options.maxAgeMs ?? Infinity });
+  }
+
+  /**
+   * Never rejects: a failure is a result with the status `error`.
+   * @param options.fresh read the object itself again, as before a write
+   */
+  async check(declaration: Declaration, options: { fresh?: boolean } = {}): Promise<Checked> {
+    const { secrets, ...normalized } = normalize(declaration.object, declaration.secrets ?? []);
+    let { declared } = normalized;
+    let live: KubeObject | undefined;
+    const redactor = (): Redactor => new Redactor(declared, secrets, [live, declaration.deployed?.outputs]);
+    try {
+      const type = await this.cluster.resolve(declared);
+      const namespace = type?.namespaced ? declared.metadata.namespace || this.cluster.defaultNamespace : undefined;
+      if (type) declared = withValueAt(declared, ["metadata", "namespace"], namespace);
+      const ref = refOf(declared);
+      const [found, shape] = await Promise.all([
+        type && (options.fresh ? this.cluster : this.snapshot).get(ref),
+        type && this.shapeOf(ref),
+      ]);
+      live = found;
+      if (!live || !shape) return { result: this.absent(ref, declared), declared, redactor: redactor() };
+
+      const given = this.caseOf({ ...declaration, object: declared, secrets }, live, shape);
+      const { verdict, dryRun } = await this.judged(given);
+      const hider = redactor();
+      const result = resultOf(verdict, hider, declaration.deployed?.outputs);
+      return { result, declared, live, verdict, dryRun, history: given.history, redactor: hider };
+    } catch (error) {
+      const message = redactor().text(error instanceof Error ? error.message : String(error));
+      return { result: { ...emptyResult(refOf(declared), "error"), error: message }, declared, redactor: redactor() };
+    }
+  }
+
+  async shapeOf(kind: KindRef): Promise<Shape> {
+    const key = `${kind.apiVersion} ${kind.kind}`;
+    const document = this.shapes.has(key) ? undefined : await this.cluster.openApi(kind.apiVersion);
+    const shape = this.shapes.get(key) ?? Shape.ofKind(document, kind);
+    // A new CRD's schema is published a moment after the kind is served.
+    if (shape.isKnown) this.shapes.set(key, shape);
+    return shape;
+  }
+
+  private caseOf(declaration: Declaration, live: KubeObject, shape: Shape): Case {
+    const { object: declared, secrets = [], deployed, program, partial } = declaration;
+    const record = program && recordedFingerprint(live, program.fingerprintKey);
+    const { policy, today, deployers } = this.options;
+    const byPulumi = deployed ?? program;
+    return {
+      declared,
+      live,
+      shape,
+      partial,
+      trust: {
+        deployers: byPulumi ? [...PULUMI_MANAGERS, ...(deployers ?? [])] : deployers,
+        fieldManager: deployed?.fieldManager ?? record?.fieldManager,
+        personTools: policy.personTools,
+      },
+      history: deployed ? () => "same" : historyFrom(record?.fingerprint, declared, secrets),
+      rules: rulesFor(refOf(declared), policy.ignore ?? [], today),
+      ignoreChanges: rulesFromIgnoreChanges(declaration.ignoreChanges ?? []),
+      fromManifest: !byPulumi,
+      stored: deployed?.outputs,
+    };
+  }
+
+  /** Ownership settles most objects. Only the rest cost further reads, and only what those leave costs a dry run. */
+  private async judged(given: Case): Promise<{ verdict: Verdict; dryRun?: DryRun }> {
+    const { declared, live, partial } = given;
+    let verdict = judge(given, { facts: await namingFacts(this.snapshot, live) });
+    if (!verdict.wantsEvidence) return { verdict };
+    const facts = await readFacts(this.snapshot, live);
+    verdict = judge(given, { facts });
+    if (!verdict.wantsEvidence || partial) return { verdict };
+    const dryRun = await dryRunCreate(this.cluster, declared, live);
+    return { verdict: judge(given, { facts, ...dryRun }), dryRun };
+  }
+
+  private absent(ref: ObjectRef, declared: KubeObject): ObjectResult {
+    const { policy, today } = this.options;
+    const rule = rulesFor(ref, policy.ignore ?? [], today).find(
+      ({ pattern, manager }) => pattern.length === 0 && !manager,
+    );
+    const reason = expectedToVanish(declared) ?? rule?.reason;
+    if (reason === undefined) return emptyResult(ref, "missing");
+    return { ...emptyResult(ref, "clean"), ignored: [{ path: "", reason: `it is gone: ${reason}` }] };
+  }
+}

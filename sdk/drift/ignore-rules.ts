@@ -1,0 +1,55 @@
+import type { Difference } from "./compare";
+import { matchesGlob } from "./glob";
+import { groupKind, type ObjectRef } from "./object";
+import { covers, parsePathPattern, type PathPattern } from "./path-pattern";
+import type { IgnoreRule } from "./policy";
+
+/** A rule that selects the object at hand. */
+export interface ActiveRule {
+  pattern: PathPattern;
+  manager?: string;
+  reason: string;
+}
+
+/** @param today the date in UTC, as `YYYY-MM-DD` */
+export function rulesFor(ref: ObjectRef, rules: readonly IgnoreRule[], today: string): ActiveRule[] {
+  const selects = (pattern: string | undefined, text: string): boolean =>
+    pattern === undefined || matchesGlob(pattern, text);
+  return rules
+    .filter(
+      ({ kind, namespace, name, until }) =>
+        [ref.kind, groupKind(ref)].some((spelling) => selects(kind?.toLowerCase(), spelling.toLowerCase())) &&
+        selects(namespace, ref.namespace ?? "") &&
+        selects(name, ref.name) &&
+        (until === undefined || today <= until),
+    )
+    .map(({ path, manager, reason, until }) => ({
+      pattern: path === undefined ? [] : parsePathPattern(path),
+      manager,
+      reason: `ignore rule${until ? ` until ${until}` : ""}${reason ? `: ${reason}` : ""}`,
+    }));
+}
+
+/** A resource's own `ignoreChanges`. A path that cannot be read is skipped, as Pulumi skips it. */
+export function rulesFromIgnoreChanges(paths: readonly string[]): ActiveRule[] {
+  return paths.flatMap((path) => {
+    try {
+      const pattern = parsePathPattern(path.replace(/^stringData\b/, "data"));
+      return [{ pattern, reason: "the resource's ignoreChanges" }];
+    } catch {
+      return [];
+    }
+  });
+}
+
+export function ruleCovering(
+  rules: readonly ActiveRule[],
+  { path, declaredAt }: Difference,
+  managers: readonly string[],
+): ActiveRule | undefined {
+  return rules.find(
+    ({ pattern, manager }) =>
+      covers(pattern, path, declaredAt) &&
+      (manager === undefined || managers.some((name) => matchesGlob(manager, name))),
+  );
+}

@@ -1,0 +1,17 @@
+/** The annotations that the guard writes. Their names and formats are a promise to stored objects. */
+export const MARK_PREFIX = "plumbline/";
+
+export const MARKS = {
+  /** Changes whenever the guard needs Pulumi to write the object. */
+  token: `${MARK_PREFIX}token`,
+  /** The fingerprint of what was last deployed. */
+  declared: `${MARK_PREFIX}declared`,
+  /** A hash of the URN, by which an auto-named object is found. */
+  resource: `${MARK_PREFIX}resource`,
+  /** A Pod's images that were changed in place, since Pulumi's stored inputs keep the old ones until the next run. */
+  images: `${MARK_PREFIX}images`,
+} as const;
+
+export const PATCH_FORCE = "pulumi.com/patchForce";
+export const AUTONAMED = "pulumi.com/autonamed";
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";

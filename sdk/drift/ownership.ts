@@ -1,0 +1,89 @@
+import { isDeepStrictEqual } from "node:util";
+import { field, isFields, type Fields, type ManagedFieldsEntry } from "./object";
+import type { ItemStep, Path } from "./path";
+
+/** A place to ask about. */
+export interface Owned {
+  path: Path;
+  /** The length of the path to the outermost value that is owned as one. */
+  atomicFrom: number;
+}
+
+/** An entry's record of a place. */
+export interface Claim {
+  /** The keys that lead to it in `fieldsV1`. */
+  keys: string[];
+  /** False when the entry owns only something inside it. */
+  whole: boolean;
+}
+
+export function claimOf(entry: ManagedFieldsEntry, { path, atomicFrom }: Owned): Claim | undefined {
+  let node = entry.fieldsV1;
+  const keys: string[] = [];
+  for (const step of path) {
+    if (!isFields(node)) return undefined;
+    const key = typeof step === "string" ? `f:${step}` : itemKey(node, step);
+    const child = key === undefined ? undefined : field(node, key);
+    if (key === undefined || !isFields(child)) {
+      return keys.length >= atomicFrom && isLeaf(node) ? { keys, whole: true } : undefined;
+    }
+    keys.push(key);
+    node = child;
+  }
+  if (!isFields(node)) return undefined;
+  // An apply records a struct only through its fields.
+  const applied = entry.operation === "Apply" && typeof path.at(-1) === "string";
+  return { keys, whole: applied || isLeaf(node) || "." in node };
+}
+
+function isLeaf(node: Fields): boolean {
+  return Object.keys(node).every((key) => key === ".");
+}
+
+function itemKey(node: Fields, { item, key: identity }: ItemStep): string | undefined {
+  return Object.keys(node).find((key) => {
+    const value = parseJson(key.slice(2));
+    if (key.startsWith("v:")) return isDeepStrictEqual(value, item);
+    if (!key.startsWith("k:") || !isFields(value)) return false;
+    return Object.entries(value).every(([name, part]) => (field(item, name) ?? field(identity, name)) === part);
+  });
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Splits a field set into what lies at the given keys, and the rest. */
+export function splitFields(set: Fields, [key, ...deeper]: readonly string[]): { taken: Fields; rest?: Fields } {
+  if (key === undefined) return { taken: set };
+  const child = field(set, key);
+  if (!isFields(child)) return { taken: {}, rest: set };
+  const inner = splitFields(child, deeper);
+  const rest = Object.entries({ ...set, [key]: inner.rest }).filter(([, value]) => value !== undefined);
+  // An empty node would claim the whole of its place.
+  return { taken: { [key]: inner.taken }, rest: rest.length > 0 ? Object.fromEntries(rest) : undefined };
+}
+
+export function unionOfFields(a: Fields | undefined, b: Fields | undefined): Fields {
+  if (a === undefined || b === undefined) return a ?? b ?? {};
+  const merged = [...new Set([...Object.keys(a), ...Object.keys(b)])].map((key) => {
+    const [left, right] = [field(a, key), field(b, key)];
+    return [key, unionOfFields(isFields(left) ? left : undefined, isFields(right) ? right : undefined)] as const;
+  });
+  const wasLeaf = Object.keys(a).length === 0 || Object.keys(b).length === 0;
+  return Object.fromEntries(wasLeaf && merged.length > 0 ? [[".", {}], ...merged] : merged);
+}
+
+/** How many of a declaration's leaves an entry owns. */
+export function countOwned(set: unknown, value: unknown): number {
+  if (!isFields(set)) return 0;
+  if (isLeaf(set)) return 1;
+  const counts = Array.isArray(value)
+    ? value.map((item: unknown, index) => countOwned(field(set, itemKey(set, { index, item }) ?? ""), item))
+    : Object.entries(isFields(value) ? value : {}).map(([name, child]) => countOwned(field(set, `f:${name}`), child));
+  return counts.reduce((sum, count) => sum + count, 0);
+}

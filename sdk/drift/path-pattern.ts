@@ -1,0 +1,72 @@
+import { matchesGlob } from "./glob";
+import { field, type Location } from "./object";
+import type { Path } from "./path";
+
+type PatternStep = { field: string } | { index: number } | { key: [name: string, value: string][] };
+
+/** A path as findings print it, in which `*` matches any text, field or item. */
+export type PathPattern = readonly PatternStep[];
+
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
+const PAIR = String.raw`(${QUOTED}|[^\s=,"[\]]+)=(${QUOTED}|[^,"[\]]+)`;
+const FIELD = /[^\s."[\]]+/y;
+const QUOTED_FIELD = new RegExp(String.raw`\[(${QUOTED})\]`, "y");
+const INDEX = /\[(\d+|\*)\]/y;
+const KEY = new RegExp(String.raw`\[${PAIR}(?:,${PAIR})*\]`, "y");
+
+/** @throws an Error that says where the text stops being a path */
+export function parsePathPattern(text: string): PathPattern {
+  const steps: PatternStep[] = [];
+  let position = 0;
+  const take = (expression: RegExp, from: number): RegExpExecArray | null => {
+    expression.lastIndex = from;
+    const match = expression.exec(text);
+    if (match) position = expression.lastIndex;
+    return match;
+  };
+  const nextStep = (): PatternStep | undefined => {
+    const name = position === 0 ? take(FIELD, 0) : text[position] === "." ? take(FIELD, position + 1) : null;
+    if (name) return { field: name[0] };
+    const quoted = take(QUOTED_FIELD, position)?.[1];
+    if (quoted !== undefined) return { field: unquote(quoted) };
+    const index = take(INDEX, position)?.[1];
+    if (index !== undefined) return index === "*" ? { field: "*" } : { index: Number(index) };
+    const key = take(KEY, position)?.[0];
+    if (key === undefined) return undefined;
+    const pairs = [...key.slice(1, -1).matchAll(new RegExp(PAIR, "g"))];
+    return { key: pairs.map(([, keyName = "", value = ""]) => [unquote(keyName), unquote(value)]) };
+  };
+  do {
+    const step = nextStep();
+    if (step === undefined) {
+      throw new Error(
+        `it cannot be read from character ${position + 1}. ` +
+          'Write it as findings print it, such as spec.containers[name=app].image or metadata.labels["a.b/c"].',
+      );
+    }
+    steps.push(step);
+  } while (position < text.length);
+  return steps;
+}
+
+function unquote(text: string): string {
+  return text.startsWith('"') ? String(JSON.parse(text)) : text;
+}
+
+/**
+ * Whether a path is at or below the place that a pattern names.
+ * @param declaredAt the same place in the declaration, which is where a pattern's positions count
+ */
+export function covers(pattern: PathPattern, path: Path, declaredAt: Location = []): boolean {
+  return pattern.every((wanted, depth) => {
+    const step = path[depth];
+    if (step === undefined) return false;
+    if ("field" in wanted) return wanted.field === "*" || (typeof step === "string" && matchesGlob(wanted.field, step));
+    if (typeof step === "string") return false;
+    if ("index" in wanted) return wanted.index === step.index || wanted.index === declaredAt[depth];
+    return wanted.key.every(([name, value]) => {
+      const actual = field(step.key, name) ?? field(step.item, name);
+      return actual !== undefined && matchesGlob(value, String(actual));
+    });
+  });
+}

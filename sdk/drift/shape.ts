@@ -1,0 +1,94 @@
+import { field, groupOf, isFields, listAt, textAt, valueAt, type Fields, type KindRef } from "./object";
+
+const shapesByDocument = new WeakMap<Fields, WeakMap<Fields, Shape>>();
+
+/** What the server's OpenAPI schema says about one value. With no schema it says nothing, and is still usable. */
+export class Shape {
+  static readonly NONE = new Shape([], {});
+
+  private readonly fields = new Map<string, Shape>();
+  /** The fields that identify a list's items, when the server merges the list by them. */
+  readonly listKeys: readonly string[] | undefined;
+  readonly isSet: boolean;
+  /** A map or struct that is owned as one value. */
+  readonly isAtomicMap: boolean;
+  /** A map with keys of the user's choosing, such as labels. */
+  readonly isOpenMap: boolean;
+  readonly isQuantity: boolean;
+  readonly default: unknown;
+
+  /** @param layers a schema, then those that it refers to; the first to say something wins */
+  private constructor(
+    private readonly layers: readonly Fields[],
+    private readonly definitions: Fields,
+  ) {
+    const listType = this.keyword("x-kubernetes-list-type");
+    const mapKeys = this.keyword("x-kubernetes-list-map-keys");
+    // Before Kubernetes 1.30 many lists have only their patch strategy.
+    const merged = listType === undefined && String(this.keyword("x-kubernetes-patch-strategy")).includes("merge");
+    const mergeKey = merged ? this.keyword("x-kubernetes-patch-merge-key") : undefined;
+    this.listKeys = Array.isArray(mapKeys)
+      ? mapKeys.map(String)
+      : typeof mergeKey === "string"
+        ? [mergeKey]
+        : undefined;
+    this.isSet = listType === "set" || (merged && mergeKey === undefined);
+    this.isAtomicMap = this.keyword("x-kubernetes-map-type") === "atomic";
+    this.isOpenMap = isFields(this.keyword("additionalProperties"));
+    this.isQuantity =
+      layers.some((layer) => referenceOf(layer)?.endsWith(".api.resource.Quantity")) ||
+      String(this.keyword("pattern")).includes("[KMGTPE]i");
+    this.default = this.keyword("default");
+  }
+
+  /** The shape of a kind, from the OpenAPI v3 document of its group version. */
+  static ofKind(document: unknown, ref: KindRef): Shape {
+    const definitions = valueAt(document, ["components", "schemas"]);
+    if (!isFields(definitions)) return Shape.NONE;
+    const group = groupOf(ref);
+    const schema = Object.values(definitions).find((candidate) =>
+      listAt(candidate, "x-kubernetes-group-version-kind").some(
+        (entry) => field(entry, "kind") === ref.kind && field(entry, "group") === group,
+      ),
+    );
+    return Shape.of(schema, definitions);
+  }
+
+  private static of(schema: unknown, definitions: Fields): Shape {
+    if (!isFields(schema)) return Shape.NONE;
+    const shapes = shapesByDocument.get(definitions) ?? new WeakMap<Fields, Shape>();
+    shapesByDocument.set(definitions, shapes);
+    let shape = shapes.get(schema);
+    if (shape === undefined) {
+      const target = field(definitions, referenceOf(schema)?.split("/").at(-1) ?? "");
+      shape = new Shape(isFields(target) ? [schema, target] : [schema], definitions);
+      shapes.set(schema, shape);
+    }
+    return shape;
+  }
+
+  get isKnown(): boolean {
+    return this.layers.length > 0;
+  }
+
+  get items(): Shape {
+    return Shape.of(this.keyword("items"), this.definitions);
+  }
+
+  field(name: string): Shape {
+    let shape = this.fields.get(name);
+    if (shape !== undefined) return shape;
+    const property = field(this.keyword("properties"), name);
+    shape = Shape.of(property ?? this.keyword("additionalProperties"), this.definitions);
+    if (property !== undefined) this.fields.set(name, shape);
+    return shape;
+  }
+
+  private keyword(name: string): unknown {
+    return this.layers.find((layer) => layer[name] !== undefined)?.[name];
+  }
+}
+
+function referenceOf(schema: Fields): string | undefined {
+  return textAt(schema, "$ref") ?? textAt(schema, "allOf", 0, "$ref");
+}

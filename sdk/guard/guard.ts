@@ -1,0 +1,33 @@
+import { validateSettings } from "../config/settings";
+import { isFields } from "../drift/object";
+import type { Settings } from "../drift/policy";
+import { Problems } from "../input/problems";
+import { guardStack } from "./pipeline";
+import { addSettings, currentMode } from "./runtime";
+
+export interface GuardOptions extends Settings {
+  /**
+   * A file with more of these options. Lists from both are joined, and the mode given here wins.
+   * @default plumbline.yaml beside Pulumi.yaml, if there is one
+   */
+  configFile?: string;
+}
+
+/**
+ * Checks every Kubernetes resource that is registered after this call against its cluster, in each preview and update.
+ * An out-of-band change is reported, and planned as a change to that resource.
+ *
+ * Call it first in the program, but after registering any stack transform of your own, so that it sees their work.
+ */
+export function guard(options: GuardOptions = {}): void {
+  const problems = new Problems("guard()");
+  const { configFile, ...rest } = isFields(options) ? options : { configFile: undefined };
+  if (configFile !== undefined && typeof configFile !== "string")
+    problems.invalid("configFile", configFile, "Give a path.");
+  const settings = validateSettings(isFields(options) ? rest : options, problems);
+  problems.throwIfAny();
+  addSettings(settings, configFile as string | undefined);
+  // A misspelt PLUMBLINE_MODE should fail here, once, and not in each resource.
+  currentMode();
+  guardStack();
+}

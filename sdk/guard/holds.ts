@@ -1,0 +1,111 @@
+import { isInDeclaredAtom, type Difference } from "../drift/compare";
+import { CRD, isBuiltIn, isPod } from "../drift/kinds";
+import { field, groupKind, listAt, type KubeObject, type Location } from "../drift/object";
+import { overlaps, startsWith, trailOf } from "../drift/path";
+import { unknownLocations } from "../drift/unknown";
+import type { Judged, Verdict } from "../drift/verdict";
+
+/** Where the provider answers a difference by replacing the object, by the start of the trail. */
+const PROVIDER_REPLACES: Record<string, string[]> = {
+  Pod: ["spec"],
+  ConfigMap: ["data", "binaryData"],
+  Secret: ["data", "type"],
+  Service: ["spec.clusterIP"],
+  ResourceQuota: ["spec.scopes"],
+  PersistentVolume: ["spec"],
+  PersistentVolumeClaim: ["spec.accessModes", "spec.selector", "spec.storageClassName", "spec.volumeName"],
+  "Job.batch": ["spec.completions", "spec.parallelism", "spec.selector", "spec.template"],
+  "Deployment.apps": ["spec.selector"],
+  "DaemonSet.apps": ["spec.selector"],
+  "StatefulSet.apps": [
+    "podManagementPolicy",
+    "revisionHistoryLimit",
+    "selector",
+    "serviceName",
+    "volumeClaimTemplates",
+  ].map((name) => `spec.${name}`),
+  "StorageClass.storage.k8s.io": ["parameters", "provisioner"],
+};
+
+export function providerReplacesAt(object: KubeObject, location: Location): boolean {
+  const starts = (field(PROVIDER_REPLACES, groupKind(object)) ?? []) as string[];
+  return starts.some((start) => `${trailOf(location)}.`.startsWith(`${start}.`));
+}
+
+export interface Occasion {
+  /** Whether Pulumi is about to write the object. */
+  writing: boolean;
+  /** The stored inputs may hold what the cluster added, as they do after an import. */
+  adopted: boolean;
+  /** Drift that stays. */
+  left: readonly Judged<"drift">[];
+  /** Differences that the hook settles before the provider writes. */
+  patched: readonly Difference[];
+  /** Changes to the program, which the provider must see. */
+  visible: readonly Difference[];
+}
+
+/**
+ * How to keep the provider from seeing, or undoing, the differences that are none of its business. It compares lists by
+ * position and knows nothing of admission, so it would otherwise replace a Pod with a sidecar on every run.
+ */
+export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Location[]; overlays: Difference[] } {
+  const { declared, live } = verdict;
+  const { writing, adopted, left, patched, visible } = occasion;
+  const changing = [...visible.map(narrowest), ...unknownLocations(declared)];
+  const isFree = (location: Location): boolean => !changing.some((place) => overlaps(place, location));
+  // The provider updates a CRD with a PUT, which keeps only what it is given.
+  const byPut = groupKind(live) === CRD;
+  const holds: Location[] = [];
+  const overlays: Difference[] = [];
+
+  for (const difference of [...verdict.explained, ...left]) {
+    const { change, declaredAt, liveAt, harmless } = difference;
+    const cause = difference.is === "drift" ? "rule" : difference.cause;
+    if (cause === "bookkeeping" || (harmless && change !== "reordered" && isBuiltIn(live) && !adopted)) continue;
+    const isOwnedApart = change === "added" && !isInDeclaredAtom(difference, declared) && !byPut;
+    const displaces =
+      declaredAt.at(-1) === -1 && Number(liveAt.at(-1)) < listAt(declared, ...declaredAt.slice(0, -1)).length;
+    if (isOwnedApart && !displaces && !adopted) continue;
+
+    const mustSurvive = !harmless && !isOwnedApart && (cause !== "admission" || visible.length === 0 || isPod(live));
+    const [narrow, anchor] = [narrowest(difference), anchorOf(declaredAt)];
+    if (!writing) {
+      const hold = [...(mustSurvive && cause !== "admission" ? [anchor] : []), narrow].find(isFree);
+      if (hold) holds.push(hold);
+      continue;
+    }
+    const anchored =
+      providerReplacesAt(live, anchor) || (mustSurvive && anchor.length === declaredAt.length && change !== "removed");
+    if (anchored && !byPut && isFree(anchor)) holds.push(anchor);
+    else if (mustSurvive && change !== "reordered" && !declaredAt.slice(0, -1).includes(-1)) overlays.push(difference);
+  }
+
+  // A refresh copies drift into the state, where the provider would answer it with a replacement.
+  for (const { declaredAt } of patched) {
+    const anchor = anchorOf(declaredAt);
+    if (providerReplacesAt(live, anchor) && isFree(anchor)) holds.push(anchor);
+  }
+  const outermost = holds.filter(
+    (hold) => !holds.some((other) => other.length < hold.length && startsWith(hold, other)),
+  );
+  return {
+    holds: outermost,
+    overlays: overlays.filter(({ declaredAt }) => !holds.some((hold) => startsWith(declaredAt, hold))),
+  };
+}
+
+/** The narrowest place that Pulumi can name. It names items by position, so a list that has gained or lost one is held whole. */
+function narrowest({ change, declaredAt, liveAt }: Difference): Location {
+  const shifted = declaredAt.findIndex(
+    (step, depth) =>
+      typeof step === "number" && (step !== liveAt[depth] || (change === "removed" && depth === declaredAt.length - 1)),
+  );
+  return shifted < 0 ? declaredAt : declaredAt.slice(0, shifted);
+}
+
+/** The provider keeps an ignored place's live value only if the way there has no list and no key that needs quotes. */
+export function anchorOf(location: Location): Location {
+  const end = location.findIndex((step) => typeof step === "number" || !/^[A-Za-z_]\w*$/.test(step));
+  return end < 0 ? location : location.slice(0, end);
+}

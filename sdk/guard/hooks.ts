@@ -1,0 +1,37 @@
+import { AsyncResource } from "node:async_hooks";
+import * as pulumi from "@pulumi/pulumi";
+import type { ObjectRef } from "../drift/object";
+import { escapeLines } from "../report/escape";
+import { perRun } from "./runtime";
+
+export type Handler = (args: pulumi.ResourceHookArgs) => Promise<void>;
+
+/** One hook serves the whole stack, and finds each resource's handler by its URN. */
+function sharedHook(name: string, onDryRun: boolean): (urn: string, handler: Handler) => pulumi.ResourceHook {
+  const state = perRun(() => {
+    const handlers = new Map<string, Handler>();
+    const dispatch: Handler = async (args) => {
+      try {
+        await handlers.get(args.urn)?.(args);
+      } catch (error) {
+        throw new Error(escapeLines(error instanceof Error ? error.message : String(error)), { cause: error });
+      }
+    };
+    // A component plugin is another process with a hook of its own, and names must be unique in the stack.
+    const host = process.argv[1]?.includes("run-plugin") || process.env.PLUMBLINE_PLUGIN ? "-plugin" : "";
+    return { handlers, hook: new pulumi.ResourceHook(`${name}${host}`, AsyncResource.bind(dispatch), { onDryRun }) };
+  });
+  return (urn, handler) => {
+    state().handlers.set(urn, handler);
+    return state().hook;
+  };
+}
+
+export const beforeUpdate = sharedHook("plumbline", true);
+export const afterWrite = sharedHook("plumbline-record", false);
+
+/** The object that a resource's ID, `namespace/name` or `name`, stands for. */
+export function refOfId({ apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">, id: string): ObjectRef {
+  const [name = "", namespace] = id.split("/").reverse();
+  return { apiVersion, kind, namespace, name };
+}

@@ -1,0 +1,138 @@
+import type { Checked } from "../check/checker";
+import { formatImageChanges } from "../drift/declaration";
+import { isImageChange, isImmutable } from "../drift/immutable";
+import { isPod } from "../drift/kinds";
+import { MARKS, PATCH_FORCE } from "../drift/marks";
+import { textAt, type Location } from "../drift/object";
+import { formatLocation } from "../drift/path";
+import type { Mode } from "../drift/policy";
+import type { Judged, Verdict } from "../drift/verdict";
+import { isOutsider, ownersOf } from "../drift/writers";
+import { anchorOf, planHolds, providerReplacesAt } from "./holds";
+import { shortHash, type Marking } from "./marking";
+import type { Step } from "./step";
+import type { Subject } from "./subject";
+
+export interface Findings extends Checked {
+  verdict: Verdict;
+}
+
+export interface Intent {
+  mode: Mode;
+  /** The drift can be repaired only by a new object. */
+  replace: boolean;
+  /** Image changes that the hook makes in place. */
+  inPlace: readonly Judged<"pending">[];
+}
+
+/** Flags in the token, for what later runs must know of the stack's stored inputs. */
+const ADOPTED = "adopted";
+const RESTORED = "restored";
+
+/** The Pulumi step for an object that exists. */
+export function planStep(subject: Subject, marking: Marking, { verdict, history }: Findings, intent: Intent): Step {
+  const { live, drift, pending, writers } = verdict;
+  const { mode, inPlace } = intent;
+  const oldToken = textAt(live, "metadata", "annotations", marking.tokenKey) ?? "";
+  const acted = mode === "warn" ? [] : drift.filter(({ unrepairable }) => !unrepairable);
+  const token = (...flags: (string | false)[]): Record<string, string> => {
+    const state = shortHash(
+      JSON.stringify([oldToken, live.metadata.uid, live.metadata.generation, acted.map(({ liveAt }) => liveAt)]),
+    );
+    return { [marking.tokenKey]: [...flags.filter(Boolean), state].join("-") };
+  };
+  if (intent.replace) return replacement(marking, token("replace"));
+
+  // A change to the program is certain only by the fingerprint, or where the provider is sure to see it too.
+  const certain = pending.filter((judged) => judged.certain && (history !== undefined || judged.change !== "added"));
+  const programChanged =
+    certain.length > 0 ||
+    (history?.([]) === "unknown" && !subject.hasUnknowns && (subject.opts.ignoreChanges ?? []).length === 0);
+  const immutable = isPod(live) && !subject.partial ? pending.filter((judged) => isImmutable(judged, live)) : [];
+  const replaceOnChanges = [
+    ...new Set(immutable.map(({ declaredAt }) => formatLocation(anchorOf(declaredAt).slice(0, 2)))),
+  ];
+  const deleteBeforeReplace = immutable.length > 0 && !marking.autoNamed;
+  const replacedByProvider = (judged: Judged<"pending">): boolean =>
+    isPod(live) &&
+    !subject.partial &&
+    (immutable.includes(judged) || (isImageChange(judged) && !inPlace.includes(judged)));
+  // Held places would carry the old Pod's values into the new one.
+  if (certain.some(replacedByProvider))
+    return { marks: marking.stamp, heldMarks: [], replaceOnChanges, deleteBeforeReplace };
+
+  const writing = programChanged || acted.length > 0;
+  const adopted =
+    Boolean(subject.opts.import) || oldToken.includes(ADOPTED) || !writers.some(({ role }) => role === "deployer");
+  // Whatever the provider does with a Pod, it may do. For any other kind the hook's patch must come first.
+  const patched = [...(isPod(live) ? [] : acted.filter(({ maybePending }) => !maybePending)), ...inPlace];
+  const unsure = (judged: Judged<"drift">): boolean =>
+    judged.maybePending === true || (subject.partial && history === undefined);
+  const { holds, overlays } = planHolds(verdict, {
+    writing,
+    adopted: adopted && !subject.partial,
+    left: drift.filter((judged) => !acted.includes(judged) && !unsure(judged)),
+    patched,
+    visible: [...pending.filter((judged) => !inPlace.includes(judged)), ...drift.filter(unsure)],
+  });
+  if (!writing) {
+    const restored =
+      oldToken.includes(RESTORED) && pending.length === 0 && !subject.hasUnknowns ? replacingPlaces(verdict) : [];
+    return {
+      marks: marking.stamp,
+      heldMarks: marking.keys,
+      holds: [...holds, ...restored],
+      replaceOnChanges,
+      deleteBeforeReplace,
+    };
+  }
+
+  const flags = [
+    adopted && holds.some((hold) => providerReplacesAt(live, hold)) && ADOPTED,
+    patched.some(({ change, declaredAt }) => change === "removed" && providerReplacesAt(live, declaredAt)) && RESTORED,
+  ] as const;
+  const images = inPlace.map(({ path, live: from, declared: to }) => ({
+    container: textAt(path[2], "item", "name") ?? "",
+    from: String(from),
+    to: String(to),
+  }));
+  const marks = {
+    ...marking.stamp,
+    ...(acted.length > 0 || flags.some(Boolean) ? token(acted.length > 0 && "repair", ...flags) : {}),
+    ...(needsForce(verdict, marking, acted) ? { [PATCH_FORCE]: "true" } : {}),
+    ...(images.length > 0 ? { [MARKS.images]: formatImageChanges(images) } : {}),
+  };
+  return { marks, heldMarks: [], holds, overlays, replaceOnChanges, deleteBeforeReplace };
+}
+
+/** A step that replaces the object, or creates it if the stack does not have it yet. */
+export function replacement(marking: Marking, token: Record<string, string>): Step {
+  return {
+    marks: { ...marking.stamp, ...token },
+    heldMarks: [],
+    // The provider names the whole map when the stored inputs have no annotations.
+    replaceOnChanges: ["metadata.annotations"],
+    deleteBeforeReplace: !marking.autoNamed,
+  };
+}
+
+/** After a refresh and a repair, the provider's stored inputs still lack the restored field, and it would plan to add it. */
+function replacingPlaces({ declared }: Verdict): Location[] {
+  const places = Object.keys(declared).flatMap((top) => [
+    [top],
+    ...Object.keys(top === "spec" ? (declared.spec ?? {}) : {}).map((name) => [top, name]),
+  ]);
+  return places.filter((place) => providerReplacesAt(declared, place));
+}
+
+/** A preview's dry run meets the conflicts that the hook has not yet cleared. Another Pulumi manager is never overruled. */
+function needsForce({ pending, writers }: Verdict, marking: Marking, acted: readonly Judged<"drift">[]): boolean {
+  if (pending.some(({ owners }) => owners.some(({ role }) => role === "peer"))) return false;
+  const markOwners = marking.keys.flatMap((key) =>
+    ownersOf(writers, { path: ["metadata", "annotations", key], atomicFrom: Infinity }),
+  );
+  const overruled = pending
+    .flatMap(({ owners }) => owners)
+    .filter(({ role, entry }) => role === "person" || entry.subresource);
+  return acted.length > 0 || overruled.length > 0 || markOwners.some(isOutsider);
+}

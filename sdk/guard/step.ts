@@ -1,0 +1,99 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { Difference } from "../drift/compare";
+import { isBuiltIn, isSecretData } from "../drift/kinds";
+import { PATCH_FORCE } from "../drift/marks";
+import { field, isFields, listAt, withValueAt, type KubeObject, type Location } from "../drift/object";
+import { covers } from "../drift/path-pattern";
+import { rulesFromIgnoreChanges } from "../drift/ignore-rules";
+import { formatLocation } from "../drift/path";
+import { restore, type Undo } from "../drift/restore";
+import type { Subject } from "./subject";
+
+/** What the guard does to one resource's registration. */
+export interface Step {
+  /** Annotations to set. */
+  marks: Record<string, string>;
+  /** Annotations to leave as the stack's state has them. One that is also in `marks` is set only on a new object. */
+  heldMarks: string[];
+  /** Places where the provider is to see no change. */
+  holds?: Location[];
+  /** Differences whose live side goes into the inputs, so that this write leaves them alone. */
+  overlays?: Difference[];
+  replaceOnChanges?: string[];
+  deleteBeforeReplace?: boolean;
+  hooks?: { beforeUpdate?: pulumi.ResourceHook; afterWrite?: pulumi.ResourceHook };
+}
+
+const ANNOTATIONS = ["metadata", "annotations"];
+
+export function applyStep(subject: Subject, step: Step | undefined): Pick<Subject, "object" | "secrets" | "opts"> {
+  if (step === undefined) return subject;
+  const { opts } = subject;
+  const { overlays = [], holds = [], hooks = {} } = step;
+  const overlaid = overlay(subject.object, overlays);
+  const own = overlaid.metadata.annotations;
+  const annotations = typeof own === "symbol" ? own : { ...own, ...step.marks };
+  // Pulumi's ignoreChanges would put the stored input back over the live value.
+  const notOverlaid = (path: string): boolean =>
+    !rulesFromIgnoreChanges([path]).some(({ pattern }) =>
+      overlays.some((kept) => covers(pattern, kept.path, kept.declaredAt)),
+    );
+  const append = <T>(list: T[] | undefined, hook: T | undefined): T[] | undefined =>
+    hook ? [...(list ?? []), hook] : list;
+
+  return {
+    object: withValueAt(overlaid, ANNOTATIONS, annotations),
+    secrets: secretsAfter(subject, overlays),
+    opts: {
+      ignoreChanges: [
+        ...new Set([
+          ...(opts.ignoreChanges ?? []).filter(notOverlaid),
+          ...[...markHolds(overlaid, step), ...holds].map(formatLocation),
+        ]),
+      ],
+      replaceOnChanges: [...(opts.replaceOnChanges ?? []), ...(step.replaceOnChanges ?? [])],
+      deleteBeforeReplace: opts.deleteBeforeReplace || step.deleteBeforeReplace,
+      hooks: {
+        ...opts.hooks,
+        beforeUpdate: append(opts.hooks?.beforeUpdate, hooks.beforeUpdate),
+        afterCreate: append(opts.hooks?.afterCreate, hooks.afterWrite),
+        afterUpdate: append(opts.hooks?.afterUpdate, hooks.afterWrite),
+      },
+    },
+  };
+}
+
+function markHolds(object: KubeObject, { marks, heldMarks }: Step): Location[] {
+  const own = object.metadata.annotations;
+  const held = heldMarks.filter((key) => key !== PATCH_FORCE || field(own, key) === undefined);
+  // Holding keys one by one leaves `annotations: {}`, which the provider takes for a change to a custom resource.
+  const wouldBeEmpty =
+    Object.keys({ ...own, ...marks }).every((key) => held.includes(key)) && (own == null || isFields(own));
+  const whole = held.length > 0 && wouldBeEmpty && !isBuiltIn(object) && Boolean(object.metadata.name);
+  return whole ? [ANNOTATIONS] : held.map((key) => [...ANNOTATIONS, key]);
+}
+
+/** The declaration with some differences' live side in it: a restore in the other direction. */
+function overlay(declared: KubeObject, differences: readonly Difference[]): KubeObject {
+  const undos = differences.map(({ change, live, declaredAt, liveAt }): Undo => {
+    const list = declaredAt.slice(0, -1);
+    const place = declaredAt.at(-1) === -1 ? [...list, listAt(declared, ...list).length - 1] : declaredAt;
+    const opposite = change === "added" ? "removed" : change === "removed" ? "added" : "changed";
+    return { change: opposite, declared: live, declaredAt: liveAt, liveAt: place };
+  });
+  const secretKeys = differences
+    .filter(({ declaredAt }) => isSecretData(declared, declaredAt))
+    .map(({ declaredAt }) => String(declaredAt[1]));
+  return secretKeys.reduce(
+    (object, key) => withValueAt(object, ["stringData", key], undefined),
+    restore(declared, declared, undos),
+  );
+}
+
+/** An overlay moves list items and copies live values, so a property with both it and a secret is secret as a whole. */
+function secretsAfter({ object, secrets }: Subject, overlays: readonly Difference[]): Location[] {
+  const tops = overlays
+    .filter(({ declaredAt }) => isSecretData(object, declaredAt) || secrets.some(([top]) => top === declaredAt[0]))
+    .map(({ declaredAt }) => declaredAt.slice(0, 1));
+  return [...secrets, ...tops];
+}

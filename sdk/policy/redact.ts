@@ -8,6 +8,7 @@ import {
   type KubeObject,
   type Location,
 } from "../drift/object";
+import { startsWith } from "../drift/path";
 
 /** What the engine sees in place of a secret. */
 export const SECRET = "[secret]";
@@ -27,10 +28,6 @@ function secretObjects(value: unknown, at: Location, impliedKind?: string): Loca
   if (!kind.endsWith("List")) return [];
   const itemKind = kind.slice(0, -"List".length);
   return listAt(value, "items").flatMap((item, index) => secretObjects(item, [...at, "items", index], itemKind));
-}
-
-export function startsWith(location: Location, prefix: Location): boolean {
-  return prefix.length <= location.length && prefix.every((step, index) => step === location[index]);
 }
 
 /** A copy without the values of a Secret, and without anything that Pulumi holds secret. */

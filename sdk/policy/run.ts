@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Subject } from "../guard/pipeline";
-import { isMocked } from "../guard/runtime";
+import { urnOf } from "../guard/props";
+import { isMocked, perRun } from "../guard/runtime";
 import type { Outcome, Reviewer } from "./reviewer";
 
 /** Stands in for the ordinary review of one child of a component. */
@@ -16,13 +17,13 @@ export class PolicyRun {
    * Transforms for a direct child of `parent`, which put it before `judge` in place of the ordinary review.
    *
    * The child is known by carrying these transforms, which the package does not export, and by nothing in its
-   * manifest. Only when Pulumi runs them is its URN set aside, and Pulumi refuses a second resource with that URN.
+   * manifest. Only when Pulumi runs them is its URN set aside, which no other resource can have.
    */
   judgedBy(parent: pulumi.ComponentResource, judge: Judge): pulumi.ResourceTransform[] {
     if (isMocked()) return [];
     const mark: pulumi.ResourceTransform = async (resource) => {
       // Transforms are inherited, so this also runs for anything that takes the child as its parent.
-      const [expected, actual] = await Promise.all([urnOf(parent), urnOf(resource.opts.parent)]);
+      const [expected, actual] = await Promise.all([urnOf(parent), resource.opts.parent && urnOf(resource.opts.parent)]);
       if (expected === actual) this.judges.set(await identityOf(resource), judge);
       return undefined;
     };
@@ -34,20 +35,23 @@ export class PolicyRun {
   }
 }
 
-export function urnOf(resource: pulumi.Resource | undefined): Promise<string | undefined> {
-  return new Promise((resolve) => (resource ? resource.urn.apply(resolve) : resolve(undefined)));
-}
-
 async function identityOf({ type, name, opts }: Pick<Subject, "type" | "name" | "opts">): Promise<string> {
-  return JSON.stringify([await urnOf(opts.parent), type, name]);
+  return JSON.stringify([opts.parent && (await urnOf(opts.parent)), type, name]);
 }
 
-const runs = new WeakMap<object, PolicyRun>();
+export const currentRun = perRun(() => new PolicyRun());
 
-/** One process can run many programs, through the Automation API or under mocks. Each has its own monitor. */
-export function currentRun(): PolicyRun {
-  const key = pulumi.runtime.getMonitor() ?? runs;
-  const run = runs.get(key) ?? new PolicyRun();
-  runs.set(key, run);
-  return run;
+/**
+ * A transformation for a component with exempt children. Pulumi refuses a second resource with a child's URN too, but
+ * only after the transforms of both have run, and by then the wrong one could have come first.
+ */
+export function refuseTwins(subject: string): pulumi.ResourceTransformation {
+  const byParent = new Map<pulumi.Resource | undefined, Set<string>>();
+  return ({ type, name, opts }) => {
+    const seen = byParent.get(opts.parent) ?? new Set();
+    const child = `${type} "${name}"`;
+    if (seen.has(child)) throw new pulumi.RunError(`${subject} already has the child ${child}. Choose another name.`);
+    byParent.set(opts.parent, seen.add(child));
+    return undefined;
+  };
 }

@@ -1,7 +1,8 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { urnOf } from "../../guard/props";
 import { unknownOutput } from "../../policy/inputs";
-import { currentRun, urnOf } from "../../policy/run";
+import { currentRun } from "../../policy/run";
 import { checkArguments } from "../common/arguments";
 import { childOptions } from "../common/children";
 import { manifestChild } from "../common/manifest-child";

@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
 import type { Fields, KubeObject, Location, ObjectMeta } from "../../drift/object";
+import { startsWith } from "../../drift/path";
 import { clusterOf } from "../../guard/connection";
 import { Problems } from "../../input/problems";
 import { childPath } from "../../input/spelling";
 import { resolveInputs } from "../../policy/inputs";
-import { startsWith } from "../../policy/redact";
 import type { Review } from "../../policy/reviewer";
 import type { PolicyRun } from "../../policy/run";
 import { clusterDocuments, withoutProviders, type ClusterFacts } from "../common/cluster-description";

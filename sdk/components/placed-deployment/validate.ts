@@ -1,7 +1,7 @@
 import { field, isFields, type Fields, type Location } from "../../drift/object";
+import { startsWith } from "../../drift/path";
 import { Problems } from "../../input/problems";
 import { childPath } from "../../input/spelling";
-import { startsWith } from "../../policy/redact";
 import { anyObject, objectOf, oneOf, plain, required, trueOrFalse, wholeNumber, type Check } from "../common/checks";
 import { clustersCheck, providerCheck } from "../common/cluster-description";
 import { annotations, dnsLabel, dnsSubdomain, labels } from "../common/names";

@@ -1,7 +1,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Fields } from "../../drift/object";
-import { currentRun } from "../../policy/run";
+import { currentRun, refuseTwins } from "../../policy/run";
 import { checkArguments } from "../common/arguments";
 import { childOptions } from "../common/children";
 import { withoutProviders, type ClusterFacts } from "../common/cluster-description";
@@ -40,9 +40,10 @@ export class PolicyEngine extends pulumi.ComponentResource {
   readonly namespace: pulumi.Output<string>;
 
   constructor(name: string, args: PolicyEngineArgs, opts?: pulumi.ComponentResourceOptions) {
-    super("plumbline:index:PolicyEngine", name, {}, opts);
+    const subject = `PolicyEngine "${name}"`;
+    super("plumbline:index:PolicyEngine", name, {}, pulumi.mergeOptions(opts, { transformations: [refuseTwins(subject)] }));
     const checked = checkArguments<PolicyEngineArgs>(
-      `PolicyEngine "${name}"`,
+      subject,
       { ...args, name: args?.name ?? name },
       policyEngineCheck,
     );

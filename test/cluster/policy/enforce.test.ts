@@ -50,7 +50,10 @@ const plain = new k8s.core.v1.ConfigMap("plain", { metadata: { name: "plain", an
 new k8s.core.v1.ConfigMap("later", { metadata: { name: "later" }, data: { of: plain.id } });
 new k8s.core.v1.Secret("db", { stringData: { password: "hunter2" } });
 new k8s.yaml.v2.ConfigGroup("group", {
-  objs: [{ apiVersion: "v1", kind: "Secret", metadata: { name: "from-yaml" }, stringData: { password: "hunter2" } }],
+  objs: [
+    { apiVersion: "v1", kind: "Secret", metadata: { name: "from-yaml" }, stringData: { password: "hunter2" } },
+    { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "from-yaml" }, data: { key: pulumi.secret("swordfish"), open: "yes" } },
+  ],
 });
 `;
   let stack: Stack;
@@ -65,13 +68,16 @@ new k8s.yaml.v2.ConfigGroup("group", {
   test("an object with an unknown value is deferred in a preview", async () => {
     const { text } = succeeded(await stack.preview());
     expect(text).toMatch(/ConfigMap \S*later: the scheduling policy's decision is deferred/);
-    expect(asked()).toEqual(["ConfigMap plain", "Secret db-", "Secret from-yaml"]);
+    expect(asked()).toEqual(["ConfigMap from-yaml", "ConfigMap plain", "Secret db-", "Secret from-yaml"]);
   });
 
   test("up asks once about each object, sends no secret, and merges the annotations", async () => {
     succeeded(await stack.up({ config: { guard: "before" } }));
-    expect(asked()).toEqual(["ConfigMap later", "ConfigMap plain", "Secret db-", "Secret from-yaml"]);
-    expect(JSON.stringify(relay.received)).not.toMatch(/hunter2|aHVudGVyMg/);
+    expect(asked()).toEqual(["ConfigMap from-yaml", "ConfigMap later", "ConfigMap plain", "Secret db-", "Secret from-yaml"]);
+    expect(JSON.stringify(relay.received)).not.toMatch(/hunter2|aHVudGVyMg|swordfish/);
+    expect(relay.received.map(({ body }) => body.data)).toEqual(
+      expect.arrayContaining([{ key: "[secret]" }, { key: "[secret]", open: "yes" }]),
+    );
     expect(relay.received[0]).toMatchObject({
       headers: { authorization: "Bearer t0ken" },
       body: { metadata: { namespace } },

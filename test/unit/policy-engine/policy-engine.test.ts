@@ -50,6 +50,11 @@ test("the token is in the Secret alone", async () => {
   ]);
 });
 
+test("no other resource can take the name of an exempt child", async () => {
+  const twin = () => new k8s.core.v1.ConfigMap("opa-policies", {}, { parent: new PolicyEngine("opa", { policies }) });
+  await underMocks(() => expect(twin).toThrow('already has the child kubernetes:core/v1:ConfigMap "opa-policies"'));
+});
+
 test.each<[any, string]>([
   [{ policies: undefined }, "policies: is missing"],
   [{ policies: {} }, "policies: is empty"],

@@ -102,11 +102,6 @@ export function rejectionError(subject: string, { rejections }: Prediction): Inp
   return new InputError(subject, problems);
 }
 
-/** `value`, once `check` has passed. A child that takes it as an input is not created otherwise. */
-export function after<T>(check: Promise<unknown>, value: pulumi.Input<T>): pulumi.Output<T> {
-  return pulumi.all([value, check.then(() => true)]).apply(([resolved]) => resolved as T);
-}
-
 /** The resources among `limitRanges`, for `dependsOn`: a Pod created before them would miss their defaults. */
 export function limitRangeResources(limitRanges: LimitRangeQuery["limitRanges"]): Promise<pulumi.Resource[]> {
   return settle(limitRanges ?? []).then(({ known }) =>

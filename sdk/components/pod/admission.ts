@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
 import { field, isFields } from "../../drift/object";
 import { sameQuantity } from "../../drift/quantity";
@@ -55,7 +56,8 @@ export async function checkAdmission(
 
 /** Fails the preview if the engine plans to replace a Pod that could not be created again. */
 export function refuseCreation(component: pulumi.Resource, admission: Promise<Admission>): pulumi.ResourceTransform {
-  return async ({ props, opts }) => {
+  // Bound, because an inline Automation API program finds its engine through the async context.
+  return AsyncResource.bind(async ({ props, opts }: pulumi.ResourceTransformArgs) => {
     const { refusal } = await admission;
     if (refusal === undefined) return undefined;
     const { known: urn } = await settle(component.urn);
@@ -64,7 +66,7 @@ export function refuseCreation(component: pulumi.Resource, admission: Promise<Ad
     });
     const beforeCreate = [...(opts.hooks?.beforeCreate ?? []), hook];
     return { props, opts: { ...opts, hooks: { ...opts.hooks, beforeCreate } } };
-  };
+  });
 }
 
 /** Whether the live Pod has all that is declared. Without a preview, the hook would come only after the deletion. */

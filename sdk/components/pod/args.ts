@@ -87,7 +87,7 @@ export interface ContainerArgs extends Omit<
 > {
   /**
    * Unique in the Pod.
-   * @default "main" for the first of `containers`; the others need one
+   * @default the first of `containers` is called main; the others need a name
    */
   name?: Input<string>;
   /**

@@ -51,7 +51,8 @@ export class Pod extends pulumi.ComponentResource {
       transforms: isMocked() ? [] : [refuseCreation(this, admission)],
     };
     const metadata = { name: podName, namespace, labels, annotations };
-    this.pod = new KubernetesPod(name, { metadata, spec }, childOptions(this, pulumi.mergeOptions(options.child, own)));
+    const child = childOptions(this, pulumi.mergeOptions(options.child, own), { imageInPlace: true });
+    this.pod = new KubernetesPod(name, { metadata, spec }, child);
 
     this.name = asSecretAs(podName, this.pod.metadata.name);
     this.namespace = asSecretAs(namespace, this.pod.metadata.namespace);

@@ -8,7 +8,7 @@ import { actOnCases, loadCases, prepareCases, type PreparedCase } from "../test/
 import type { Outcome, Stack } from "../test/support/stack";
 import { printTable, progress } from "./measure";
 import { useScratchFolder, withCluster } from "./setup";
-import { deployStack, manifestFile, SERVER_SIDE } from "./tools";
+import { deployStack, FORCE, manifestFile, SERVER_SIDE } from "./tools";
 import { settle } from "./workload";
 
 type Answer = "clean" | "drift" | "error";
@@ -43,7 +43,7 @@ function judges(cluster: TestCluster, stack: Stack, cases: PreparedCase[]): Reco
     "`pulumi preview` with `guard()`": async () => planned(await stack.preview({ env: { BENCH_GUARD: "1" } })),
     "`plumbline diff --stack`": () => diff("--stack", stack.name),
     "`plumbline diff -f`": () => diff("-f", manifestFile(cases.map(({ declared }) => declared))),
-    "`pulumi preview --refresh`": async () => planned(await stack.preview({ args: ["--refresh"] })),
+    "`pulumi preview --refresh`": async () => planned(await stack.preview({ args: ["--refresh"], env: FORCE })),
     "`kubectl diff`": () => kubectl(),
     "`kubectl diff --server-side`": () => kubectl(...SERVER_SIDE),
   };

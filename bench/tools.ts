@@ -45,6 +45,8 @@ export function diffed(finished: Finished): Finished {
   return finished.code === 1 ? finished : succeeded(finished);
 }
 
+/** Without force, a peer fails at the first field that a person has taken over, and compares nothing more. */
+export const FORCE = { PULUMI_K8S_ENABLE_PATCH_FORCE: "true" };
 export const SERVER_SIDE = ["--server-side", "--force-conflicts"];
 
 function namesIn(text: string, lines: RegExp): string[] {
@@ -84,7 +86,11 @@ export function kubectlDiff(cluster: TestCluster, file: string, kubeconfig: stri
 }
 
 export function preview(stack: Stack, kubeconfig: string, variant: "plain" | "guard" | "refresh"): Tool {
-  const env = { KUBECONFIG: kubeconfig, BENCH_GUARD: variant === "guard" ? "1" : undefined };
+  const env = {
+    KUBECONFIG: kubeconfig,
+    BENCH_GUARD: variant === "guard" ? "1" : undefined,
+    ...(variant === "refresh" && FORCE),
+  };
   const labels = {
     plain: "`pulumi preview`, which sees no drift",
     guard: "`pulumi preview` with `guard()`",

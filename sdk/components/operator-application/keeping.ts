@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isDeepStrictEqual } from "node:util";
-import { describeRef, field, isFields, refOf, valueAt, type KubeObject } from "../../drift/object";
+import { describeRef, field, isFields, refOf, valueAt, type Fields, type KubeObject } from "../../drift/object";
 import { sameQuantity } from "../../drift/quantity";
 import { isMocked } from "../../guard/runtime";
 import { Problems } from "../../input/problems";
@@ -13,7 +13,7 @@ import type { Site } from "./site";
 
 /** Says which component created a Namespace, claim or volume. No other deletes it. */
 const CREATED_BY = "plumbline.dev/created-by";
-const OWN_KEY = /^(pulumi\.com|plumbline\.dev)\//;
+const OWN_KEY = /^(pulumi\.com|plumbline(\.dev)?)\//;
 
 export interface Child {
   manifest: OperatorManifest;
@@ -87,7 +87,8 @@ export function keptData(site: Site, manifest: OperatorManifest): Child {
       const assigned = ASSIGNED.filter(
         (key) => valueAt(found, ["spec", key]) !== undefined && valueAt(declared, ["spec", key]) === undefined,
       );
-      return { ignoreChanges: assigned.map((key) => `spec.${key}`) };
+      // A Namespace's spec is the server's finalizer, which an import reads too.
+      return { ignoreChanges: field(declared, "spec") ? assigned.map((key) => `spec.${key}`) : ["spec"] };
     }
     const skipped = unmet(found, declared);
     if (skipped.length > 0) {
@@ -99,7 +100,12 @@ export function keptData(site: Site, manifest: OperatorManifest): Child {
     return { retainOnDelete: true, ignoreChanges: ["metadata", "spec"] };
   });
   return {
-    manifest: changeAt(manifest, ["metadata", "annotations", CREATED_BY], () => creator),
+    manifest: changeAt(manifest, ["metadata", "annotations"], (annotations) => ({
+      // With the provider's random name, the next installation would conflict with this one's fields.
+      "pulumi.com/patchFieldManager": "pulumi-kubernetes-kept",
+      ...(annotations as Fields | undefined),
+      [CREATED_BY]: creator,
+    })),
     options: { ...(site.args.keepData ? { retainOnDelete: true } : {}), transforms },
   };
 }

@@ -119,15 +119,19 @@ test("installing again imports what was kept, since a newer provider refuses to 
   expect(succeeded(await stack.preview({ args: ["--expect-no-changes"] })).diagnostics).toEqual([]);
 });
 
-test("turning the Application off, spelling out a namespace and moving to a new version delete nothing", async () => {
+test("a safe CRD upgrade, turning the Application off and spelling out a namespace delete nothing", async () => {
   const objects = [gadget, deployment("gadget-operator"), claim];
   const uids = async () => (await Promise.all(objects.map(inHome))).map(({ metadata }) => metadata.uid);
   const before = await uids();
   const moved = { ...gadget, apiVersion: `${group}/v1` };
-  setUp([crd], { application: undefined, resources: [moved] });
+  const upgraded = schemalessCrd(`gadgets.${group}`, "Gadget", ["v1", "v1beta1", "v2"]);
+  await cluster.patch(crd, { spec: { names: { shortNames: ["byhand"] } } });
+  setUp([upgraded], { application: undefined, resources: [moved] });
   succeeded(await stack.up());
+  const { names, versions } = (await cluster.get(crd)).spec;
+  expect([names.shortNames, versions]).toEqual([undefined, (upgraded.spec as any).versions]);
   expect(await cluster.get(application)).toBeUndefined();
-  setUp([crd], {
+  setUp([upgraded], {
     application: undefined,
     deleteCrds: true,
     resources: [{ ...moved, metadata: { name: "main", namespace: home } }],

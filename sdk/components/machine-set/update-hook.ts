@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { valueAt, type Location } from "../../drift/object";
@@ -14,8 +15,6 @@ const NEW_MACHINES_ONLY = {
   Machine:
     "on OpenShift a change affects new machines only. This instance stays as it is until the Machine is replaced.",
 };
-
-let hooks = 0;
 
 /**
  * The checks that need the previous arguments, which only the engine has. It gives them to a hook, in previews too.
@@ -37,8 +36,8 @@ export function updateChecks(
   const instance: Location = ["spec", kind === "MachineSet" ? "template" : "providerSpec"];
   let warned = false;
   const hook = new pulumi.ResourceHook(
-    // Hook names must be unique in a stack, and component names need not be.
-    `plumbline-machines-${componentName}-${++hooks}`,
+    // Hook names must be unique in a stack, across its plugins too, and component names need not be.
+    `plumbline-machines-${componentName}-${randomBytes(4).toString("hex")}`,
     async ({ oldInputs, newInputs }) => {
       const [{ known: before }, { known: after }] = await Promise.all([settle(oldInputs), settle(newInputs)]);
       const [oldName, newName] = [valueAt(before, clusterName), valueAt(after, clusterName)];

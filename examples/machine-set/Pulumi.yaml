@@ -1,0 +1,3 @@
+name: machine-set
+description: Two node pools that follow one cluster version.
+runtime: nodejs

@@ -23,7 +23,10 @@ export class PolicyRun {
     if (isMocked()) return [];
     const mark: pulumi.ResourceTransform = async (resource) => {
       // Transforms are inherited, so this also runs for anything that takes the child as its parent.
-      const [expected, actual] = await Promise.all([urnOf(parent), resource.opts.parent && urnOf(resource.opts.parent)]);
+      const [expected, actual] = await Promise.all([
+        urnOf(parent),
+        resource.opts.parent && urnOf(resource.opts.parent),
+      ]);
       if (expected === actual) this.judges.set(await identityOf(resource), judge);
       return undefined;
     };

@@ -32,7 +32,7 @@ export interface KarmadaArgs {
   provider?: pulumi.ProviderResource;
   /**
    * Whether Karmada also copies the ConfigMaps and Secrets that the Pods use.
-   * @default false
+   * @default they are not copied
    */
   propagateDeps?: pulumi.Input<boolean>;
 }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import {
   isFields,
@@ -27,7 +28,11 @@ function overlay(base: unknown, change: (fields: Fields) => Fields): unknown {
 }
 
 /** The arguments of one child Deployment. */
-export function childArguments(name: string, { metadata, spec }: PlacedWorkload, additions: Additions): Fields {
+export function childArguments(
+  name: string,
+  { metadata, spec }: PlacedWorkload,
+  additions: Additions,
+): k8s.apps.v1.DeploymentArgs {
   const { replicas, annotations } = additions;
   return {
     metadata: overlay(metadata, (declared) => ({
@@ -36,7 +41,7 @@ export function childArguments(name: string, { metadata, spec }: PlacedWorkload,
       annotations: overlay(declared.annotations, (own) => ({ ...own, ...annotations })),
     })),
     spec: overlay(spec, (declared) => ({ ...declared, replicas: replicas ?? declared.replicas ?? 1 })),
-  };
+  } as k8s.apps.v1.DeploymentArgs;
 }
 
 /** A child with the component's additions taken back. It equals `whole` unless a transform has changed it. */

@@ -41,12 +41,13 @@ export class PolicyEngine extends pulumi.ComponentResource {
 
   constructor(name: string, args: PolicyEngineArgs, opts?: pulumi.ComponentResourceOptions) {
     const subject = `PolicyEngine "${name}"`;
-    super("plumbline:index:PolicyEngine", name, {}, pulumi.mergeOptions(opts, { transformations: [refuseTwins(subject)] }));
-    const checked = checkArguments<PolicyEngineArgs>(
-      subject,
-      { ...args, name: args?.name ?? name },
-      policyEngineCheck,
+    super(
+      "plumbline:index:PolicyEngine",
+      name,
+      {},
+      pulumi.mergeOptions(opts, { transformations: [refuseTwins(subject)] }),
     );
+    const checked = checkArguments<PolicyEngineArgs>(subject, { ...args, name: args?.name ?? name }, policyEngineCheck);
     const { name: objectName = name, namespace, token, tlsSecretName } = checked;
     // The engine cannot be asked about itself before it exists, or when a bad policy has to be replaced.
     const exempt = currentRun().judgedBy(this, async () => ({}));
@@ -55,16 +56,14 @@ export class PolicyEngine extends pulumi.ComponentResource {
     const selector = { "app.kubernetes.io/name": "opa", "app.kubernetes.io/instance": objectName };
     const metadata = { name: objectName, namespace, labels: selector };
     const files = filesOf(checked);
-    const serverArguments = pulumi
-      .output(checked.regoVersion)
-      .apply((regoVersion) =>
-        renderArguments({
-          files: Object.keys(files),
-          needsToken: token !== undefined,
-          tls: tlsSecretName !== undefined,
-          regoVersion,
-        }),
-      );
+    const serverArguments = pulumi.output(checked.regoVersion).apply((regoVersion) =>
+      renderArguments({
+        files: Object.keys(files),
+        needsToken: token !== undefined,
+        tls: tlsSecretName !== undefined,
+        regoVersion,
+      }),
+    );
 
     const home = checked.createNamespace
       ? [new k8s.core.v1.Namespace(`${name}-namespace`, { metadata: { name: namespace } }, after())]

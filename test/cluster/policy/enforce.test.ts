@@ -73,7 +73,13 @@ new k8s.yaml.v2.ConfigGroup("group", {
 
   test("up asks once about each object, sends no secret, and merges the annotations", async () => {
     succeeded(await stack.up({ config: { guard: "before" } }));
-    expect(asked()).toEqual(["ConfigMap from-yaml", "ConfigMap later", "ConfigMap plain", "Secret db-", "Secret from-yaml"]);
+    expect(asked()).toEqual([
+      "ConfigMap from-yaml",
+      "ConfigMap later",
+      "ConfigMap plain",
+      "Secret db-",
+      "Secret from-yaml",
+    ]);
     expect(JSON.stringify(relay.received)).not.toMatch(/hunter2|aHVudGVyMg|swordfish/);
     expect(relay.received.map(({ body }) => body.data)).toEqual(
       expect.arrayContaining([{ key: "[secret]" }, { key: "[secret]", open: "yes" }]),

@@ -1,4 +1,4 @@
-import { startTestCluster, testCluster, type TestCluster } from "../../support/cluster";
+import { startTestCluster, testCluster, waitFor, type TestCluster } from "../../support/cluster";
 import { installCrd, schemalessCrd } from "../../support/crds";
 import { exampleStack } from "../../support/example";
 import { Stack, succeeded } from "../../support/stack";
@@ -161,8 +161,13 @@ describe("with a real OPA and two control planes", () => {
     const webInEast = () => east.get({ apiVersion: "apps/v1", kind: "Deployment", namespace, name: "web" });
     const { uid } = (await webInEast()).metadata;
 
-    const { text } = succeeded(await stack.up({ config: { url: opa.url, westWeight: 9, eastName: "virginia" } }));
+    const { text, changes } = succeeded(
+      await stack.up({ config: { url: opa.url, westWeight: 9, eastName: "virginia" } }),
+    );
     expect(text).toContain("spec.replicas");
+    expect(changes).toMatchObject({ "Deployment pay-west": "create", "Deployment pay-east": "delete" });
+    // With skipAwait, Pulumi does not wait for a deletion either.
+    await waitFor("pay to leave", async () => !("pay" in (await running(east))));
     expect([await running(east), await running(west)]).toEqual([{ web: 2 }, { fleet: 4, pay: 4, web: 2 }]);
     expect((await webInEast()).metadata.uid).toBe(uid);
   });

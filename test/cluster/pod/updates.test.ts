@@ -62,8 +62,11 @@ let webhooks: Webhooks;
 let before: Record<string, string>;
 let runs: Record<"first" | "preview" | "off" | "up" | "last", Outcome>;
 
-function declare(version: 0 | 1) {
-  const pods = Object.entries(ALL).map(([name, change]) => [name, { args: { containers: [app], ...change[version] } }]);
+function declare(changed: object) {
+  const pods = Object.entries(ALL).map(([name, [old, now]]) => [
+    name,
+    { args: { containers: [app], ...(name in changed ? now : old) } },
+  ]);
   stack.declare(Object.fromEntries(pods));
 }
 
@@ -75,13 +78,14 @@ beforeAll(async () => {
     { apiVersion: "v1", kind: "Pod", namespace: stack.namespace, mutate },
   ]);
 
-  declare(0);
+  declare({});
   succeeded(await stack.up());
   before = await stack.uids(names);
   const first = await stack.preview();
-  declare(1);
-  const preview = await stack.preview();
+  declare(REPLACED);
   const off = await stack.preview({ env: { PLUMBLINE_MODE: "off" } });
+  declare(ALL);
+  const preview = await stack.preview();
   runs = { first, preview, off, up: await stack.up(), last: await stack.preview({ args: ["--refresh"] }) };
 });
 
@@ -96,7 +100,7 @@ test("the preview plans an update where the server allows one, and a replacement
 });
 
 test("with no read, a field that the server will not update still plans a replacement", () => {
-  expect(runs.off.changes).toMatchObject(plans(REPLACED, "replace"));
+  expect(succeeded(runs.off).changes).toMatchObject(plans(REPLACED, "replace"));
 });
 
 test("up does what the preview said, and keeps the UID of each Pod that it updates", async () => {

@@ -119,7 +119,7 @@ export interface SparkHistoryServerArgs {
 
   /**
    * What routes requests to the server. A plain value.
-   * @default "gatewayApi" or "ingress" if that argument is given, otherwise "istio"
+   * @default Istio, unless the argument `gatewayApi` or `ingress` is given
    */
   routing?: SparkRouting;
   /**

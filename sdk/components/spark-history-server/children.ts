@@ -14,8 +14,10 @@ import { storageLabels } from "./render-storage";
 import type { Named, Resolved } from "./resolve";
 import { CLEANER_SUFFIX, CONFIG_SUFFIX, DEFAULT_REPLICAS, selectorLabels } from "./spec";
 
+type Dependencies = pulumi.Resource[] | Promise<pulumi.Resource[]>;
 type TextMap = pulumi.Input<Record<string, pulumi.Input<string>> | undefined>;
 
+const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" };
 const ORIGINAL_KINDS = ["Deployment", "Service", "VirtualService", "EnvoyFilter"];
 
 /** Later maps win. Plain maps are merged key by key, so that one unknown value leaves the others known. */
@@ -48,7 +50,8 @@ export class Children {
 
   deployment(after: pulumi.Resource[]): k8s.apps.v1.Deployment {
     const { replicas = DEFAULT_REPLICAS, strategy, diskStore, sparkConf = {} } = this.args;
-    const { metadata, options } = this.prepare({ apiVersion: "apps/v1", kind: "Deployment" });
+    const dependencies = limitRangeResources(this.args.limitRanges).then((ranges) => [...after, ...ranges]);
+    const { metadata, options } = this.prepare(DEPLOYMENT, "", dependencies);
     const spec = {
       replicas,
       selector: { matchLabels: this.selector },
@@ -57,21 +60,20 @@ export class Children {
         .apply((given) => servingStrategy(given, Object.keys(sparkConf))) as pulumi.Output<Fields>,
       template: this.template(this.selector, replicas > 1),
     };
-    const dependsOn = limitRangeResources(this.args.limitRanges).then((ranges) => [...after, ...ranges]);
-    return new k8s.apps.v1.Deployment(this.name, { metadata, spec }, { ...options, dependsOn });
+    return new k8s.apps.v1.Deployment(this.name, { metadata, spec }, options);
   }
 
   /** Its name label differs, so neither the Service nor the serving Deployment selects its Pod. */
   cleaner(after: pulumi.Resource[]): k8s.apps.v1.Deployment {
     const selector = selectorLabels(this.suffixed(CLEANER_SUFFIX), this.args.namespace);
-    const { metadata, options } = this.prepare({ apiVersion: "apps/v1", kind: "Deployment" }, CLEANER_SUFFIX);
+    const { metadata, options } = this.prepare(DEPLOYMENT, CLEANER_SUFFIX, after);
     const spec = {
       replicas: 1,
       selector: { matchLabels: selector },
       strategy: { type: "Recreate" },
       template: this.template(selector, false),
     };
-    return new k8s.apps.v1.Deployment(this.name + CLEANER_SUFFIX, { metadata, spec }, { ...options, dependsOn: after });
+    return new k8s.apps.v1.Deployment(this.name + CLEANER_SUFFIX, { metadata, spec }, options);
   }
 
   service(): k8s.core.v1.Service {
@@ -114,7 +116,11 @@ export class Children {
       annotations,
     };
     const inputs = { metadata, rules: editorRules(this.kinds) };
-    return new k8s.rbac.v1.ClusterRole(`${this.name}-editor`, inputs, childOptions(this.context.component));
+    return new k8s.rbac.v1.ClusterRole(
+      `${this.name}-editor`,
+      inputs,
+      childOptions(this.context.component, { dependsOn: this.dependsOn() }),
+    );
   }
 
   private suffixed(suffix: string): pulumi.Input<string> {
@@ -122,7 +128,12 @@ export class Children {
     return typeof name === "string" ? name + suffix : pulumi.concat(name, suffix);
   }
 
-  private prepare(kind: KindRef, suffix = "") {
+  /** No child is made until every check has passed. Failing here, not in an input, also keeps the message clean. */
+  private dependsOn(after: Dependencies = []): Promise<pulumi.Resource[]> {
+    return Promise.all([after, this.resolved.passed]).then(([resources]) => resources);
+  }
+
+  private prepare(kind: KindRef, suffix = "", after?: Dependencies) {
     const { name, namespace, labels, annotations, adopt } = this.args;
     this.kinds.push(kind);
     const adopted = adopt === true && suffix === "" && ORIGINAL_KINDS.includes(kind.kind);
@@ -134,7 +145,7 @@ export class Children {
       annotations: merge(adopted ? { "pulumi.com/patchForce": "true" } : undefined, annotations),
     };
     const ref = { ...kind, name: name as string, namespace: namespace as string };
-    const extra = adopted ? adoptionOptions(this.context, ref) : {};
+    const extra = { dependsOn: this.dependsOn(after), ...(adopted ? adoptionOptions(this.context, ref) : {}) };
     return { metadata, extra, options: childOptions(this.context.component, extra) };
   }
 

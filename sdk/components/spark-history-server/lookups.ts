@@ -2,6 +2,7 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
 import { InputError, Problems } from "../../input/problems";
+import { urnOf } from "../../guard/props";
 import { isMocked } from "../../guard/runtime";
 import { ARTIFACT_CONFIG_MAP, readArtifactRepository, type ArtifactRepository } from "./artifact-repository";
 import * as storage from "./validate-storage";
@@ -85,6 +86,7 @@ export function kubeflowRepository(
     const { metadata, data } = k8s.core.v1.ConfigMap.get(`${name}-artifacts`, id, { parent: context.component });
     return pulumi.output({ metadata, data }).apply((configMap) => repositoryIn(context.subject, namespace, configMap));
   }
-  // The URN resolves once everything in the component's dependsOn exists.
-  return context.component.urn.apply(() => readRepository(context, namespace)) as pulumi.Output<ArtifactRepository>;
+  // The URN resolves once all of `dependsOn` exists. As an Output it would make the result depend on every child.
+  const repository = urnOf(context.component).then(() => readRepository(context, namespace));
+  return pulumi.output(repository);
 }

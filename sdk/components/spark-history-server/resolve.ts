@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { settle } from "../common/arguments";
 import type { SparkHistoryServerArgs } from "./args";
 import { claimLogs, claimRoute } from "./collisions";
 import { checkLimits } from "./limit-check";
@@ -16,6 +17,8 @@ export interface Resolved {
   keysInSecret: string[];
   /** The properties that stay off the command line. */
   secretFile: pulumi.Output<string>;
+  /** Rejects if any check or lookup fails. It resolves even in a preview that knows nothing. */
+  passed: Promise<unknown>;
 }
 
 /** Whether an Output is secret is learnt too late to decide on a child, so every Output counts as one. */
@@ -64,10 +67,8 @@ export function resolve(context: Context, componentName: string, args: Named): R
     if (shared && changesLogs(args)) claimLogs(context, directory.replace(/\/+$/, ""));
     return { given, spec };
   });
-  return {
-    route: resolveRoute(context, args),
-    server,
-    keysInSecret: Object.keys(secret).sort(),
-    secretFile: pulumi.output(secret).apply(propertiesFile),
-  };
+  const route = resolveRoute(context, args);
+  const secretFile = pulumi.output(secret).apply(propertiesFile);
+  const passed = settle([route, server, secretFile]);
+  return { route, server, keysInSecret: Object.keys(secret).sort(), secretFile, passed };
 }

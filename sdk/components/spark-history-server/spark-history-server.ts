@@ -111,6 +111,13 @@ export class SparkHistoryServer extends pulumi.ComponentResource {
       "spark.eventLog.enabled": "true",
       "spark.eventLog.dir": logDirectory,
     }));
-    this.registerOutputs({ url: this.url, spec: this.spec, eventLogConf: this.eventLogConf });
+    // The children report a failed check. From here the SDK would add a stack trace to it.
+    const outputs = { url: this.url, spec: this.spec, eventLogConf: this.eventLogConf };
+    this.registerOutputs(
+      resolved.passed.then(
+        () => outputs,
+        () => ({}),
+      ),
+    );
   }
 }

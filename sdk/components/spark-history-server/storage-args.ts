@@ -21,7 +21,7 @@ export interface SparkS3Args {
   region?: Input<string>;
   /**
    * Puts the bucket in the request's path instead of its host name.
-   * @default true with an `endpoint`
+   * @default on when there is an `endpoint`
    */
   pathStyleAccess?: Input<boolean>;
   /**

@@ -1,6 +1,7 @@
 import { testCluster, waitFor } from "../../support/cluster";
 import { installCrds } from "../../support/crds";
 import { exampleStack } from "../../support/example";
+import { uniqueName } from "../../support/files";
 import { containerOf, propertiesOf } from "../../support/spark-history-server";
 import { Stack, succeeded } from "../../support/stack";
 
@@ -132,9 +133,11 @@ describe("from up to destroy", () => {
     await patch("virtualservice", "add", "/spec/exportTo", ["*"]);
     await patch("envoyfilter", "replace", "/spec/configPatches/0/match/context", "GATEWAY");
 
-    const { changes, text } = succeeded(await stack.up(changed));
+    const { changes, diagnostics } = succeeded(await stack.up(changed));
+    const findings = diagnostics.map(({ message }) => message).filter((message) => message.includes("drift in"));
+    expect(findings).toHaveLength(4);
     expect(changes).toEqual(Object.fromEntries(Object.keys(KINDS).map((kind) => [`${kind} ${NAME}`, "update"])));
-    for (const found of ["DEBUG", "externalIPs", "exportTo", "configPatches"]) expect(text).toContain(found);
+    for (const found of ["DEBUG", "externalIPs", "exportTo", "configPatches"]) expect(findings.join()).toContain(found);
     expect(containerOf(await live("Deployment")).env).not.toContainEqual({ name: "DEBUG", value: "1" });
     expect((await live("Service")).spec.externalIPs).toBeUndefined();
     expect((await live("VirtualService")).spec.exportTo).toBeUndefined();
@@ -176,6 +179,7 @@ test("a preview refuses what only the cluster or the rest of the program reveals
   });
   const refusal = async (...servers: object[]) => {
     const { code, text } = await stack.preview({ config: { servers } });
+    expect(text).not.toContain("error serializing");
     return code === 0 ? "accepted" : text;
   };
   expect(await refusal({ resources: { limits: { memory: "1Gi" } } })).toMatch(/would reject it: .*768Mi/);
@@ -189,6 +193,24 @@ test("a preview refuses what only the cluster or the rest of the program reveals
   expect(await refusal()).toContain(
     `bucket: is missing, and ConfigMap ${namespace}/artifact-repositories does not exist`,
   );
+});
+
+test("a preview passes while the namespace, its ConfigMap or the cluster does not exist yet", async () => {
+  const stack = await Stack.create({
+    program: `
+      import * as k8s from "@pulumi/kubernetes";
+      import * as pulumi from "@pulumi/pulumi";
+      import { SparkHistoryServer } from "pulumi-plumbline";
+
+      const namespace = new k8s.core.v1.Namespace("new", { metadata: { name: "${uniqueName("spark")}" } }).metadata.name;
+      new SparkHistoryServer("new-namespace", { namespace, image: "spark" });
+      const provider = new k8s.Provider("new", { kubeconfig: pulumi.output(pulumi.unknown) });
+      new SparkHistoryServer("new-cluster", { image: "spark" }, { provider });
+    `,
+  });
+  const { changes, text } = succeeded(await stack.preview());
+  expect(changes).toMatchObject({ "Deployment new-namespace": "create", "Deployment new-cluster": "create" });
+  expect(text).toContain("does not exist yet, so the bucket is not known");
 });
 
 test("the example deploys", async () => {

@@ -14,7 +14,7 @@ import { linkDependencies, quickPackage } from "./transpile";
 /** Runs a command, showing it and its output, and returns its standard output. */
 type Shell = (command: string, options?: { mustFail?: boolean; quiet?: boolean }) => Promise<string>;
 
-const PREVIEW = "pulumi preview --expect-no-changes";
+const PREVIEW = "pulumi preview --expect-no-changes --suppress-outputs";
 const UP = "pulumi up --yes --skip-preview --suppress-outputs";
 
 async function tour(shell: Shell): Promise<void> {
@@ -33,7 +33,7 @@ async function tour(shell: Shell): Promise<void> {
   for (const [reason, paths] of pathsByReason(injected)) console.log(`${reason}\n    ${paths.join("\n    ")}`);
 
   heading("So the preview is quiet");
-  await shell(`${PREVIEW} --suppress-outputs`);
+  await shell(PREVIEW);
 
   heading("Someone edits the cluster by hand");
   const kubectl = `kubectl --namespace ${namespace}`;
@@ -42,7 +42,7 @@ async function tour(shell: Shell): Promise<void> {
   await shell(`${kubectl} patch serviceaccount/web --patch {"automountServiceAccountToken":true}`);
 
   heading("The preview fails, and says what changed and who changed it");
-  await shell(`${PREVIEW} --suppress-outputs`, { mustFail: true });
+  await shell(PREVIEW, { mustFail: true });
 
   heading("An update puts it right");
   await shell(UP);
@@ -51,7 +51,7 @@ async function tour(shell: Shell): Promise<void> {
   );
 
   heading("The preview is quiet again");
-  await shell(`${PREVIEW} --suppress-outputs`);
+  await shell(PREVIEW);
 }
 
 function heading(text: string): void {
@@ -64,19 +64,24 @@ function pathsByReason(injected: Explained[]): Map<string, string[]> {
   return paths;
 }
 
+/** Without a terminal, Pulumi prints a line for each change of state. Only the outcomes are kept. */
+function shortened(text: string): string {
+  const isProgress = (line: string) => /^@ |ing(?: \w+)? \(\d+s\)|^ \S* +pulumi:pulumi:Stack /.test(line);
+  const lines = text.split("\n").filter((line) => !isProgress(line) && !isToolchainNoise(line));
+  return lines
+    .join("\n")
+    .replace(/^Diagnostics:\n.*:\n\n/m, "")
+    .trimEnd();
+}
+
 function shellIn(cwd: string, env: NodeJS.ProcessEnv, signal: AbortSignal): Shell {
   return async (command, { mustFail = false, quiet = false } = {}) => {
     const [program = "", ...args] = command.split(" ");
     if (!quiet) console.log(`$ ${command.replace(/\{.*\}/, "'$&'")}`);
-    let unfinished = "";
-    const show = (text: string) => {
-      const lines = (unfinished + text).split("\n");
-      unfinished = lines.pop() ?? "";
-      for (const line of lines) if (!isToolchainNoise(line)) console.log(line);
-    };
-    const { code, stdout, text } = await run(program, args, { cwd, env, signal, ...(!quiet && { onOutput: show }) });
-    if (mustFail && code === 0) throw new Error("That command should have failed.");
-    if (!mustFail && code !== 0) throw new Error(`${command} exited with ${code}.${quiet ? `\n${text}` : ""}`);
+    const { code, stdout, text } = await run(program, args, { cwd, env, signal });
+    if (code !== 0 && !mustFail) throw new Error(`${text}\n${command} exited with ${code}.`);
+    if (!quiet) console.log(shortened(text));
+    if (code === 0 && mustFail) throw new Error("That command should have failed.");
     return stdout;
   };
 }

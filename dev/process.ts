@@ -10,8 +10,6 @@ export interface RunOptions {
   /** Added to this process's environment. An undefined value removes the variable. */
   env?: NodeJS.ProcessEnv;
   input?: string;
-  /** Also given the output as it arrives. */
-  onOutput?: (text: string) => void;
   /** Interrupts the program as Ctrl-C would. The run fails once the program has ended. */
   signal?: AbortSignal;
 }
@@ -37,7 +35,6 @@ export function run(program: string, args: readonly string[], options: RunOption
       child[stream].setEncoding("utf8").on("data", (text: string) => {
         output[stream] += text;
         output.text += text;
-        options.onOutput?.(text);
       });
     }
     // A program may exit without reading its input; its exit code tells the rest.

@@ -1,7 +1,6 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type KubeObject, listAt, textAt, valueAt } from "../../sdk/drift/object";
-import { messageOf } from "../process";
 import { type Api, ignoring } from "./api";
 
 export const NODE_NAME = "local-node";
@@ -13,16 +12,15 @@ export const FATE_KEY = "test.plumbline.dev/fate";
 export type Fate = "unbound" | "pending" | "running" | "succeeded" | "failed";
 
 /** Stands in for the scheduler and a kubelet. It writes what they would write, and runs no container. */
-export async function startNode(api: Api): Promise<void> {
+export async function startNode(api: Api, complain: (error: unknown) => void): Promise<void> {
   const labels = { "kubernetes.io/hostname": NODE_NAME, "kubernetes.io/os": "linux" };
   const node = { apiVersion: "v1", kind: "Node", metadata: { name: NODE_NAME, labels } };
   await api.create({ ...node, status: { conditions: [{ type: "Ready", status: "True" }] } });
   await api.patch(node, { spec: { taints: null } }, { fieldManager: "kubelet" });
-  void watchPods(api);
+  void watchPods(api, complain);
 }
 
-async function watchPods(api: Api): Promise<never> {
-  const complain = (error: unknown) => console.error(`${NODE_NAME}: ${messageOf(error)}`);
+async function watchPods(api: Api, complain: (error: unknown) => void): Promise<never> {
   for (;;) {
     try {
       // With no resource version, a watch begins with every existing Pod.

@@ -16,8 +16,13 @@ function end(code: number): void {
   });
 }
 
+function complain(error: unknown): void {
+  // Stopping the cluster breaks every open request.
+  if (!ending) console.error(`Local cluster: ${messageOf(error)}`);
+}
+
 function fail(error: unknown): void {
-  if (!ending) console.error(messageOf(error));
+  complain(error);
   end(1);
 }
 
@@ -27,5 +32,5 @@ process.on("uncaughtException", fail);
 
 controlPlane
   .start()
-  .then(startNode)
+  .then((api) => startNode(api, complain))
   .then(() => console.log("ready"), fail);

@@ -31,7 +31,7 @@ function goPrograms(): GoProgram[] {
       linkerFlags: `-X github.com/pulumi/pulumi/sdk/v3/go/common/version.Version=${CLI_VERSION}`,
     },
     { name: "pulumi-language-nodejs", requires: cli, main: { "main.go": source("node-host.go") } },
-    { name: "pulumi-language-yaml", requires: ["-tool", `${YAML_HOST}@v1.25.0`], main: YAML_HOST },
+    { name: "pulumi-language-yaml", requires: ["-tool", `${YAML_HOST}@v1.36.0`], main: YAML_HOST },
     {
       name: "pulumi-resource-kubernetes",
       requires: [PROVIDER_4_25_0],

@@ -31,7 +31,8 @@ describe("npm run demo", () => {
   it("leaves nothing behind after Ctrl-C", async () => {
     const TMPDIR = tempDirectory();
     const { group, exited, output } = startInGroup("dev/demo.ts", TMPDIR);
-    await waitFor("the first update", () => output().includes("Updating (demo)"), 300);
+    await waitFor("the first update", () => output().includes("$ pulumi up"), 300);
+    await waitFor("its program", async () => (await leftIn(TMPDIR)).some((line) => line.includes("cmd/run")));
     process.kill(group, "SIGINT");
     expect(await exited).toEqual([1, null]);
     expect(await leftIn(TMPDIR)).toEqual([]);

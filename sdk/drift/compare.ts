@@ -49,10 +49,12 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     const want = !isItem && isBlankScalar(wanted, slot) ? undefined : wanted;
     const have = !isItem && isBlankScalar(found, slot) ? undefined : found;
     const both = [want, have].filter((value) => value !== undefined);
-    const empty = (): Difference[] =>
-      wanted == null
-        ? []
-        : [{ ...at(place, "removed", wanted, undefined), harmless: "an empty value that means nothing" }];
+    const empty = (): Difference[] => {
+      if ((wanted == null) === (found == null)) return [];
+      const difference =
+        wanted == null ? at(place, "added", undefined, found) : at(place, "removed", wanted, undefined);
+      return [{ ...difference, harmless: "an empty value that means nothing" }];
+    };
 
     if (both.length === 0) return empty();
     const isList = both.every(Array.isArray);
@@ -60,7 +62,7 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
       const inner = isList
         ? items((want ?? []) as unknown[], (have ?? []) as unknown[], place)
         : fields((want ?? {}) as Fields, (have ?? {}) as Fields, place);
-      return inner.length === 0 && have === undefined ? empty() : inner;
+      return inner.length === 0 ? empty() : inner;
     }
     if (want === undefined) return [added(have, place)];
     if (have === undefined) return [at(place, "removed", want, undefined)];

@@ -1,6 +1,6 @@
 import { isInDeclaredAtom, type Difference } from "../drift/compare";
-import { CRD, isBuiltIn, isPod } from "../drift/kinds";
-import { field, groupKind, listAt, type KubeObject, type Location } from "../drift/object";
+import { CRD, isBuiltIn, isPod, isSecretData } from "../drift/kinds";
+import { field, groupKind, listAt, valueAt, type KubeObject, type Location } from "../drift/object";
 import { overlaps, startsWith, trailOf } from "../drift/path";
 import { unknownLocations } from "../drift/unknown";
 import type { Judged, Verdict } from "../drift/verdict";
@@ -56,6 +56,8 @@ export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Locati
   const isFree = (location: Location): boolean => !changing.some((place) => overlaps(place, location));
   // The provider updates a CRD with a PUT, which keeps only what it is given.
   const byPut = groupKind(live) === CRD;
+  // The program may give a Secret's keys under `stringData`, where Pulumi would not find them by this path.
+  const holdable = (location: Location): Location => (isSecretData(live, location) ? ["data"] : location);
   const holds: Location[] = [];
   const overlays: Difference[] = [];
 
@@ -69,9 +71,13 @@ export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Locati
     if (isOwnedApart && !displaces && !adopted) continue;
 
     const mustSurvive = !harmless && !isOwnedApart && (cause !== "admission" || visible.length === 0 || isPod(live));
-    const [narrow, anchor] = [narrowest(difference), anchorOf(declaredAt)];
+    const [narrow, anchor] = [narrowest(difference), anchorOf(declaredAt)].map(holdable) as [Location, Location];
     if (!writing) {
-      const hold = [...(mustSurvive && cause !== "admission" ? [anchor] : []), narrow].find(isFree);
+      const hold = [
+        ...(mustSurvive && cause !== "admission" ? [anchor] : []),
+        outermostAbsent(declared, narrow),
+        narrow,
+      ].find(isFree);
       if (hold) holds.push(hold);
       continue;
     }
@@ -83,7 +89,7 @@ export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Locati
 
   // A refresh copies drift into the state, where the provider would answer it with a replacement.
   for (const { declaredAt } of patched) {
-    const anchor = anchorOf(declaredAt);
+    const anchor = holdable(anchorOf(declaredAt));
     if (providerReplacesAt(live, anchor) && isFree(anchor)) holds.push(anchor);
   }
   const outermost = holds.filter(
@@ -102,6 +108,13 @@ function narrowest({ change, declaredAt, liveAt }: Difference): Location {
       typeof step === "number" && (step !== liveAt[depth] || (change === "removed" && depth === declaredAt.length - 1)),
   );
   return shifted < 0 ? declaredAt : declaredAt.slice(0, shifted);
+}
+
+/** Pulumi cannot hold a place whose parent the inputs lack. The guard's own marks see to the annotations. */
+function outermostAbsent(declared: KubeObject, location: Location): Location {
+  if (location[1] === "annotations") return location;
+  const depth = location.findIndex((_, index) => valueAt(declared, location.slice(0, index + 1)) === undefined);
+  return depth < 0 ? location : location.slice(0, depth + 1);
 }
 
 /** The provider keeps an ignored place's live value only if the way there has no list and no key that needs quotes. */

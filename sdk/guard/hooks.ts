@@ -1,7 +1,9 @@
 import { AsyncResource } from "node:async_hooks";
+import { randomBytes } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import type { ObjectRef } from "../drift/object";
 import { escapeLines } from "../report/escape";
+import { allSaid } from "./log";
 import { perRun } from "./runtime";
 
 export type Handler = (args: pulumi.ResourceHookArgs) => Promise<void>;
@@ -15,11 +17,13 @@ function sharedHook(name: string, onDryRun: boolean): (urn: string, handler: Han
         await handlers.get(args.urn)?.(args);
       } catch (error) {
         throw new Error(escapeLines(error instanceof Error ? error.message : String(error)), { cause: error });
+      } finally {
+        await allSaid();
       }
     };
-    // A component plugin is another process with a hook of its own, and names must be unique in the stack.
-    const host = process.argv[1]?.includes("run-plugin") || process.env.PLUMBLINE_PLUGIN ? "-plugin" : "";
-    return { handlers, hook: new pulumi.ResourceHook(`${name}${host}`, AsyncResource.bind(dispatch), { onDryRun }) };
+    // Names must be unique in the stack, where plugins and other copies of this library have hooks too.
+    const unique = `${name}-${randomBytes(4).toString("hex")}`;
+    return { handlers, hook: new pulumi.ResourceHook(unique, AsyncResource.bind(dispatch), { onDryRun }) };
   });
   return (urn, handler) => {
     state().handlers.set(urn, handler);

@@ -6,7 +6,8 @@ import { hasStatus } from "../cluster/errors";
 import { expectedToVanish } from "../drift/declaration";
 import { isImageChange } from "../drift/immutable";
 import { isPod } from "../drift/kinds";
-import { describeRef, refOf, valueAt, type KubeObject } from "../drift/object";
+import { PATCH_FORCE } from "../drift/marks";
+import { describeRef, field, refOf, valueAt, type KubeObject } from "../drift/object";
 import { formatLocation, formatPath } from "../drift/path";
 import { mayReplace, planRepair } from "../drift/repair";
 import { unknownLocations, UNKNOWN } from "../drift/unknown";
@@ -16,7 +17,7 @@ import { destinationOf } from "./connection";
 import { beforeUpdate } from "./hooks";
 import { isTakenOver } from "./keep";
 import { locate, type Located } from "./locate";
-import { sayOnce } from "./log";
+import { allSaid, sayOnce } from "./log";
 import { absentToken, Marking } from "./marking";
 import { objectionTo, replacementNotAllowed, replacementRejected, WAY_ROUND } from "./objections";
 import { planStep, replacement, type Findings } from "./plan";
@@ -28,6 +29,9 @@ import { unreadStep, warnAtEndIfDeleted } from "./unread";
 
 /** A preview is over soon. An update can take long, and the hook reads again before any write. */
 const MAX_AGE_MS = { preview: 60_000, update: 10_000 };
+
+/** The provider makes no dry run of an object that has an unknown input. */
+const LEFT_OPEN = UNKNOWN as unknown as string;
 
 const checkers = perRun(() => new WeakMap<Cluster, Checker>());
 const underWay = perRun(() => new Set<Promise<unknown>>());
@@ -66,6 +70,7 @@ export async function inspect(subject: Subject, guarding: ChildGuarding): Promis
     throw new pulumi.RunError(`Plumbline stopped the run before ${subject.object.kind} ${subject.name} was written.`);
   } finally {
     underWay().delete(work);
+    await allSaid();
   }
 }
 
@@ -122,14 +127,18 @@ async function examine(subject: Subject, marking: Marking, checker: Checker, gua
     }
     // An update plan would refuse a token that differs between preview and update, unless the preview left it open.
     const open = pulumi.runtime.isDryRun() && /^(true|1)$/i.test(process.env.PULUMI_EXPERIMENTAL ?? "");
-    const token = { [marking.tokenKey]: open ? (UNKNOWN as unknown as string) : absentToken() };
+    const token = { [marking.tokenKey]: open ? LEFT_OPEN : absentToken() };
     const surely = located.is !== "absent" || located.surely;
     const replaces =
       surely && !partial && currentMode() === "repair" && mayReplace(object, currentSettings().allowReplace);
-    return replaces ? replacement(marking, token) : withHook({ marks: { ...marking.stamp, ...token }, heldMarks: [] });
+    const step = replaces
+      ? replacement(marking, token)
+      : withHook({ marks: { ...marking.stamp, ...token }, heldMarks: [] });
+    return { ...step, isAbsent: checked?.live === undefined };
   }
 
   const findings = { ...checked, verdict: checked.verdict };
+  if (takesOver(subject, findings)) return { marks: marking.stamp, heldMarks: [] };
   const unknowns = unknownLocations(object).map(formatLocation);
   if (unknowns.length > 0) {
     sayOnce(
@@ -140,8 +149,17 @@ async function examine(subject: Subject, marking: Marking, checker: Checker, gua
   const replace = await review(subject, findings, checker);
   const inPlace = guarding.imageInPlace && !replace ? await imagesInPlace(findings, cluster) : [];
   const step = planStep(subject, marking, findings, { mode: currentMode(), replace, inPlace });
+  if (step.marks[PATCH_FORCE] && !replace && pulumi.runtime.isDryRun() && (await applyWouldFail(findings, cluster))) {
+    step.marks[marking.tokenKey] = LEFT_OPEN;
+  }
   const needsHook = step.heldMarks.length === 0 || findings.verdict.writers.some(({ entry }) => isTakenOver(entry));
   return needsHook ? withHook(step, { inPlace: inPlace.map(({ path }) => formatPath(path)) }) : step;
+}
+
+/** An import with `patchForce` says that the object is about to change hands, so its differences are the point. */
+function takesOver({ opts, object }: Subject, { history, verdict }: Findings): boolean {
+  const isOurs = history !== undefined || verdict.writers.some(({ role }) => role === "deployer");
+  return Boolean(opts.import) && !isOurs && field(object.metadata.annotations, PATCH_FORCE) === "true";
 }
 
 /** Reports the drift, and stops the run where it must. Resolves to whether the object is to be replaced. */
@@ -189,6 +207,17 @@ async function needsReplacement({ verdict }: Findings, cluster: Cluster): Promis
       hasStatus(error, 400, 403, 422) && /immutable|may not change|cannot be (changed|updated)/i.test(error.message)
     );
   }
+}
+
+/** The provider previews by applying onto the unrepaired object, where one side of a union can clash with the other. */
+async function applyWouldFail({ verdict }: Findings, cluster: Cluster): Promise<boolean> {
+  const { declared, drift, writers } = verdict;
+  if (drift.length === 0 || unknownLocations(declared).length > 0) return false;
+  const fieldManager = writers.find(({ role }) => role === "deployer")?.name ?? "plumbline";
+  return cluster.apply(declared, { fieldManager, force: true, dryRun: true }).then(
+    () => false,
+    (error: unknown) => hasStatus(error, 422),
+  );
 }
 
 /** A webhook that rewrites images may see only new Pods, so a change stays in place only where admission leaves it alone. */

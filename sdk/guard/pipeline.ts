@@ -2,6 +2,7 @@ import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
 import { isFields, withValueAt, type KubeObject } from "../drift/object";
 import { UNKNOWN, unknownLocations } from "../drift/unknown";
+import { noteComponentSecrets, secretsFromComponent } from "./component-secrets";
 import { clusterOf } from "./connection";
 import { inspect } from "./inspect";
 import { sayOnce } from "./log";
@@ -74,8 +75,13 @@ async function run(
   guardingOf: (urn: string) => ChildGuarding | undefined,
 ): Promise<pulumi.ResourceTransformResult | undefined> {
   const { type, name, opts } = args;
-  if (!args.custom || !type.startsWith("kubernetes:")) return undefined;
+  if (!type.startsWith("kubernetes:")) return undefined;
   const urn = await urnFor(args);
+  const parent = opts.parent && (await urnOf(opts.parent));
+  if (!args.custom) {
+    await noteComponentSecrets(urn, parent, args);
+    return undefined;
+  }
   const guarding = guardingOf(urn);
   const { stages } = pipeline();
   if (type === "kubernetes:helm.sh/v3:Release") {
@@ -90,7 +96,9 @@ async function run(
   if (!guarding && stages.length === 0) return undefined;
 
   const props = await readProps(args.props);
-  let subject = subjectOf(args, urn, props.values, await narrowSecrets(urn, props));
+  const marked = await narrowSecrets(urn, props);
+  let subject = subjectOf(args, urn, props.values, marked);
+  subject.secrets = [...marked, ...secretsFromComponent(parent, subject.object)];
   for (const stage of stages) {
     const { annotations = {} } = (await stage(subject)) ?? {};
     if (subject.object.metadata.annotations === (UNKNOWN as unknown)) continue;
@@ -98,7 +106,7 @@ async function run(
       withValueAt(object, ["metadata", "annotations", key], value);
     subject = { ...subject, object: Object.entries(annotations).reduce(merge, subject.object) };
   }
-  const result = applyStep(subject, guarding && (await inspect(subject, guarding)));
+  const result = applyStep({ ...subject, secrets: marked }, guarding && (await inspect(subject, guarding)));
   const values = props.values.metadata === UNKNOWN ? { ...result.object, metadata: UNKNOWN } : result.object;
   return {
     props: writeProps({ ...props, values, secrets: result.secrets }),

@@ -78,9 +78,11 @@ export function planStep(subject: Subject, marking: Marking, { verdict, history 
   if (!writing) {
     const restored =
       oldToken.includes(RESTORED) && pending.length === 0 && !subject.hasUnknowns ? replacingPlaces(verdict) : [];
+    // A run that was cut short may have created the new Pod and not stored it. Creating it again must send the same token.
+    const echoed = isPod(live) && history !== undefined && /^(replace|create)-/.test(oldToken);
     return {
-      marks: marking.stamp,
-      heldMarks: marking.keys,
+      marks: { ...marking.stamp, ...(echoed ? { [marking.tokenKey]: oldToken } : {}) },
+      heldMarks: marking.keys.filter((key) => !echoed || key !== marking.tokenKey),
       holds: [...holds, ...restored],
       replaceOnChanges,
       deleteBeforeReplace,

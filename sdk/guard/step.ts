@@ -1,12 +1,13 @@
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import type { Difference } from "../drift/compare";
-import { isBuiltIn, isSecretData } from "../drift/kinds";
-import { PATCH_FORCE } from "../drift/marks";
+import { isBuiltIn, isPod, isSecretData } from "../drift/kinds";
+import { HOLDS_FOLLOW, PATCH_FORCE } from "../drift/marks";
 import { field, isFields, listAt, withValueAt, type KubeObject, type Location } from "../drift/object";
 import { covers } from "../drift/path-pattern";
 import { rulesFromIgnoreChanges } from "../drift/ignore-rules";
 import { formatLocation } from "../drift/path";
 import { restore, type Undo } from "../drift/restore";
+import { UNKNOWN } from "../drift/unknown";
 import type { Subject } from "./subject";
 
 /** What the guard does to one resource's registration. */
@@ -19,6 +20,8 @@ export interface Step {
   holds?: Location[];
   /** Differences whose live side goes into the inputs, so that this write leaves them alone. */
   overlays?: Difference[];
+  /** The cluster was read, and has no such object. */
+  isAbsent?: boolean;
   replaceOnChanges?: string[];
   deleteBeforeReplace?: boolean;
   hooks?: { beforeUpdate?: pulumi.ResourceHook; afterWrite?: pulumi.ResourceHook };
@@ -26,11 +29,20 @@ export interface Step {
 
 const ANNOTATIONS = ["metadata", "annotations"];
 
+/**
+ * Providers up to 4.28 preview a replacement by applying the new Pod onto the old one, which the server refuses. They
+ * skip that when an input is unknown. An unknown `status` that is held plans nothing, and reaches only a new Pod.
+ */
+function hidesStatus({ object, partial }: Subject, { isAbsent }: Step): boolean {
+  return pulumi.runtime.isDryRun() && isPod(object) && !partial && Boolean(object.metadata.name) && !isAbsent;
+}
+
 export function applyStep(subject: Subject, step: Step | undefined): Pick<Subject, "object" | "secrets" | "opts"> {
   if (step === undefined) return subject;
   const { opts } = subject;
   const { overlays = [], holds = [], hooks = {} } = step;
-  const overlaid = overlay(subject.object, overlays);
+  const status = hidesStatus(subject, step) ? { status: UNKNOWN } : {};
+  const overlaid = { ...overlay(subject.object, overlays), ...status };
   const own = overlaid.metadata.annotations;
   const annotations = typeof own === "symbol" ? own : { ...own, ...step.marks };
   // Pulumi's ignoreChanges would put the stored input back over the live value.
@@ -46,9 +58,11 @@ export function applyStep(subject: Subject, step: Step | undefined): Pick<Subjec
     secrets: secretsAfter(subject, overlays),
     opts: {
       ignoreChanges: [
+        ...(opts.ignoreChanges ?? []).filter(notOverlaid),
         ...new Set([
-          ...(opts.ignoreChanges ?? []).filter(notOverlaid),
+          HOLDS_FOLLOW,
           ...[...markHolds(overlaid, step), ...holds].map(formatLocation),
+          ...Object.keys(status),
         ]),
       ],
       replaceOnChanges: [...(opts.replaceOnChanges ?? []), ...(step.replaceOnChanges ?? [])],

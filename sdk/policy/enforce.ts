@@ -3,7 +3,6 @@ import { clusterOf } from "../guard/connection";
 import { addStage, type Subject } from "../guard/pipeline";
 import { isMocked } from "../guard/runtime";
 import { InputError } from "../input/problems";
-import { trackComponentSecrets } from "./component-secrets";
 import { readConfigFile, type AdmissionConfig } from "./config-file";
 import { endpointOf, type PlainOptions } from "./endpoint";
 import { resolveInputs, sourcesOf } from "./inputs";
@@ -64,13 +63,11 @@ export function enforceSchedulingPolicy(options: SchedulingPolicyOptions): void 
     warn,
   });
   run.reviewer = reviewer;
-  const secretsOf = trackComponentSecrets(warn);
 
   async function decide(subject: Subject): Promise<Outcome> {
     const judge = await run.judgeOf(subject);
     if (judge) return judge(subject, reviewer);
-    const { type, name, object, hasUnknowns } = subject;
-    const secrets = await secretsOf(subject);
+    const { type, name, object, secrets, hasUnknowns } = subject;
     const review: Review = { name, object, secrets, hasUnknowns, clusters: async () => [await subject.cluster()] };
     const circular = sources.some(
       (source) => pulumi.resourceType(source) === type && pulumi.resourceName(source) === name,

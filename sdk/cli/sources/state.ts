@@ -1,6 +1,6 @@
 import type { Declaration } from "../../check/checker";
 import type { ClusterSettings } from "../../cluster/kubeconfig";
-import { MARK_PREFIX } from "../../drift/marks";
+import { HOLDS_FOLLOW } from "../../drift/marks";
 import {
   type Fields,
   type KubeObject,
@@ -135,7 +135,7 @@ function readResource(resource: Fields, provider: StoredProvider | undefined): S
 
 /** What the guard ignores only quiets the provider: an edit there is still drift. It lists those after a separator. */
 function usersOwn(ignoreChanges: string[]): string[] {
-  const separator = ignoreChanges.indexOf(`metadata.annotations["${MARK_PREFIX}guard"]`);
+  const separator = ignoreChanges.indexOf(HOLDS_FOLLOW);
   return separator === -1 ? ignoreChanges : ignoreChanges.slice(0, separator);
 }
 

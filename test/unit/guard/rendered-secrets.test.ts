@@ -1,4 +1,4 @@
-import { givenSecrets, renderedSecrets } from "../../../sdk/policy/rendered-secrets";
+import { givenSecrets, renderedSecrets } from "../../../sdk/guard/rendered-secrets";
 
 const configMap = (data: object) => ({
   apiVersion: "v1",

@@ -41,10 +41,13 @@ test("applying a masked Secret cannot overwrite the real one", async () => {
   await expect(cluster.apply(manifest!.object)).rejects.toThrow("base64");
 });
 
-test("TypeScript imports the objects as they are", async () => {
+test("TypeScript imports the objects as they are, and what the guard holds for that is still checked", async () => {
   const { stdout } = succeeded(await exported("deployments.apps/web", "secret/login", "-o", "ts"));
   const stack = await Stack.create({ program: stdout, secrets: { "login.password": ENCODED } });
-  expect(succeeded(await stack.preview()).changes).toEqual({ "Deployment web": "import", "Secret login": "import" });
+  expect(succeeded(await stack.up()).changes).toEqual({ "Deployment web": "import", "Secret login": "import" });
+  await cluster.patch(deployment(namespace, "web"), { spec: { revisionHistoryLimit: 1 } });
+  const { statuses } = await reportOf(["diff", "--stack", stack.name], { cwd: stack.directory, env: stack.env });
+  expect(statuses).toEqual({ "Deployment/web": "drifted", "Secret/login": "clean" });
 }, 300_000);
 
 test.each([

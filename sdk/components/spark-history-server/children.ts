@@ -79,8 +79,8 @@ export class Children {
   service(): k8s.core.v1.Service {
     const { metadata, options } = this.prepare({ apiVersion: "v1", kind: "Service" });
     const spec = { selector: this.selector, ports: servicePorts() };
-    // An import records the allocated address as an input, and its absence here would then replace the Service.
-    const ignoreChanges = this.args.adopt === true ? ["spec.clusterIP"] : [];
+    // An import stores the allocated address as an input, even after `adopt` is removed. Dropping it would replace.
+    const ignoreChanges = ["spec.clusterIP"];
     // The provider would wait for an endpoint that never comes.
     const skipWait = this.args.replicas === 0 ? { "pulumi.com/skipAwait": "true" } : undefined;
     const inputs = { metadata: { ...metadata, annotations: merge(skipWait, metadata.annotations) }, spec };

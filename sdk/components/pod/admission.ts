@@ -1,6 +1,6 @@
 import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
-import { field, isFields } from "../../drift/object";
+import { field, isFields, textAt, type KubeObject } from "../../drift/object";
 import { sameQuantity } from "../../drift/quantity";
 import type { EffectiveResources } from "../../limits/effective";
 import { settle } from "../common/arguments";
@@ -17,6 +17,9 @@ import {
 
 export interface Admission {
   effective?: EffectiveResources;
+  /** The declared spec, resolved. */
+  spec: unknown;
+  limitRanges: KubeObject[];
   /** Whether a container's name or resources are secret. */
   secret: boolean;
   /** Why the Pod, which exists, could not be created again. */
@@ -49,9 +52,15 @@ export async function checkAdmission(
   const { effective, secret } = prediction;
   return {
     effective: effective && { ...effective, determined: effective.determined && set.complete },
+    spec: (await settle(candidate.spec)).known,
+    limitRanges: set.ranges.filter(isNamed),
     secret,
     refusal: spared ? rejectionError(subject, prediction) : undefined,
   };
+}
+
+function isNamed(range: unknown): range is KubeObject {
+  return textAt(range, "metadata", "name") !== undefined;
 }
 
 /** Fails the preview if the engine plans to replace a Pod that could not be created again. */

@@ -1,6 +1,5 @@
 import { Pod as KubernetesPod } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-import { injectedInto } from "../../drift/declared-form";
 import type { KubeObject } from "../../drift/object";
 import type { Explained } from "../../drift/result";
 import { isMocked } from "../../guard/runtime";
@@ -10,6 +9,7 @@ import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
 import { checkAdmission, refuseCreation, type Admission } from "./admission";
 import type { PodArgs } from "./args";
+import { injectedBeyond } from "./injected";
 import { splitOptions, type PodOptions } from "./options";
 import { expandSpec } from "./pod-spec";
 import { podCheck } from "./validate";
@@ -75,10 +75,15 @@ function asSecretAs(input: pulumi.Input<string> | undefined, output: pulumi.Outp
 /** It holds paths and reasons but no values, so a secret variable does not make it secret. A secret name does. */
 function injectedOutput(pod: KubernetesPod, admission: Promise<Admission>): pulumi.Output<Explained[]> {
   const live = pulumi.output({ apiVersion: "v1", kind: "Pod", metadata: pod.metadata, spec: pod.spec });
-  const injected = live.apply((object) => injectedInto(object as KubeObject));
-  return pulumi
-    .output(admission.then(({ secret }) => secret))
-    .apply((secret) => (secret ? injected : pulumi.unsecret(injected)));
+  const result = admission.then(({ secret, spec, limitRanges }) => {
+    const injected = live.apply((object) => {
+      // A preview that made no dry run only echoes the inputs.
+      if (pulumi.runtime.isDryRun() && !object.metadata?.uid) return unknown<Explained[]>();
+      return injectedBeyond(spec, object as KubeObject, limitRanges);
+    });
+    return secret ? injected : pulumi.unsecret(injected);
+  });
+  return pulumi.output(result);
 }
 
 function effectiveOutput(admission: Promise<Admission>): pulumi.Output<EffectiveResources> {
@@ -86,7 +91,12 @@ function effectiveOutput(admission: Promise<Admission>): pulumi.Output<Effective
     if (effective !== undefined) return secret ? pulumi.secret(effective) : effective;
     // Outside a preview nothing may be unknown: there a LimitRange of the program was not readable.
     const unreadable: EffectiveResources = { containers: {}, qosClass: "undetermined", determined: false };
-    return pulumi.runtime.isDryRun() ? (pulumi as unknown as { unknown: EffectiveResources }).unknown : unreadable;
+    return pulumi.runtime.isDryRun() ? unknown<EffectiveResources>() : unreadable;
   });
   return pulumi.output(result);
+}
+
+/** The SDK's marker for a value that a preview does not know. Its typings leave it out. */
+function unknown<T>(): T {
+  return (pulumi as unknown as { unknown: T }).unknown;
 }

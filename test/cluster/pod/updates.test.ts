@@ -130,6 +130,15 @@ test("the changes in place reach the cluster", async () => {
   expect(await images("meshed-image")).toEqual(["proxy:1", "app:2"]);
 });
 
+test("injected still lists what the cluster added after an update in place", async () => {
+  const { made } = await stack.outputs();
+  const paths = (name: string) => made[name].injected.map((it: any) => it.path.replace(/access-\w+/, "access"));
+  expect(paths("untouched")).toContain("spec.containers[name=app].resources.limits.cpu");
+  expect(paths("meshed")).toContain("spec.containers[name=proxy]");
+  expect(paths("image")).toEqual(paths("untouched"));
+  expect(paths("meshed-label")).toEqual(paths("meshed"));
+});
+
 test("the next preview is quiet", () => {
   expect(succeeded(runs.last).changes).toEqual({});
 });

@@ -1,7 +1,7 @@
 import type { Difference } from "./compare";
 import { matchesAnyGlob } from "./glob";
 import { CRD } from "./kinds";
-import { AUTONAMED, LAST_APPLIED, MARK_PREFIX } from "./marks";
+import { AUTONAMED, LAST_APPLIED, MARK_PREFIX, MARKS } from "./marks";
 import { field, groupKind, isFields, listAt, textAt, type KubeObject } from "./object";
 import { covers, parsePathPattern } from "./path-pattern";
 import type { Writer } from "./writers";
@@ -36,8 +36,15 @@ const JOB_LABELS = ["controller-uid", "job-name"].flatMap((key) => [key, `batch.
 /** Notes that tools keep on an object, which configure nothing. */
 const BOOKKEEPING: Job[] = [
   { reason: "kubectl's bookkeeping", paths: annotations(LAST_APPLIED, "kubernetes.io/change-cause"), anyOwner: true },
-  { reason: "Plumbline's bookkeeping", paths: annotations(`${MARK_PREFIX}*`), anyOwner: true, overwrites: true },
+  { reason: "Plumbline's bookkeeping", paths: annotations(...Object.values(MARKS).map((key) => `${key}*`)), anyOwner: true, overwrites: true },
   { reason: "Pulumi's bookkeeping", paths: annotations(AUTONAMED), anyOwner: true, overwrites: true },
+  {
+    reason: "an instruction to Pulumi, which the cluster does not read",
+    paths: annotations("pulumi.com/*"),
+    anyOwner: true,
+    overwrites: true,
+    when: ({ difference }) => difference.change === "removed",
+  },
   {
     reason: "Pulumi's bookkeeping",
     paths: annotations("pulumi.com/patchForce"),

@@ -33,8 +33,10 @@ export interface Update {
 }
 
 export function report(drift: readonly Judged<"drift">[], { result, redactor }: Checked): void {
-  for (const judged of drift)
-    sayOnce("warn", `drift in ${describeRef(result)}: ${describeFinding(findingOf(judged, redactor))}`);
+  for (const finding of drift.map((judged) => findingOf(judged, redactor))) {
+    const topic = JSON.stringify([describeRef(result), finding.path, finding.live, finding.at]);
+    sayOnce("warn", `drift in ${describeRef(result)}: ${describeFinding(finding)}`, topic);
+  }
 }
 
 /**

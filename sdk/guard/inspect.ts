@@ -172,10 +172,12 @@ async function review(subject: Subject, findings: Findings, checker: Checker): P
 
   // Without a record of its deployment, the object may be one that the stack is only about to take on. The hook can tell.
   const mayBeNew = history === undefined && (subject.partial || !writers.some(({ role }) => role === "deployer"));
-  const noHookComes = mode === "warn" || replace || isPod(live) || Boolean(subject.opts.import);
-  const sure = verdict.drift.filter(
-    ({ maybePending, unrepairable }) => noHookComes || unrepairable || !(mayBeNew || maybePending),
-  );
+  const isSure = ({ maybePending, unrepairable }: Judged<"drift">): boolean => {
+    if (mode === "warn" || replace || unrepairable || subject.opts.import) return true;
+    // The provider may replace a Pod on its own account, and then no hook runs.
+    return !maybePending && (!mayBeNew || isPod(live));
+  };
+  const sure = verdict.drift.filter(isSure);
   report(sure, findings);
   const objection = objectionTo(sure, result, mode, settings, redactor);
   if (objection) throw new Objection(objection);

@@ -12,7 +12,7 @@ import { changeAt } from "./deferred";
 import type { Site } from "./site";
 
 /** Says which component created a Namespace, claim or volume. No other deletes it. */
-const CREATED_BY = "plumbline.dev/created-by";
+const CREATED_BY = "plumbline/created-by";
 const OWN_KEY = /^(pulumi\.com|plumbline(\.dev)?)\//;
 
 export interface Child {

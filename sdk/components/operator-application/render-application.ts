@@ -4,7 +4,7 @@ import { APPLICATION, holdsData } from "./kinds";
 import type { Planned } from "./plan";
 
 /** A label of our own, since manifests already use `app.kubernetes.io/name` for their parts. */
-export const APPLICATION_LABEL = "plumbline.dev/application";
+export const APPLICATION_LABEL = "plumbline/application";
 
 export function renderApplication(name: string, namespace: unknown, args: ApplicationArgs, kinds: KindRef[]) {
   const unique = new Map(kinds.map((ref) => [groupKind(ref), { group: groupOf(ref), kind: ref.kind }]));

@@ -1,5 +1,6 @@
 // One stack is taken through its life, so the tests depend on their order. No Cluster API controller runs:
 // the tests write what it and the autoscaler would.
+import { isDeepStrictEqual } from "node:util";
 import { testCluster } from "../../support/cluster";
 import { hasUpstreamCrds, installCrd, installCrds, schemalessCrd } from "../../support/crds";
 import { exampleStack } from "../../support/example";
@@ -194,8 +195,9 @@ test("a new version makes new templates first, and repoints each deployment in p
       ...kinds.template,
       namespace,
       operations: ["UPDATE", "DELETE"],
-      async mutate(_, { operation, name }) {
-        if (operation === "UPDATE" || (await inUse()).includes(name)) throw new Error(`${operation} of ${name}`);
+      async mutate(object, { oldObject, name }) {
+        if (object && !isDeepStrictEqual(object.spec, oldObject.spec)) throw new Error(`${name} is immutable`);
+        if (!object && (await inUse()).includes(name)) throw new Error(`${name} is in use`);
         return undefined;
       },
     },

@@ -49,6 +49,7 @@ const annotations = { tier: "tin", team: "shop", deny: config.get("deny") };
 const plain = new k8s.core.v1.ConfigMap("plain", { metadata: { name: "plain", annotations }, data: { key: pulumi.secret("hunter2") } });
 new k8s.core.v1.ConfigMap("later", { metadata: { name: "later" }, data: { of: plain.id } });
 new k8s.core.v1.Secret("db", { stringData: { password: "hunter2" } });
+new k8s.helm.v4.Chart("chart", { chart: "./chart", values: { password: pulumi.secret("swordfish") } });
 new k8s.yaml.v2.ConfigGroup("group", {
   objs: [
     { apiVersion: "v1", kind: "Secret", metadata: { name: "from-yaml" }, stringData: { password: "hunter2" } },
@@ -56,24 +57,36 @@ new k8s.yaml.v2.ConfigGroup("group", {
   ],
 });
 `;
+  const files = {
+    "chart/Chart.yaml": "{apiVersion: v2, name: chart, version: 1.0.0}",
+    "chart/templates/db.yaml":
+      'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: from-chart}\ndata: {url: "app:{{ .Values.password }}@db"}',
+  };
   let stack: Stack;
   let namespace: string;
   const plain = () => cluster.get({ apiVersion: "v1", kind: "ConfigMap", namespace, name: "plain" });
 
   beforeAll(async () => {
     namespace = await cluster.namespace("policy");
-    stack = await Stack.create({ program, config: { url, "kubernetes:namespace": namespace } });
+    stack = await Stack.create({ program, files, config: { url, "kubernetes:namespace": namespace } });
   });
 
   test("an object with an unknown value is deferred in a preview", async () => {
     const { text } = succeeded(await stack.preview());
     expect(text).toMatch(/ConfigMap \S*later: the scheduling policy's decision is deferred/);
-    expect(asked()).toEqual(["ConfigMap from-yaml", "ConfigMap plain", "Secret db-", "Secret from-yaml"]);
+    expect(asked()).toEqual([
+      "ConfigMap from-chart",
+      "ConfigMap from-yaml",
+      "ConfigMap plain",
+      "Secret db-",
+      "Secret from-yaml",
+    ]);
   });
 
   test("up asks once about each object, sends no secret, and merges the annotations", async () => {
     succeeded(await stack.up({ config: { guard: "before" } }));
     expect(asked()).toEqual([
+      "ConfigMap from-chart",
       "ConfigMap from-yaml",
       "ConfigMap later",
       "ConfigMap plain",
@@ -82,7 +95,7 @@ new k8s.yaml.v2.ConfigGroup("group", {
     ]);
     expect(JSON.stringify(relay.received)).not.toMatch(/hunter2|aHVudGVyMg|swordfish/);
     expect(relay.received.map(({ body }) => body.data)).toEqual(
-      expect.arrayContaining([{ key: "[secret]" }, { key: "[secret]", open: "yes" }]),
+      expect.arrayContaining([{ key: "[secret]" }, { key: "[secret]", open: "yes" }, { url: "[secret]" }]),
     );
     expect(relay.received[0]).toMatchObject({
       headers: { authorization: "Bearer t0ken" },

@@ -1,0 +1,82 @@
+import { withValueAt } from "../../../sdk/drift/object";
+import { testCluster } from "../../support/cluster";
+import { actOnCases, prepareCases, type PreparedCase } from "../../support/drift-cases";
+import { mistakesIn } from "../../support/drift-verdicts";
+import { driftIn, GuardedStack } from "../../support/guarded-stack";
+import { type Outcome, succeeded } from "../../support/stack";
+
+const cluster = testCluster();
+
+/** Every scalar of an object's configuration, with the names on the way to it, and without positions. */
+function leaves(value: any, path = ""): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => leaves(item, `${path}[${item?.name ?? ""}]`));
+  if (typeof value !== "object" || Object.keys(value ?? {}).length === 0) return [`${path}=${JSON.stringify(value)}`];
+  return Object.entries(value).flatMap(([key, child]) => leaves(child, `${path}.${key}`));
+}
+
+/** What a case is about, read from the cluster with no help from the engine. */
+async function evidenceOf({ declared, reports = [] }: PreparedCase) {
+  const live = await cluster.get(declared);
+  const { labels, annotations, finalizers } = live?.metadata ?? {};
+  const configuration = leaves({ ...live, status: null, metadata: { labels, annotations, finalizers } });
+  const lines = configuration.filter(
+    (line) => !/last-applied|plumbline\//.test(line) && reports.some((text) => line.includes(text)),
+  );
+  return {
+    exists: live !== undefined,
+    lines: lines.map((line) => line.replace(/kube-api-access-(?!zzzzz)\w+|nodePort=\d+/g, "")),
+  };
+}
+
+it.each([
+  ["deployed with the guard", true],
+  ["deployed before the guard was added", false],
+])("finds and repairs the drift cases in a stack %s", async (_, guardedFromStart) => {
+  const { cases, stop } = await prepareCases(cluster);
+  try {
+    const guard = { repairWriters: ["*"] };
+    const resources = Object.fromEntries(
+      cases.map(({ id, declared }) => [
+        id,
+        { object: withValueAt(declared, ["metadata", "annotations", "pulumi.com/skipAwait"], "true") },
+      ]),
+    );
+    const stack = await GuardedStack.create({ guard: guardedFromStart && guard, resources });
+    const changedIds = (run: Outcome) => Object.keys(run.changes).map((key) => key.split(" ")[1]);
+    succeeded(await stack.run("up"));
+    stack.program.guard = guard;
+    const untouched = succeeded(await stack.run("preview"));
+    expect({ changes: untouched.changes, drift: driftIn(untouched) }).toEqual({ changes: {}, drift: [] });
+
+    const drifted = cases.filter(({ verdict }) => verdict === "drift");
+    const before = await Promise.all(drifted.map(evidenceOf));
+    await actOnCases(cluster, cases);
+    const edited = await Promise.all(drifted.map(evidenceOf));
+    expect(
+      drifted.filter((_, index) => JSON.stringify(edited[index]) === JSON.stringify(before[index])).map(({ id }) => id),
+    ).toEqual([]);
+
+    const preview = succeeded(await stack.run("preview"));
+    const mistakes = cases.flatMap((each) => {
+      const findings = driftIn(preview)
+        .filter((line) => line.includes(each.namespace))
+        .join("\n")
+        .replaceAll(each.namespace, "");
+      const planned = changedIds(preview).includes(each.id);
+      const verdict = planned ? "drift" : findings ? "reported, but not planned" : "clean";
+      return mistakesIn(each, { verdict, findings: findings.replace(/drift in \S+ \S+/g, ""), output: preview.text });
+    });
+    expect(mistakes).toEqual([]);
+    const replaced = Object.entries(preview.changes).filter(([key, op]) => op !== "update" && !key.startsWith("Pod "));
+    expect(replaced).toEqual([]);
+
+    const up = succeeded(await stack.run("up"));
+    expect(cases.flatMap(({ hides = [] }) => hides).filter((text) => up.text.includes(text))).toEqual([]);
+    const byId = (evidence: object[]) => Object.fromEntries(drifted.map(({ id }, index) => [id, evidence[index]]));
+    expect(byId(await Promise.all(drifted.map(evidenceOf)))).toEqual(byId(before));
+    const after = succeeded(await stack.run("preview", { args: ["--expect-no-changes"] }));
+    expect(driftIn(after)).toEqual([]);
+  } finally {
+    await stop();
+  }
+});

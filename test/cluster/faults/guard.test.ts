@@ -139,13 +139,7 @@ test.each([
   let nth = 1;
   for (await disturb(); await killUpAfterWrite(nth); await disturb()) {
     const wasRepaired = await isRepaired();
-    let second = await stack.up();
-    if (second.code !== 0 && wasRepaired && second.text.includes("interrupted while creating")) {
-      // Pulumi has no record of the Pod that it was creating. This is the way out that docs/failures.md gives.
-      await cluster.kubectl(["delete", "pod", pod.name], { namespace: pod.namespace });
-      second = await stack.up();
-    }
-    succeeded(second);
+    const second = succeeded(await stack.up());
     if (!wasRepaired) expect(second.changes).not.toEqual({});
     expect(await isRepaired()).toBe(true);
     nth++;

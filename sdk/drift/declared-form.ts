@@ -43,10 +43,11 @@ function clustersPart(live: KubeObject, facts: Facts): (Difference & { reason: s
 
   const reasonFor = (difference: Difference): string | undefined => {
     const { path } = difference;
-    const atomicFrom = path.findIndex((_, depth) => depth > 0 && !OWNED_BY_FIELD.test(trailOf(path.slice(0, depth))));
-    const owners = writers.filter(({ entry }) =>
-      claimOf(entry, { path, atomicFrom: atomicFrom < 0 ? Infinity : atomicFrom }),
-    );
+    const owners = writers.filter(({ entry }) => {
+      // Whoever wrote `resources: {}` owns nothing that was put into it later.
+      const depth = claimOf(entry, { path, atomicFrom: 1 })?.keys.length;
+      return depth !== undefined && (depth === path.length || !OWNED_BY_FIELD.test(trailOf(path.slice(0, depth))));
+    });
     const situation = { difference, declared, live, writers };
     const plugin = asBuiltInAdmission(difference, declared, live, facts);
     if (writers.length === 0) return plugin ?? asClustersOwn(situation) ?? asControllersJob(situation);

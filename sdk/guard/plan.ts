@@ -52,7 +52,9 @@ export function planStep(subject: Subject, marking: Marking, { verdict, history 
   const replaceOnChanges = [
     ...new Set(immutable.map(({ declaredAt }) => formatLocation(anchorOf(declaredAt).slice(0, 2)))),
   ];
-  const deleteBeforeReplace = immutable.length > 0 && !marking.autoNamed;
+  // Also when nothing is to be replaced: an interrupted replacement that is finished the other way round deletes the new object.
+  const deleteBeforeReplace =
+    (isPod(live) || oldToken.startsWith("replace-")) && !marking.autoNamed && !subject.partial;
   const replacedByProvider = (judged: Judged<"pending">): boolean =>
     isPod(live) &&
     !subject.partial &&

@@ -39,6 +39,17 @@ func (*host) GetRequiredPackages(context.Context, *rpc.GetRequiredPackagesReques
 	return &rpc.GetRequiredPackagesResponse{}, nil
 }
 
+func (*host) InstallDependencies(request *rpc.InstallDependenciesRequest, server rpc.LanguageRuntime_InstallDependenciesServer) error {
+	streams, stdout, stderr, err := rpcutil.MakeInstallDependenciesStreams(server, false)
+	if err != nil {
+		return err
+	}
+	defer streams.Close()
+	command := exec.CommandContext(server.Context(), "npm", "install", "--no-audit", "--no-fund")
+	command.Dir, command.Stdout, command.Stderr = request.Info.ProgramDirectory, stdout, stderr
+	return command.Run()
+}
+
 // runner prepares one of the SDK's runners, found as Node would find it from the program's folder.
 func runner(ctx context.Context, name string, info *rpc.ProgramInfo, args ...string) (*exec.Cmd, error) {
 	for directory := info.ProgramDirectory; ; directory = filepath.Dir(directory) {

@@ -1,3 +1,4 @@
 name: machine-set
 description: Two node pools that follow one cluster version.
 runtime: nodejs
+main: index.ts

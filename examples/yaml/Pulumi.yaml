@@ -2,11 +2,9 @@ name: yaml
 runtime: yaml
 description: A guarded Pod from Pulumi YAML, through the component plugin.
 
-plugins:
-  providers:
-    # In a project of your own: ./node_modules/pulumi-plumbline
-    - name: plumbline
-      path: ../..
+packages:
+  # In a project of your own: pulumi package add ./node_modules/pulumi-plumbline/plugin
+  plumbline: ../../plugin
 
 resources:
   web:

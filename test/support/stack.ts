@@ -156,7 +156,7 @@ export class Stack {
     const project = this.readYaml("Pulumi.yaml");
     if ((project.runtime.name ?? project.runtime) === "nodejs") {
       const runtime = { name: "nodejs", options: { typescript: false } };
-      this.write({ "Pulumi.yaml": YAML.dump({ ...project, runtime }) });
+      this.write({ "Pulumi.yaml": YAML.dump({ ...project, runtime, main: project.main?.replace(/\.ts$/, ".js") }) });
     }
     linkDependencies(this.directory, packageDirectory());
   }

@@ -15,6 +15,16 @@ const examples = readdirSync(path.join(repository, "examples")).filter(
   (name) => name !== "pod" && !new RegExp(`exampleStack\\(\\s*"${name}"`).test(sources),
 );
 
+// Without `main`, Pulumi would run the library's own entry file there, and report success.
+it("names the program's file in each Node.js example", () => {
+  const projects = readdirSync(path.join(repository, "examples")).map((name) => `examples/${name}/Pulumi.yaml`);
+  const lacking = projects.filter((file) => {
+    const text = readFileSync(path.join(repository, file), "utf8");
+    return text.includes("nodejs") && !/^main: index\.ts$/m.test(text);
+  });
+  expect(lacking).toEqual([]);
+});
+
 it.each(examples)("examples/%s deploys, and then previews no change", async (name) => {
   const stack = await exampleStack(name);
   expect(Object.values(succeeded(await stack.up()).changes)).toContain("create");

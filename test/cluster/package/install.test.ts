@@ -51,7 +51,7 @@ describe("the tarball", () => {
     const files = (await mustRun("tar", ["-tzf", tarball])).trim().split("\n");
     const topLevel = new Set(files.map((file) => file.split("/")[1]));
     topLevel.delete("README.md");
-    expect([...topLevel].sort()).toEqual(["LICENSE", "dist", "package.json", "pulumi-resource-plumbline", "schema"]);
+    expect([...topLevel].sort()).toEqual(["LICENSE", "dist", "package.json", "plugin", "schema"]);
     expect(files.filter((file) => file.includes("/dist/") && !/\.(js|d\.ts)$/.test(file))).toEqual([]);
   });
 

@@ -6,18 +6,17 @@ import { exampleStack } from "../../support/example";
 import { Stack, succeeded } from "../../support/stack";
 
 const cluster = testCluster();
-const PLUGIN = "./node_modules/pulumi-plumbline";
+const PLUGIN = "./node_modules/pulumi-plumbline/plugin";
 
 function yamlStack(resources: object, outputs: object = {}): Promise<Stack> {
-  const plugins = { providers: [{ name: "plumbline", path: PLUGIN }] };
-  const project = { name: "test", runtime: "yaml", plugins, resources, outputs };
+  const project = { name: "test", runtime: "yaml", packages: { plumbline: PLUGIN }, resources, outputs };
   return Stack.create({ files: { "Pulumi.yaml": JSON.stringify(project) } });
 }
 
 describe("the component plugin", () => {
   it("guards the YAML example: a hand edit fails the preview, and an update repairs it", async () => {
     const project = readFileSync(path.join(repository, "examples", "yaml", "Pulumi.yaml"), "utf8");
-    const stack = await exampleStack("yaml", { files: { "Pulumi.yaml": project.replace("../..", PLUGIN) } });
+    const stack = await exampleStack("yaml", { files: { "Pulumi.yaml": project.replace("../../plugin", PLUGIN) } });
     const pod = { apiVersion: "v1", kind: "Pod", namespace: stack.namespace, name: "web" };
     succeeded(await stack.up());
     expect(JSON.stringify((await stack.outputs()).injected)).toContain("kube-api-access");
@@ -81,7 +80,7 @@ describe("the component plugin", () => {
 
   it("can be added with pulumi package add, whose checks the schema passes", async () => {
     const stack = await Stack.create({ files: { "Pulumi.yaml": "name: test\nruntime: yaml\n" } });
-    succeeded(await stack.pulumi(["package", "add", `${PLUGIN}/pulumi-resource-plumbline`]));
+    succeeded(await stack.pulumi(["package", "add", PLUGIN]));
     const project = readFileSync(path.join(stack.directory, "Pulumi.yaml"), "utf8");
     const resources = { web: { type: "plumbline:Pod", properties: { containers: [{ image: "nginx:1.27" }] } } };
     stack.write({ "Pulumi.yaml": `${project}\nresources: ${JSON.stringify(resources)}\n` });

@@ -1,0 +1,1 @@
+require("../dist/plugin/main.js");

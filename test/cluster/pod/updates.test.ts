@@ -139,6 +139,30 @@ test("injected still lists what the cluster added after an update in place", asy
   expect(paths("meshed-label")).toEqual(paths("meshed"));
 });
 
-test("the next preview is quiet", () => {
+test("the next preview, with a refresh, is quiet", () => {
   expect(succeeded(runs.last).changes).toEqual({});
+});
+
+test("Pods that were changed in place can be changed again, in place or not", async () => {
+  const pods = Object.fromEntries(
+    Object.entries(ALL).map(([name, [, now]]) => [name, { args: { containers: [app], ...now } }]),
+  );
+  const replacedBy = async (changed: Record<string, object>) => {
+    for (const [name, args] of Object.entries(changed)) Object.assign(pods[name]!.args, args);
+    stack.declare(pods);
+    const { changes } = succeeded(await stack.up());
+    // With no refresh, the provider may repeat an update whose result it stored from a stale cache.
+    return Object.keys(changes).filter((step) => changes[step] !== "update");
+  };
+  const second = {
+    image: container({ image: "app:1" }),
+    "image-and-label": { hostname: "other" },
+    "image-of-init": { labels: { added: "1" } },
+  };
+  expect(await replacedBy(second)).toEqual(["Pod image-and-label"]);
+  expect(await replacedBy({ "image-of-init": init({ image: "init:3" }) })).toEqual([]);
+
+  expect((await stack.live("image")).spec.containers[0].image).toBe("app:1");
+  expect((await stack.live("image-and-label")).spec.containers[0].image).toBe("app:2");
+  expect((await stack.live("image-of-init")).spec.initContainers[0].image).toBe("init:3");
 });

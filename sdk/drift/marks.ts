@@ -1,5 +1,6 @@
 /** The annotations that the guard writes. Their names and formats are a promise to stored objects. */
-export const MARK_PREFIX = "plumbline/";
+// The dot matters: the provider cannot ignore a difference at a key that has a slash and no dot.
+export const MARK_PREFIX = "guard.plumbline/";
 
 export const MARKS = {
   /** Changes whenever the guard needs Pulumi to write the object. */
@@ -17,4 +18,4 @@ export const AUTONAMED = "pulumi.com/autonamed";
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 /** In a resource's stored `ignoreChanges`, this path parts the user's own from the guard's, which hide no drift. */
-export const HOLDS_FOLLOW = `metadata.annotations["${MARK_PREFIX}guard"]`;
+export const HOLDS_FOLLOW = `metadata.annotations["${MARK_PREFIX}holds"]`;

@@ -3,7 +3,7 @@ import { formatImageChanges } from "../drift/declaration";
 import { isImageChange, isImmutable } from "../drift/immutable";
 import { isPod } from "../drift/kinds";
 import { MARKS, PATCH_FORCE } from "../drift/marks";
-import { textAt, type Location } from "../drift/object";
+import { textAt, valueAt, type Location } from "../drift/object";
 import { formatLocation } from "../drift/path";
 import type { Mode } from "../drift/policy";
 import type { Judged, Verdict } from "../drift/verdict";
@@ -80,12 +80,13 @@ export function planStep(subject: Subject, marking: Marking, { verdict, history 
   if (!writing) {
     const restored =
       oldToken.includes(RESTORED) && pending.length === 0 && !subject.hasUnknowns ? replacingPlaces(verdict) : [];
+    const isSettled = isPod(live) && history?.([]) === "same" && pending.length === 0 && !subject.hasUnknowns;
     // A run that was cut short may have created the new Pod and not stored it. Creating it again must send the same token.
     const echoed = isPod(live) && history !== undefined && /^(replace|create)-/.test(oldToken);
     return {
       marks: { ...marking.stamp, ...(echoed ? { [marking.tokenKey]: oldToken } : {}) },
       heldMarks: marking.keys.filter((key) => !echoed || key !== marking.tokenKey),
-      holds: [...holds, ...restored],
+      holds: [...holds, ...restored, ...(isSettled ? updatableParts(verdict) : [])],
       replaceOnChanges,
       deleteBeforeReplace,
     };
@@ -127,6 +128,13 @@ function replacingPlaces({ declared }: Verdict): Location[] {
     ...Object.keys(top === "spec" ? (declared.spec ?? {}) : {}).map((name) => [top, name]),
   ]);
   return places.filter((place) => providerReplacesAt(declared, place));
+}
+
+/** After updating a Pod the provider can store its cached, older form, and would then plan the same update again. */
+function updatableParts({ declared }: Verdict): Location[] {
+  const annotations = Object.keys(declared.metadata.annotations ?? {}).map((key) => ["metadata", "annotations", key]);
+  const places = [["metadata", "labels"], ["spec", "tolerations"], ["spec", "activeDeadlineSeconds"], ...annotations];
+  return places.filter((place) => valueAt(declared, place) !== undefined);
 }
 
 /** A preview's dry run meets the conflicts that the hook has not yet cleared. Another Pulumi manager is never overruled. */

@@ -29,7 +29,7 @@ const PROGRAM = `
     new k8s.core.v1.ConfigMapPatch("patch", { metadata: { name: "yaml", namespace }, data: { patched: "yes" } }, { dependsOn: [group] });
     const far = new k8s.Provider("far", { kubeconfig: config.requireSecret("far"), namespace: "default" });
     new k8s.yaml.v2.ConfigGroup("far", { objs: [{ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "far" }, data }] }, { provider: far });
-    const files = new k8s.Provider("files", { renderYamlToDirectory: config.require("out") });
+    const files = new k8s.Provider("files", { renderYamlToDirectory: config.require("out"), kubeconfig: "" });
     new k8s.core.v1.ConfigMap("rendered", { metadata: { name: "rendered" }, data }, { provider: files });
   }`;
 

@@ -1,0 +1,54 @@
+import fc from "fast-check";
+import { fingerprintOf, historyFrom } from "../../../sdk/drift/fingerprint";
+import { withValueAt } from "../../../sdk/drift/object";
+import { configMap, pod } from "../../support/objects";
+
+const deployed = pod("shop", "web");
+const ENV = ["spec", "containers", 0, "env"];
+
+it("reads the first format, which live objects carry", () => {
+  const stored = "1.all.nsGU4uhG5XR4kNddBRlCyxdlxJZ3YylhjLB7AcWhoL1HxyLmU1_0rIEY2-OBYO38AxrJ7PpHX5beIB07EEhB";
+  expect(fingerprintOf(deployed, [])).toBe(stored);
+  expect(historyFrom(stored, deployed, [])!([])).toBe("same");
+});
+
+it.each([undefined, "", "2.all.abcdef", "1.all.abc", "edited by hand"])("takes %j for no fingerprint", (text) => {
+  expect(historyFrom(text, deployed, [])).toBeUndefined();
+});
+
+it("tells the changed place from its neighbours, also when an item is put in front", () => {
+  const changed = withValueAt(deployed, ENV, [
+    { name: "NEW", value: "0" },
+    { name: "A", value: "1" },
+    { name: "B", value: "3" },
+  ]);
+  const history = historyFrom(fingerprintOf(deployed, []), changed, [])!;
+  const places = [
+    [...ENV, 0],
+    [...ENV, 1, "value"],
+    [...ENV, 2, "value"],
+    ["spec", "containers", 0, "image"],
+  ];
+  expect(places.map(history)).toEqual(["changed", "same", "changed", "same"]);
+});
+
+it("holds nothing of a secret, and claims to know nothing about it", () => {
+  const secret = [...ENV, 0, "value"];
+  const other = withValueAt(deployed, secret, "another");
+  expect(fingerprintOf(other, [secret])).toBe(fingerprintOf(deployed, [secret]));
+  expect(historyFrom(fingerprintOf(deployed, [secret]), other, [secret])!(secret)).toBe("unknown");
+});
+
+it("stays short, and never calls a changed value the same", () => {
+  const data = fc.dictionary(fc.string(), fc.string(), { minKeys: 1, maxKeys: 300, size: "max" });
+  const property = fc.property(data, fc.nat(), (values, pick) => {
+    const key = Object.keys(values)[pick % Object.keys(values).length]!;
+    const before = configMap("shop", "settings", values);
+    const fingerprint = fingerprintOf(before, []);
+    expect(fingerprint.length).toBeLessThan(800);
+    expect(
+      historyFrom(fingerprint, withValueAt(before, ["data", key], `${values[key]}!`), [])!(["data", key]),
+    ).not.toBe("same");
+  });
+  fc.assert(property, { seed: 7, numRuns: 60 });
+});

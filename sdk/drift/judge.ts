@@ -5,6 +5,7 @@ import { asBookkeeping, asClustersOwn, asControllersJob, asDeployersLabel } from
 import { NO_HISTORY, type History } from "./fingerprint";
 import { ruleCovering, type ActiveRule } from "./ignore-rules";
 import { isPod } from "./kinds";
+import { MARKS } from "./marks";
 import { field, textAt, type KubeObject } from "./object";
 import { claimOf } from "./ownership";
 import { formatPath, startsWith, trailOf } from "./path";
@@ -73,7 +74,8 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
   function deployed(difference: Difference, owners: Writer[]): Outcome {
     const situation = { difference, declared, live, writers };
     const unowned = owners.length === 0 && difference.change === "added";
-    const job = unowned ? (asClustersOwn(situation) ?? asControllersJob(situation)) : undefined;
+    const mayBeJob = unowned || isHeldBinding(difference, live);
+    const job = mayBeJob ? (asClustersOwn(situation) ?? asControllersJob(situation)) : undefined;
     if (job) return explained("controller", job);
     const label = given.fromManifest ? asDeployersLabel(situation) : undefined;
     if (label) return explained("bookkeeping", label);
@@ -230,6 +232,12 @@ function sameRemoval(a: Difference, b: Difference): boolean {
     return isDeepStrictEqual(lastA.key, lastB.key);
   const [pathA, pathB] = [formatPath(a.path), formatPath(b.path)];
   return `${pathA}.`.startsWith(`${pathB}.`) || pathA.startsWith(`${pathB}[`);
+}
+
+/** An update that holds the live spec sends the scheduler's choice back, which makes the deployer its owner. */
+function isHeldBinding({ change, path }: Difference, live: KubeObject): boolean {
+  const held = live.metadata.annotations?.[MARKS.token]?.includes("adopted") === true;
+  return held && change === "added" && isPod(live) && trailOf(path) === "spec.nodeName";
 }
 
 /** A Pod made from a copy of a running one names the node that the scheduler had chosen. */

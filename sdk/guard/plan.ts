@@ -93,7 +93,7 @@ export function planStep(subject: Subject, marking: Marking, { verdict, history 
   }
 
   const flags = [
-    adopted && holds.some((hold) => providerReplacesAt(live, hold)) && ADOPTED,
+    holds.some((hold) => providerReplacesAt(live, hold)) && ADOPTED,
     patched.some(({ change, declaredAt }) => change === "removed" && providerReplacesAt(live, declaredAt)) && RESTORED,
   ] as const;
   const images = inPlace.map(({ path, live: from, declared: to }) => ({

@@ -4,9 +4,9 @@ import ts from "typescript";
 import { repository } from "../../dev/process";
 import { compile } from "../../dev/typescript";
 
-const pages = ["README.md", ...readdirSync(path.join(repository, "docs")).map((name) => `docs/${name}`)].filter(
-  (name) => name.endsWith(".md"),
-);
+const pages = [".", "docs"]
+  .flatMap((folder) => readdirSync(path.join(repository, folder)).map((name) => path.join(folder, name)))
+  .filter((name) => name.endsWith(".md"));
 
 /** Each block is a module of its own, padded so that its lines keep their numbers. */
 function blocksOf(page: string, text: string): [file: string, source: string][] {

@@ -1,31 +1,48 @@
+// The whole public API. A type is here if and only if a public signature leads to it.
 export { guard, type GuardOptions } from "./guard/guard";
 export type { DriftPolicy, IgnoreRule, Mode } from "./drift/policy";
-export { OperatorApplication } from "./components/operator-application/operator-application";
-export type * from "./components/operator-application/args";
+export { declaredForm } from "./drift/declared-form";
+export type { Facts as AdmissionFacts } from "./drift/admission";
+export type { Fields, KubeObject, ManagedFieldsEntry, ObjectMeta } from "./drift/object";
+
+export type { LimitCheck, LimitRangeInput } from "./components/common/limit-ranges";
+export type { ManifestChild } from "./components/common/manifest-child";
+
+export { Pod } from "./components/pod/pod";
+export { podSpec } from "./components/pod/pod-spec";
+export type * from "./components/pod/args";
+export type { PodOptions } from "./components/pod/options";
+export type { Explained } from "./drift/result";
+export type * from "./limits/effective";
+
 export { SparkHistoryServer, type SparkManifestOptions } from "./components/spark-history-server/spark-history-server";
 export type * from "./components/spark-history-server/args";
 export type * from "./components/spark-history-server/routing-args";
 export type * from "./components/spark-history-server/storage-args";
-export type { SparkHistoryServerSpec } from "./components/spark-history-server/spec";
+export type {
+  SparkCleanerSpec,
+  SparkHistoryServerSpec,
+  SparkResourcesSpec,
+} from "./components/spark-history-server/spec";
+
+export { OperatorApplication } from "./components/operator-application/operator-application";
+export type * from "./components/operator-application/args";
+
 export { Machine } from "./components/machine-set/machine";
 export { MachineSet } from "./components/machine-set/machine-set";
 export { resolveMachine } from "./components/machine-set/resolve";
 export type { MachineSpec, ResolvedMachine, ResolveMachineArgs } from "./components/machine-set/resolve";
-export type { MachineArgs, MachineSetArgs } from "./components/machine-set/args";
-export type { ClusterVersion, MachineCluster, MachineHardware } from "./components/machine-set/cluster-args";
+export type * from "./components/machine-set/args";
+export type * from "./components/machine-set/cluster-args";
+
 export { enforceSchedulingPolicy } from "./policy/enforce";
-export type { PolicyTls, SchedulingPolicyOptions } from "./policy/options";
+export type * from "./policy/options";
 export { PolicyEngine } from "./components/policy-engine/policy-engine";
-export type { PolicyEngineArgs } from "./components/policy-engine/args";
+export type * from "./components/policy-engine/args";
+
 export { PlacedDeployment } from "./components/placed-deployment/placed-deployment";
-export type { KarmadaArgs, PlacedDeploymentArgs, PlacedWorkload } from "./components/placed-deployment/args";
+export type * from "./components/placed-deployment/args";
 export type { PlacementCluster } from "./components/common/cluster-description";
 export { selectClusters, type ClusterRequirement } from "./components/placed-deployment/selector";
 export { divideReplicas, type Division, type DivisionRequest } from "./components/placed-deployment/divide";
 export type { ClusterPreference, ReplicaPreferences } from "./components/placed-deployment/preferences";
-export { Pod } from "./components/pod/pod";
-export { podSpec } from "./components/pod/pod-spec";
-export type { PodOptions } from "./components/pod/options";
-export type { ContainerArgs, EnvSourceArgs, MountArgs, PodArgs, PodSpecArgs, ProbeArgs } from "./components/pod/args";
-export type { EffectiveRequirements, EffectiveResources, EffectiveValue, QosClass } from "./limits/effective";
-export { declaredForm } from "./drift/declared-form";

@@ -85,6 +85,12 @@ async function run(
   const guarding = guardingOf(urn);
   const { stages } = pipeline();
   if (type === "kubernetes:helm.sh/v3:Release") {
+    if (stages.length > 0) {
+      sayOnce(
+        "warn",
+        `Helm Release ${name} is not checked by the scheduling policy: Pulumi does not see its objects. Use a helm.v4.Chart.`,
+      );
+    }
     if (guarding && currentMode() !== "off") {
       sayOnce(
         "info",

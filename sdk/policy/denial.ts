@@ -1,6 +1,6 @@
 import { describeRef, textAt, type KubeObject } from "../drift/object";
+import { MASK } from "../drift/secrets";
 import { escapeText } from "../report/escape";
-import { SECRET } from "./redact";
 
 /** The object may not be written. */
 export class Denial extends Error {
@@ -15,7 +15,7 @@ export class Denial extends Error {
 
 function shownAt(redacted: KubeObject, key: "name" | "namespace"): string | undefined {
   const value = textAt(redacted, "metadata", key);
-  return value === SECRET ? undefined : value;
+  return value === MASK ? undefined : value;
 }
 
 /** `Deployment shop/web`, with the resource's Pulumi name where the object has none to show. */

@@ -10,6 +10,10 @@ export interface Resolved {
   unknowns: Location[];
 }
 
+export function isDeferred(value: unknown): boolean {
+  return pulumi.Output.isInstance(value) || value instanceof Promise;
+}
+
 /** Waits for every Output in a value, and says where the secret and the unknown ones are. */
 export async function resolveInputs(inputs: Fields): Promise<Resolved> {
   const { values, secrets } = await readProps(inputs);
@@ -19,9 +23,4 @@ export async function resolveInputs(inputs: Fields): Promise<Resolved> {
 /** The resources that a value is computed from, as far as is known before it resolves. */
 export function sourcesOf(input: unknown): pulumi.Resource[] {
   return [...(pulumi.output(input) as unknown as { resources(): Set<pulumi.Resource> }).resources()];
-}
-
-/** A value that a preview shows as not known yet. */
-export function unknownOutput<T>(): pulumi.Output<T> {
-  return pulumi.output(pulumi.runtime.deserializeProperty(pulumi.runtime.unknownValue)) as pulumi.Output<T>;
 }

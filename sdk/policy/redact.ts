@@ -1,3 +1,4 @@
+import { LAST_APPLIED } from "../drift/marks";
 import {
   groupOf,
   isFields,
@@ -9,11 +10,7 @@ import {
   type Location,
 } from "../drift/object";
 import { startsWith } from "../drift/path";
-
-/** What the engine sees in place of a secret. */
-export const SECRET = "[secret]";
-
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+import { MASK } from "../drift/secrets";
 
 export interface Redacted {
   object: KubeObject;
@@ -44,11 +41,11 @@ export function redact(original: KubeObject, secrets: readonly Location[]): Reda
     if (value === undefined) continue;
     // The SDK marks a Secret's maps secret as a whole. Their keys are no secret, and policies do ask about them.
     if (isFields(value) && dataMaps.some((map) => map.length === location.length && startsWith(location, map))) {
-      object = withValueAt(object, location, Object.fromEntries(Object.keys(value).map((key) => [key, SECRET])));
+      object = withValueAt(object, location, Object.fromEntries(Object.keys(value).map((key) => [key, MASK])));
       continue;
     }
     if (typeof value === "object" && value !== null) opaque.push(location);
-    object = withValueAt(object, location, SECRET);
+    object = withValueAt(object, location, MASK);
   }
   return { object, opaque };
 }

@@ -1,6 +1,6 @@
 import type { Cluster } from "../cluster/cluster";
 import { isFields, textAt, withValueAt, type Fields, type KubeObject, type Location } from "../drift/object";
-import { childPath } from "../input/spelling";
+import { formatLocation } from "../drift/path";
 import { escapeText } from "../report/escape";
 import type { Decision } from "./decision";
 import { Denial, denialEvent, describeObject } from "./denial";
@@ -61,7 +61,7 @@ export class Reviewer {
       shown = named;
 
       if (opaque.length > 0) {
-        const places = opaque.map((location) => location.reduce<string>(childPath, "")).join(", ");
+        const places = opaque.map(formatLocation).join(", ");
         this.warn(
           shown,
           review,

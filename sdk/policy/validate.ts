@@ -2,15 +2,12 @@ import * as pulumi from "@pulumi/pulumi";
 import { isFields, type Fields } from "../drift/object";
 import { Problems } from "../input/problems";
 import { refuseUnknownKeys } from "../input/spelling";
+import { isDeferred } from "./inputs";
 import { MAX_TIMER } from "./opa-client";
 
 const KEYS = ["url", "token", "tls", "configFile", "retryBackoff", "timeout", "policyNamespace", "policyProvider"];
 const TLS_KEYS = ["ca", "cert", "key", "serverName", "insecureSkipVerify"];
 const EXAMPLE = "https://opa.example.com/v1/data/kubernetes/placement";
-
-function isDeferred(value: unknown): boolean {
-  return pulumi.Output.isInstance(value) || value instanceof Promise;
-}
 
 /** What is wrong with the engine's address. It is never quoted, since it may hold a password. */
 export function urlFault(text: unknown): string | undefined {

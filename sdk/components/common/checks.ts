@@ -1,4 +1,5 @@
 import { field, isFields, type Fields } from "../../drift/object";
+import { parseQuantity } from "../../drift/quantity";
 import type { Problems } from "../../input/problems";
 import { childPath, didYouMean, refuseUnknownKeys } from "../../input/spelling";
 
@@ -87,6 +88,11 @@ export function objectOf<T = Fields>(
   };
 }
 
+/** For a value that is either an object or a shorthand for one. */
+export function objectOr(object: Check, other: Check): Check {
+  return (problems, path, value) => (isFields(value) ? object : other)(problems, path, value);
+}
+
 export function listOf(item: Check, { nonEmpty = false, unique = false } = {}): Check {
   return (problems, path, value) => {
     if (!isKnown(value)) return;
@@ -111,3 +117,9 @@ export function mapOf(entry: Check, key: Check = anything): Check {
     }
   };
 }
+
+const quantities = mapOf(
+  rule((value) => (parseQuantity(value)?.nanos ?? -1n) >= 0n, 'Give a quantity such as "500m" or "1Gi".'),
+);
+
+export const containerResources = objectOf({ requests: quantities, limits: quantities, claims: listOf(anyObject) });

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import { guardChild } from "../../guard/pipeline";
 import type { ChildGuarding } from "../../guard/subject";
@@ -10,4 +11,18 @@ export function childOptions(
 ): pulumi.CustomResourceOptions {
   // The guard comes last, so that it sees what the user's own transforms made of the child.
   return pulumi.mergeOptions(options, { parent, ...guardChild(guarding) });
+}
+
+/** The Kubernetes provider that a component's children inherit. Undefined is the default one. */
+export function providerOf(component: pulumi.ComponentResource): pulumi.ProviderResource | undefined {
+  // Only the token's package counts.
+  return component.getProvider("kubernetes:core/v1:Pod");
+}
+
+/**
+ * Hook names must be unique in a stack, across its plugins too, and component names need not be. Not for a delete
+ * hook, which a later run finds by its name.
+ */
+export function uniqueHookName(purpose: string): string {
+  return `plumbline-${purpose}-${randomBytes(4).toString("hex")}`;
 }

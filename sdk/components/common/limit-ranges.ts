@@ -9,6 +9,7 @@ import { hasSecretResources, predictResources, type Prediction } from "../../lim
 import { escapeText } from "../../report/escape";
 import { settle } from "./arguments";
 import { anything, listOf, objectOf, oneOf, required, anyObject, type Check } from "./checks";
+import { providerOf } from "./children";
 
 /** A LimitRange resource of the same program, or a manifest of one. */
 export type LimitRangeInput = k8s.types.input.core.v1.LimitRange;
@@ -47,7 +48,7 @@ export async function readLimitRanges(
 ): Promise<LimitRangeSet> {
   const [{ known: name }, given] = await Promise.all([settle(namespace), givenRanges(limitRanges)]);
   const off = currentMode() === "off";
-  const cluster = off ? undefined : await clusterOf(provider ?? component.getProvider("kubernetes:core/v1:Pod"));
+  const cluster = off ? undefined : await clusterOf(provider ?? providerOf(component));
   const where = name ?? cluster?.defaultNamespace;
   if (typeof where !== "string") return { ranges: given, complete: !off };
 

@@ -1,7 +1,6 @@
 import { isFields } from "../../drift/object";
+import { MASK } from "../../drift/secrets";
 import { Problems } from "../../input/problems";
-
-const MASK = "[secret]";
 
 function leavesOf(value: unknown): unknown[] {
   if (Array.isArray(value)) return value.flatMap(leavesOf);

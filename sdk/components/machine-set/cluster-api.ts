@@ -1,10 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Fields } from "../../drift/object";
+import { checksum } from "../common/checksums";
 import { manifestChild, type ManifestChild } from "../common/manifest-child";
+import { derive, mergeMaps, pick } from "../common/outputs";
 import type { MachineArgs, MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
-import { derive, mergeMaps, pick, type Pool } from "./pool";
-import { awsMachineSpec, contentHash } from "./render-aws";
+import type { Pool } from "./pool";
+import { awsMachineSpec } from "./render-aws";
 import { clusterApiBootstrap, clusterApiTaints, kubernetesVersion, rollout, scaleFromZeroHints } from "./render-fields";
 import type { ZoneSet } from "./zone-set";
 
@@ -23,7 +25,8 @@ function instanceSpec({ machine, args }: Pool, zone: pulumi.Input<string> | unde
 
 /** A name is never secret: the engine shows it as the resource's ID. */
 function nameByContent(prefix: pulumi.Input<string>, content: pulumi.Input<Fields>): pulumi.Output<string> {
-  return pulumi.interpolate`${prefix}-${pulumi.unsecret(pulumi.output(content).apply(contentHash))}`;
+  const hash = pulumi.output(content).apply((known) => checksum(known).slice(0, 10));
+  return pulumi.interpolate`${prefix}-${pulumi.unsecret(hash)}`;
 }
 
 /** The part of a Machine's spec that only takes effect on a new instance. */

@@ -1,8 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { manifestChild, type ManifestChild } from "../common/manifest-child";
+import { derive, mergeMaps, pick } from "../common/outputs";
 import type { MachineArgs, MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
-import { derive, mergeMaps, pick, type Pool } from "./pool";
+import type { Pool } from "./pool";
 import { awsProviderConfig } from "./render-aws";
 import { openShiftRole, openShiftTaints } from "./render-fields";
 import type { ZoneSet } from "./zone-set";

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import { field, isFields, type Fields } from "../../drift/object";
+import { isFields, type Fields } from "../../drift/object";
 import { checkArguments, settle } from "../common/arguments";
+import { derive, mergeMaps, pick, type StringMap } from "../common/outputs";
 import { maskSecrets } from "../common/secret-safe-problems";
 import type { CommonMachineArgs } from "./args";
 import { HARDWARE_FIELDS, statedHardware, type Sources } from "./merge-hardware";
@@ -8,8 +9,6 @@ import { infraLabel } from "./render-fields";
 import { resolveWithSources, type MachineSpec, type ResolvedMachine } from "./resolve";
 import { machineCheck, type ComponentKind } from "./validate";
 import { warningsFor } from "./warnings";
-
-type StringMap = pulumi.Input<Record<string, pulumi.Input<string>> | undefined>;
 
 /** A component's checked arguments, and what every child needs from them. */
 export interface Pool<Args extends CommonMachineArgs = CommonMachineArgs> {
@@ -23,29 +22,6 @@ export interface Pool<Args extends CommonMachineArgs = CommonMachineArgs> {
   nodeLabels: StringMap;
   machine: pulumi.Output<ResolvedMachine>;
   sources: pulumi.Output<Sources>;
-}
-
-/** One field of an Input. If the object is plain, the field does not wait for its siblings or share their secrecy. */
-export function pick<T extends object, Key extends keyof T & string>(
-  input: pulumi.Input<T> | undefined,
-  key: Key,
-): pulumi.Output<pulumi.Unwrap<T[Key]>> {
-  const picked = pulumi.Output.isInstance(input) ? input.apply((value) => field(value, key)) : field(input, key);
-  return pulumi.output(picked) as pulumi.Output<pulumi.Unwrap<T[Key]>>;
-}
-
-/** Merges labels or annotations; later ones win. It gives undefined for none, since some schemas refuse `{}`. */
-export function mergeMaps(...maps: StringMap[]): StringMap {
-  const merge = (parts: unknown[]) => {
-    const entries = parts.flatMap((part) => Object.entries(part ?? {})).filter(([, value]) => value !== undefined);
-    return entries.length === 0 ? undefined : (Object.fromEntries(entries) as Record<string, pulumi.Input<string>>);
-  };
-  return maps.some((map) => pulumi.Output.isInstance(map)) ? pulumi.output(maps).apply(merge) : merge(maps);
-}
-
-/** `apply` that leaves a plain value plain. */
-export function derive<T, U>(input: pulumi.Input<T>, compute: (value: T) => U): U | pulumi.Output<U> {
-  return pulumi.Output.isInstance<T>(input) ? input.apply(compute) : compute(input as T);
 }
 
 /** It waits only for what shapes an instance, so that an unknown size or label does not plan a new template. */
@@ -72,7 +48,7 @@ export function preparePool<Args extends CommonMachineArgs>(
   componentName: string,
   given: Args,
 ): Pool<Args> {
-  const subject = `${kind} "${componentName}"`;
+  const subject = `${kind} ${JSON.stringify(componentName)}`;
   const args = checkArguments(subject, given, machineCheck(kind, componentName));
   void settle(args).then(
     ({ known, secrets }) => {

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { Unwrap } from "@pulumi/pulumi";
 import { field, isFields, listAt, type Fields } from "../../drift/object";
 import type { AwsReference, RootVolume } from "./cluster-args";
@@ -76,12 +75,4 @@ export function awsProviderConfig(instance: Instance, userDataSecret: string | u
     credentialsSecret: { name: cluster?.accountSecret?.name ?? "aws-cloud-credentials" },
     userDataSecret: { name: userDataSecret ?? `${machine.nodeType === "Master" ? "master" : "worker"}-user-data` },
   };
-}
-
-/** Ten hex digits that do not depend on the order of keys. A change here would replace every user's machines. */
-export function contentHash(content: unknown): string {
-  const sorted = JSON.stringify(content, (_, value: unknown) =>
-    isFields(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
-  );
-  return createHash("sha256").update(sorted).digest("hex").slice(0, 10);
 }

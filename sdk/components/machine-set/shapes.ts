@@ -7,6 +7,7 @@ import {
   matching,
   nonEmptyText,
   objectOf,
+  objectOr,
   oneOf,
   plain,
   required,
@@ -47,10 +48,6 @@ import type {
 import { nodeType } from "./resolve";
 
 type Checks<T> = { [Key in keyof T]-?: Check };
-
-function objectOr(object: Check, other: Check): Check {
-  return (problems, path, value) => (isFields(value) ? object : other)(problems, path, value);
-}
 
 /** An empty string in a machine's hardware means "inherit". */
 function orInherited(check: Check): Check {

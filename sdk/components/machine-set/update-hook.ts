@@ -1,10 +1,10 @@
-import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { valueAt, type Location } from "../../drift/object";
 import { isMocked } from "../../guard/runtime";
-import { Problems } from "../../input/problems";
+import { InputError } from "../../input/problems";
 import { settle } from "../common/arguments";
+import { uniqueHookName } from "../common/children";
 import { KEYS } from "./keys";
 import type { Pool } from "./pool";
 import type { ComponentKind } from "./validate";
@@ -20,10 +20,7 @@ const NEW_MACHINES_ONLY = {
  * The checks that need the previous arguments, which only the engine has. It gives them to a hook, in previews too.
  * A new cluster name is refused, not planned as a replacement, since that would delete every machine at once.
  */
-export function updateChecks(
-  { parent, componentName, subject, args }: Pool,
-  kind: ComponentKind,
-): pulumi.CustomResourceOptions {
+export function updateChecks({ parent, subject, args }: Pool, kind: ComponentKind): pulumi.CustomResourceOptions {
   const api = args.api ?? "cluster-api";
   const warn = () => pulumi.log.warn(`${subject}: ${NEW_MACHINES_ONLY[kind]}`, parent);
   if (isMocked()) {
@@ -36,18 +33,13 @@ export function updateChecks(
   const instance: Location = ["spec", kind === "MachineSet" ? "template" : "providerSpec"];
   let warned = false;
   const hook = new pulumi.ResourceHook(
-    // Hook names must be unique in a stack, across its plugins too, and component names need not be.
-    `plumbline-machines-${componentName}-${randomBytes(4).toString("hex")}`,
+    uniqueHookName("machines"),
     async ({ oldInputs, newInputs }) => {
       const [{ known: before }, { known: after }] = await Promise.all([settle(oldInputs), settle(newInputs)]);
       const [oldName, newName] = [valueAt(before, clusterName), valueAt(after, clusterName)];
       if (typeof oldName === "string" && typeof newName === "string" && oldName !== newName) {
-        const problems = new Problems(subject);
-        problems.add(
-          "cluster.name",
-          "cannot change, as machines cannot move. Add a new component, then remove this one.",
-        );
-        problems.throwIfAny();
+        const message = "cannot change, as machines cannot move. Add a new component, then remove this one.";
+        throw new InputError(subject, [{ path: "cluster.name", message }]);
       }
       if (api !== "openshift" || warned || isDeepStrictEqual(valueAt(before, instance), valueAt(after, instance)))
         return;

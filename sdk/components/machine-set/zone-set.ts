@@ -1,7 +1,8 @@
 import type * as pulumi from "@pulumi/pulumi";
+import { derive } from "../common/outputs";
 import type { MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
-import { derive, type Pool } from "./pool";
+import type { Pool } from "./pool";
 import { inZone, shareOf } from "./zones";
 
 /** One zone's part of a pool. */

@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { randomUUID } from "node:crypto";
 import type { Cluster } from "../../cluster/cluster";
 import { listAt, type KubeObject, type ObjectRef } from "../../drift/object";
+import { urnOf } from "../../guard/props";
 import { isMocked } from "../../guard/runtime";
 import { settle } from "../common/arguments";
 import { nameObjects, objectsUnder, removeCrds } from "./crd-removal";
@@ -64,10 +65,7 @@ function withHooks(site: Site, plan: Plan): pulumi.ResourceTransform {
   };
   return async ({ props, opts }) => {
     // Hook names are shared by the whole stack, and a component's name alone is not unique there.
-    const id = String((await settle(site.component.urn)).known)
-      .split("::")
-      .slice(2)
-      .join("::");
+    const id = (await urnOf(site.component)).split("::").slice(2).join("::");
     const cluster = await site.cluster();
     const wait = new pulumi.ResourceHook(`installsCrds of ${id}`, async () => {
       if (cluster) await waitForCrds(cluster, awaited, await workloadRefs(site, plan), await patienceOf(site));

@@ -6,14 +6,14 @@ import { isMocked } from "../../guard/runtime";
 import { Problems } from "../../input/problems";
 import { settle } from "../common/arguments";
 import { PENDING } from "../common/checks";
+import { changeAt } from "../common/outputs";
 import type { OperatorManifest } from "./args";
 import { upgradeProblems } from "./crds";
-import { changeAt } from "./deferred";
 import type { Site } from "./site";
 
 /** Says which component created a Namespace, claim or volume. No other deletes it. */
 const CREATED_BY = "plumbline/created-by";
-const OWN_KEY = /^(pulumi\.com|plumbline(\.dev)?)\//;
+const OWN_KEY = /^(pulumi\.com|(guard\.)?plumbline)\//;
 
 export interface Child {
   manifest: OperatorManifest;

@@ -1,4 +1,5 @@
 import { groupKind, groupOf, type KindRef } from "../../drift/object";
+import { pluralOf } from "../common/names";
 
 export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 export const APPLICATION = { apiVersion: "app.k8s.io/v1beta1", kind: "Application" };
@@ -50,7 +51,6 @@ export interface GroupResource {
 }
 
 export function builtInClusterResources(): GroupResource[] {
-  const pluralOf = (kind: string) => `${kind.toLowerCase().replace(/s$/, "se").replace(/y$/, "ie")}s`;
   return [...CLUSTER_SCOPED].flatMap(([group, kinds]) => kinds.map((kind) => ({ group, plural: pluralOf(kind) })));
 }
 

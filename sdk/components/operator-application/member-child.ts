@@ -1,7 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
+import { urnOf } from "../../guard/props";
 import { settle } from "../common/arguments";
 import { manifestChild } from "../common/manifest-child";
-import { changeAt, deployed, whenResolved } from "./deferred";
+import { changeAt, derive } from "../common/outputs";
 import { keptCrd, keptData, type Child } from "./keeping";
 import { holdsData, isCrd } from "./kinds";
 import { keyOf, otherKeyOf } from "./members";
@@ -11,7 +12,8 @@ import type { Site } from "./site";
 
 /** Asks the cluster only once the earlier stages are done, since the kind may come with them. */
 async function askScope(site: Site, { manifest }: Planned, earlier: pulumi.Resource[]): Promise<boolean | undefined> {
-  await deployed(earlier);
+  // As an Output these would be dependencies of the namespace, and replacing one would replace this member too.
+  await Promise.all(earlier.map(urnOf));
   const cluster = await site.cluster();
   return (await cluster?.resolve({ apiVersion: manifest.apiVersion, kind: manifest.kind }))?.namespaced;
 }
@@ -31,7 +33,7 @@ function timeoutsOf({ timeoutSeconds }: Planned): pulumi.CustomResourceOptions {
 /** Registers one member, after everything in `earlier`. */
 export function memberChild(site: Site, plan: Plan, member: Planned, earlier: pulumi.Resource[], owner?: Ownership) {
   const namespaced = member.namespaced ?? askScope(site, member, earlier);
-  const namespace = whenResolved(namespaced, (has) =>
+  const namespace = derive(namespaced, (has) =>
     has === false ? undefined : (member.manifest.metadata.namespace ?? site.args.namespace),
   );
   const placed = changeAt(member.manifest, ["metadata", "namespace"], () => namespace);

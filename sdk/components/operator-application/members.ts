@@ -1,4 +1,5 @@
-import { groupKind, listAt, valueAt, withValueAt, type Location } from "../../drift/object";
+import { withoutServerFields } from "../../drift/declaration";
+import { groupKind, listAt, valueAt, withValueAt, type KubeObject, type Location } from "../../drift/object";
 import { readManifests } from "../../input/manifests";
 import { InputError, type Problems } from "../../input/problems";
 import type { OperatorApplicationArgs, OperatorEntry, OperatorManifest } from "./args";
@@ -13,14 +14,14 @@ export interface Member extends Pick<OperatorEntry, "waitFor" | "timeoutSeconds"
   source: string;
 }
 
-/** Generated and exported YAML holds these. They are the server's, so declaring them would be a change at every run. */
-const SERVER_METADATA = ["creationTimestamp", "generation", "managedFields", "resourceVersion", "selfLink", "uid"];
-
-function withoutServerFields(manifest: OperatorManifest): OperatorManifest {
-  const locations = [["status"], ...SERVER_METADATA.map((key) => ["metadata", key])];
-  const unset =
-    manifest.metadata.namespace && isBuiltInNamespaced(manifest) !== false ? [] : [["metadata", "namespace"]];
-  return [...locations, ...unset].reduce((rest, location) => withValueAt(rest, location, undefined), manifest);
+/**
+ * Generated and exported YAML holds the server's fields, which would be a change at every run, and kubectl's copy of
+ * the object, which would show a Secret's values in the plan.
+ */
+function asDeclared(manifest: OperatorManifest): OperatorManifest {
+  const declared = withoutServerFields(manifest as KubeObject) as OperatorManifest;
+  const keepsNamespace = manifest.metadata.namespace && isBuiltInNamespaced(manifest) !== false;
+  return keepsNamespace ? declared : withValueAt(declared, ["metadata", "namespace"], undefined);
 }
 
 /** These mark where the operator will inject its certificate. Declared, they would overwrite it at each update. */
@@ -67,7 +68,7 @@ export function loadMembers(args: OperatorApplicationArgs, problems: Problems): 
       const found = manifest ? [{ manifest, source: path }] : readFile(file, path, problems);
       return found.map(({ manifest, source }) => ({
         ...options,
-        manifest: withoutPlaceholders(withoutServerFields(manifest)),
+        manifest: withoutPlaceholders(asDeclared(manifest)),
         list,
         source,
       }));

@@ -1,17 +1,18 @@
 import * as pulumi from "@pulumi/pulumi";
 import { clusterOf } from "../../guard/connection";
+import { urnOf } from "../../guard/props";
 import { Problems } from "../../input/problems";
 import { checkArguments, settle } from "../common/arguments";
+import { providerOf } from "../common/children";
 import type { OperatorApplicationArgs } from "./args";
 import { crdGate } from "./crd-gate";
-import { deployed } from "./deferred";
 import { OPERATOR_STAGES, RESOURCE_STAGES, type Stage } from "./kinds";
 import { memberChild } from "./member-child";
 import { keyOf, loadMembers } from "./members";
 import { Ownership } from "./ownership";
 import { plan, unwatched, type Plan } from "./plan";
 import type { Site } from "./site";
-import { argumentsCheck } from "./validate";
+import { operatorApplicationCheck } from "./validate";
 
 /** An operator with its CRDs and its resources, installed in order in one run and removed in the opposite order. */
 export class OperatorApplication extends pulumi.ComponentResource {
@@ -28,12 +29,12 @@ export class OperatorApplication extends pulumi.ComponentResource {
   constructor(name: string, args: OperatorApplicationArgs, opts?: pulumi.ComponentResourceOptions) {
     super("plumbline:index:OperatorApplication", name, {}, opts);
     const subject = `OperatorApplication ${JSON.stringify(name)}`;
-    const checked = checkArguments(subject, args, argumentsCheck(name));
+    const checked = checkArguments(subject, args, operatorApplicationCheck(name));
     const problems = new Problems(subject);
     const planned = plan(loadMembers(checked, problems), checked, checked.name ?? name, problems);
     problems.throwIfAny();
 
-    const cluster = () => deployed([this]).then(() => clusterOf(this.getProvider("kubernetes:core/v1:Namespace")));
+    const cluster = () => urnOf(this).then(() => clusterOf(providerOf(this)));
     const site: Site = { component: this, name, subject, args: checked, cluster };
     const gate = createChildren(site, planned);
     void warnOfUnwatched(site, planned);

@@ -2,8 +2,8 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { childOptions } from "../common/children";
 import { manifestChild } from "../common/manifest-child";
+import { changeAt, unknownValue } from "../common/outputs";
 import type { ApplicationArgs, OperatorManifest } from "./args";
-import { changeAt } from "./deferred";
 import type { Plan, Planned } from "./plan";
 import {
   APPLICATION_LABEL,
@@ -35,7 +35,7 @@ export class Ownership {
     });
     this.resource = child;
     // A preview gives a made-up UID for a new object, whose ID is unknown, and none where it skips the dry run.
-    this.uid = pulumi.all([child.id, child.metadata]).apply(([, { uid }]) => uid ?? pulumi.unknown);
+    this.uid = pulumi.all([child.id, child.metadata]).apply(([, { uid }]) => uid ?? unknownValue<string>());
   }
 
   /**

@@ -1,7 +1,7 @@
 import type { Problems } from "../../input/problems";
+import { changeAt } from "../common/outputs";
 import type { OperatorApplicationArgs, OperatorManifest } from "./args";
 import { isNamespaced, isServedBy, ownCrds, type OwnCrd } from "./crds";
-import { changeAt } from "./deferred";
 import { isCrd, stageOf, type Stage } from "./kinds";
 import { checkIdentities, type Member } from "./members";
 import { renderRbac } from "./render-rbac";

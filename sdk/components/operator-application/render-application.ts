@@ -1,3 +1,4 @@
+import { PATCH_FORCE } from "../../drift/marks";
 import { groupKind, groupOf, type Fields, type KindRef } from "../../drift/object";
 import type { ApplicationArgs } from "./args";
 import { APPLICATION, holdsData } from "./kinds";
@@ -25,7 +26,7 @@ export function renderApplication(name: string, namespace: unknown, args: Applic
 
 /** The patch that follows the last resource. */
 export function renderAssembled<Namespace>(name: string, namespace: Namespace) {
-  const annotations = { "pulumi.com/patchForce": "true", "pulumi.com/patchFieldManager": "pulumi-kubernetes-assembly" };
+  const annotations = { [PATCH_FORCE]: "true", "pulumi.com/patchFieldManager": "pulumi-kubernetes-assembly" };
   return { ...APPLICATION, metadata: { name, namespace, annotations }, spec: { assemblyPhase: "Succeeded" } };
 }
 

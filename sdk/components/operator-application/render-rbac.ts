@@ -1,12 +1,12 @@
+import { derive } from "../common/outputs";
 import type { OperatorApplicationArgs, OperatorManifest, OperatorRule } from "./args";
 import type { OwnCrd } from "./crds";
-import { whenResolved } from "./deferred";
 import { builtInClusterResources } from "./kinds";
 import type { Member } from "./members";
 
 const RBAC = "rbac.authorization.k8s.io";
 
-export interface SplitRules {
+interface SplitRules {
   namespaced: OperatorRule[];
   cluster: OperatorRule[];
 }
@@ -15,7 +15,7 @@ export interface SplitRules {
  * A Role cannot grant a cluster-scoped resource, and a ClusterRoleBinding grants a namespaced one everywhere. So the
  * cluster's share is only what a rule names; a wildcard reaches the operator's own kinds, but not nodes or namespaces.
  */
-export function splitRules(rules: OperatorRule[], crds: OwnCrd[]): SplitRules {
+function splitRules(rules: OperatorRule[], crds: OwnCrd[]): SplitRules {
   const own = crds.filter(({ namespaced }) => namespaced === false);
   const clusterScoped = [...builtInClusterResources(), ...own];
   const split: SplitRules = { namespaced: [], cluster: rules.filter((rule) => rule.nonResourceURLs) };
@@ -65,7 +65,7 @@ export function renderRbac(args: OperatorApplicationArgs, name: string, subjects
   };
 
   // The same operator may be installed in several namespaces, and a ClusterRole's name is shared by all.
-  const clusterName = whenResolved(args.namespace, (namespace) => `${name}:${String(namespace)}`) as string;
+  const clusterName = derive(args.namespace, (namespace) => `${name}:${namespace}`);
   const places = Array.isArray(watchNamespaces) ? watchNamespaces.map((namespace) => ({ namespace })) : [{}];
   return [
     ...places.flatMap((place) => grant("Role", { name, ...place }, split.namespaced)),

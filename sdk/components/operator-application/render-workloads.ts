@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { field } from "../../drift/object";
 import type { Problems } from "../../input/problems";
 import { didYouMean } from "../../input/spelling";
+import { isDeferred } from "../../policy/inputs";
+import { changeAt, derive, readAt } from "../common/outputs";
 import type { OperatorApplicationArgs, OperatorManifest } from "./args";
-import { changeAt, isDeferred, readAt, whenResolved } from "./deferred";
 import { isWorkload } from "./kinds";
 import { keyOf, type Member } from "./members";
 
@@ -52,7 +53,7 @@ export function withWatchVariable(manifest: OperatorManifest, args: OperatorAppl
 }
 
 function accountOf(manifest: OperatorManifest): unknown {
-  return whenResolved(
+  return derive(
     readAt(manifest, POD_SPEC),
     (spec) => field(spec, "serviceAccountName") || field(spec, "serviceAccount") || undefined,
   );
@@ -60,7 +61,7 @@ function accountOf(manifest: OperatorManifest): unknown {
 
 /** Rules for the namespace's default account would go to every Pod there, so a workload without one gets its own. */
 export function withAccount(manifest: OperatorManifest, name: string): OperatorManifest {
-  const account = whenResolved(accountOf(manifest), (given) => given ?? name);
+  const account = derive(accountOf(manifest), (given) => given ?? name);
   return changeAt(manifest, [...POD_SPEC, "serviceAccountName"], () => account);
 }
 

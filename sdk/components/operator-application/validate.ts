@@ -8,6 +8,7 @@ import {
   matching,
   nonEmptyText,
   objectOf,
+  objectOr,
   oneOf,
   PENDING,
   plain,
@@ -90,8 +91,6 @@ const crdWithScope = objectOf<args.InstalledCrd>({
   name: required(plain(crdName)),
   scope: plain(oneOf("Namespaced", "Cluster")),
 });
-const installedCrd: Check = (problems, path, value) =>
-  (isFields(value) ? crdWithScope : crdName)(problems, path, value);
 
 const policyRule = objectOf<args.OperatorRule>(
   {
@@ -140,14 +139,14 @@ function checkAcross(componentName: string, problems: Problems, value: Fields): 
   }
 }
 
-export function argumentsCheck(componentName: string): Check {
+export function operatorApplicationCheck(componentName: string): Check {
   return objectOf<args.OperatorApplicationArgs>(
     {
       namespace: required(dnsLabel()),
       name: plain(dnsLabel()),
       operator: required(sources({ nonEmpty: true })),
       resources: sources({ nonEmpty: false }),
-      installsCrds: plainList(installedCrd, { unique: true }),
+      installsCrds: plainList(objectOr(crdWithScope, crdName), { unique: true }),
       crdTimeoutSeconds: wholeNumber(1),
       watchNamespaces,
       watchNamespacesEnv: plain(matching(/^[-._a-zA-Z][-._a-zA-Z0-9]*$/, 'Give a name such as "WATCH_NAMESPACE".')),

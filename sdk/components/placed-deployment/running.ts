@@ -1,10 +1,11 @@
 import type { Cluster } from "../../cluster/cluster";
 import { textAt, valueAt, type KubeObject } from "../../drift/object";
-import { InputError } from "../../input/problems";
+import { InputError, Problems } from "../../input/problems";
+import { childPath } from "../../input/spelling";
 
 /** On each cluster's Deployment: the share that it was given, and the cluster's name at the time. */
-export const PLACED_REPLICAS = "plumbline.dev/placed-replicas";
-export const PLACED_IN = "plumbline.dev/placed-in";
+export const PLACED_REPLICAS = "plumbline/placed-replicas";
+export const PLACED_IN = "plumbline/placed-in";
 
 /** What a cluster has of the workload now. */
 export interface Running {
@@ -48,4 +49,22 @@ export async function readRunning(
     }),
   );
   return found;
+}
+
+/**
+ * A child is known by its cluster's name. When a name passes from one cluster to another, the first cluster's Deployment
+ * is taken over by one child, and then deleted as the old version of another.
+ */
+export function refuseReusedNames(subject: string, running: Map<string, Running>, clusters: object): void {
+  const problems = new Problems(subject);
+  for (const [name, { placedIn: former = name }] of running) {
+    // A Deployment that was copied by hand has the annotation too, but then the original is still there.
+    if (!Object.hasOwn(clusters, former) || running.get(former)?.placedIn === former || former === name) continue;
+    problems.add(
+      childPath("clusters", name),
+      `runs the Deployment that was placed in "${former}", which now names another cluster, so the update would ` +
+        `delete it. Rename this cluster in one pulumi up, and give "${former}" to the other in the next.`,
+    );
+  }
+  problems.throwIfAny();
 }

@@ -1,5 +1,5 @@
 import { field, isFields, type Fields, type Location } from "../../drift/object";
-import { startsWith } from "../../drift/path";
+import { formatLocation, startsWith } from "../../drift/path";
 import { Problems } from "../../input/problems";
 import { childPath } from "../../input/spelling";
 import { anyObject, objectOf, oneOf, plain, required, trueOrFalse, wholeNumber, type Check } from "../common/checks";
@@ -71,10 +71,7 @@ export function refuseSecretPlacement(subject: string, secrets: readonly Locatio
   for (const location of secrets) {
     if (!decidesPlacement(location) && !startsWith(["deployment", "metadata", "labels"], location)) continue;
     const fix = "Mark only the values inside it that are secret, or use pulumi.unsecret.";
-    problems.add(
-      location.reduce<string>(childPath, ""),
-      `is secret, but it decides the placement, which is not. ${fix}`,
-    );
+    problems.add(formatLocation(location), `is secret, but it decides the placement, which is not. ${fix}`);
   }
   problems.throwIfAny();
 }

@@ -1,17 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type * as k8s from "@pulumi/kubernetes";
-import * as pulumi from "@pulumi/pulumi";
-import {
-  isFields,
-  textAt,
-  valueAt,
-  withValueAt,
-  type Fields,
-  type KubeObject,
-  type Location,
-} from "../../drift/object";
+import type * as pulumi from "@pulumi/pulumi";
+import { textAt, valueAt, withValueAt, type Fields, type KubeObject, type Location } from "../../drift/object";
 import type { Review } from "../../policy/reviewer";
 import type { Judge } from "../../policy/run";
+import { changeAt } from "../common/outputs";
 import type { PlacedWorkload } from "./args";
 import { PLACEMENT_ANNOTATIONS } from "./rules";
 
@@ -21,31 +14,21 @@ export interface Additions {
   annotations: Record<string, pulumi.Input<string>>;
 }
 
-/** Changes an object that may be an Output. A plain one stays plain, so its secret and unknown parts stay apart. */
-function overlay(base: unknown, change: (fields: Fields) => Fields): unknown {
-  const apply = (value: unknown) => change(isFields(value) ? value : {});
-  return pulumi.Output.isInstance(base) ? base.apply(apply) : apply(base);
-}
-
 /** The arguments of one child Deployment. */
 export function childArguments(
   name: string,
   { metadata, spec }: PlacedWorkload,
   additions: Additions,
 ): k8s.apps.v1.DeploymentArgs {
-  const { replicas, annotations } = additions;
+  const named = changeAt(metadata, ["name"], (own) => own ?? name);
   return {
-    metadata: overlay(metadata, (declared) => ({
-      ...declared,
-      name: declared.name ?? name,
-      annotations: overlay(declared.annotations, (own) => ({ ...own, ...annotations })),
-    })),
-    spec: overlay(spec, (declared) => ({ ...declared, replicas: replicas ?? declared.replicas ?? 1 })),
-  } as k8s.apps.v1.DeploymentArgs;
+    metadata: changeAt(named, ["annotations"], (own) => ({ ...(own as Fields | undefined), ...additions.annotations })),
+    spec: changeAt(spec, ["replicas"], (total) => additions.replicas ?? total ?? 1),
+  };
 }
 
 /** A child with the component's additions taken back. It equals `whole` unless a transform has changed it. */
-export function asWhole(child: KubeObject, whole: KubeObject, { replicas, annotations }: Additions): KubeObject {
+function asWhole(child: KubeObject, whole: KubeObject, { replicas, annotations }: Additions): KubeObject {
   const added: [Location, unknown][] = [
     [["spec", "replicas"], replicas],
     ...Object.entries(annotations).map(([key, value]): [Location, unknown] => [

@@ -31,7 +31,8 @@ export interface PolicyEngineArgs {
    */
   namespace?: pulumi.Input<string>;
   /**
-   * Creates `namespace` as a child, exempt from the policy like the others. It is deleted with the component.
+   * Creates `namespace` as a child, exempt from the policy like the others. It is deleted, with all that is in it, when
+   * this is turned off or the component goes.
    * @default false
    */
   createNamespace?: boolean;

@@ -3,12 +3,12 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Fields } from "../../drift/object";
 import { currentRun, refuseTwins } from "../../policy/run";
 import { checkArguments } from "../common/arguments";
+import { checksum, secretChecksum } from "../common/checksums";
 import { childOptions } from "../common/children";
 import { withoutProviders, type ClusterFacts } from "../common/cluster-description";
 import type { PolicyEngineArgs } from "./args";
 import {
   ACCESS_FILE,
-  checksum,
   DATA_FILE,
   policyFileName,
   PORT,
@@ -40,7 +40,7 @@ export class PolicyEngine extends pulumi.ComponentResource {
   readonly namespace: pulumi.Output<string>;
 
   constructor(name: string, args: PolicyEngineArgs, opts?: pulumi.ComponentResourceOptions) {
-    const subject = `PolicyEngine "${name}"`;
+    const subject = `PolicyEngine ${JSON.stringify(name)}`;
     super(
       "plumbline:index:PolicyEngine",
       name,
@@ -76,8 +76,8 @@ export class PolicyEngine extends pulumi.ComponentResource {
     }
     // OPA reads its files and its token once, so a change has to replace the Pods.
     const annotations = {
-      "checksum/policies": pulumi.output(files).apply(checksum),
-      ...(token !== undefined && { "checksum/token": pulumi.secret(token).apply(checksum) }),
+      "plumbline/policies-checksum": pulumi.output(files).apply(checksum),
+      ...(token !== undefined && { "plumbline/token-checksum": secretChecksum(token, metadata) }),
     };
     const template = {
       metadata: { labels: selector, annotations },

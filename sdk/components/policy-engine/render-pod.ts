@@ -1,5 +1,6 @@
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
+import { restrictedContainerContext, restrictedPodContext } from "../common/restricted";
 import type { PolicyEngineArgs } from "./args";
 import { DEFAULT_IMAGE, POLICY_DIRECTORY, PORT, TLS_DIRECTORY, TOKEN_VARIABLE } from "./render";
 
@@ -17,7 +18,7 @@ export function renderPodSpec(
   return {
     automountServiceAccountToken: false,
     imagePullSecrets,
-    securityContext: { runAsNonRoot: true, runAsUser: USER, seccompProfile: { type: "RuntimeDefault" } },
+    securityContext: restrictedPodContext({ runAsUser: USER }),
     containers: [
       {
         name: "opa",
@@ -30,11 +31,7 @@ export function renderPodSpec(
         resources,
         readinessProbe: health,
         livenessProbe: { ...health, timeoutSeconds: 5 },
-        securityContext: {
-          allowPrivilegeEscalation: false,
-          readOnlyRootFilesystem: true,
-          capabilities: { drop: ["ALL"] },
-        },
+        securityContext: restrictedContainerContext({ readOnlyRootFilesystem: true }),
         volumeMounts: [
           { name: "policies", mountPath: POLICY_DIRECTORY, readOnly: true },
           ...(tls ? [{ name: "tls", mountPath: TLS_DIRECTORY, readOnly: true }] : []),

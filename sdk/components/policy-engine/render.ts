@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
-import { isFields, withValueAt, type Fields } from "../../drift/object";
+import { withValueAt, type Fields } from "../../drift/object";
+import { stableJson } from "../common/checksums";
 import { clusterDocuments, type ClusterFacts } from "../common/cluster-description";
 
 export const DEFAULT_IMAGE = "openpolicyagent/opa:1.17.0";
@@ -35,19 +35,8 @@ allow if {
 `;
 }
 
-/** With sorted keys, so that reordering the program's properties does not restart the engine. */
-function stableJson(value: unknown): string {
-  const sorted = (_key: string, entry: unknown) =>
-    isFields(entry) ? Object.fromEntries(Object.entries(entry).sort(([a], [b]) => (a < b ? -1 : 1))) : entry;
-  return JSON.stringify(value, sorted);
-}
-
 export function renderData(data: Fields = {}, clusters?: Record<string, ClusterFacts>): string {
   return stableJson(clusters ? withValueAt(data, ["kubernetes", "clusters"], clusterDocuments(clusters)) : data);
-}
-
-export function checksum(value: unknown): string {
-  return createHash("sha256").update(stableJson(value)).digest("hex");
 }
 
 export interface ServerSettings {

@@ -3,6 +3,7 @@ import type { Problems } from "../../input/problems";
 import { childPath } from "../../input/spelling";
 import {
   anyObject,
+  containerResources,
   isKnown,
   listOf,
   mapOf,
@@ -66,7 +67,7 @@ export const policyEngineCheck = objectOf<PolicyEngineArgs>(
     image: nonEmptyText,
     imagePullSecrets: listOf(objectOf({ name: required(dnsSubdomain()) })),
     replicas: wholeNumber(1),
-    resources: objectOf({ requests: anyObject, limits: anyObject, claims: listOf(anyObject) }),
+    resources: containerResources,
     regoVersion: oneOf("v0", "v1"),
     token,
     tlsSecretName: dnsSubdomain(),

@@ -1,8 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import { describeRef, field, groupOf, type Fields, type KubeObject, type ObjectRef } from "../../drift/object";
 import { isMocked } from "../../guard/runtime";
+import { uniqueHookName } from "../common/children";
 import { ORIGINAL_KIND } from "./from-manifest";
-import type { Context } from "./lookups";
+import type { Site } from "./site";
 
 /** Before an update, the provider merges each manager whose name starts like this into its own. */
 const PULUMI_MANAGER = "pulumi-kubernetes";
@@ -38,8 +39,8 @@ export function releasePatch({ metadata }: KubeObject): Fields[] | undefined {
   return [{ op: "replace", path: "/metadata/resourceVersion", value: resourceVersion }, ...patch];
 }
 
-async function release(context: Context, ref: ObjectRef): Promise<void> {
-  const cluster = await context.cluster();
+async function release(site: Site, ref: ObjectRef): Promise<void> {
+  const cluster = await site.cluster();
   if (cluster === undefined) throw new Error(`Cannot adopt ${describeRef(ref)}: there is no cluster.`);
   for (let attempt = 1; ; attempt++) {
     const live = await cluster.get(ref);
@@ -55,12 +56,10 @@ async function release(context: Context, ref: ObjectRef): Promise<void> {
   }
 }
 
-let hooksMade = 0;
-
 /** Options that import one of the controller's objects, and release it just before the update that follows. */
-export function adoptionOptions(context: Context, ref: Required<ObjectRef>): pulumi.CustomResourceOptions {
+export function adoptionOptions(site: Site, ref: Required<ObjectRef>): pulumi.CustomResourceOptions {
   const id = `${ref.namespace}/${ref.name}`;
   if (isMocked()) return { import: id };
-  const hook = new pulumi.ResourceHook(`plumbline-adopt-${ref.kind}-${id}-${++hooksMade}`, () => release(context, ref));
+  const hook = new pulumi.ResourceHook(uniqueHookName("adopt"), () => release(site, ref));
   return { import: id, hooks: { beforeUpdate: [hook] } };
 }

@@ -1,32 +1,26 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { PATCH_FORCE } from "../../drift/marks";
 import type { Fields, KindRef } from "../../drift/object";
+import { secretChecksum } from "../common/checksums";
 import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
 import { manifestChild, type ManifestChild } from "../common/manifest-child";
+import { mergeMaps, type StringMap } from "../common/outputs";
 import { adoptionOptions } from "./adoption";
-import type { Context } from "./lookups";
 import { PROPERTIES_FILE, renderPodSpec, servingStrategy } from "./render-pod";
-import { checksum } from "./render-properties";
 import { AGGREGATE_TO_EDIT, editorRoleName, editorRules } from "./render-role";
 import { ingressAnnotations, ingressSpec, servicePorts, type Route } from "./render-routes";
 import { storageLabels } from "./render-storage";
 import type { Named, Resolved } from "./resolve";
+import type { Site } from "./site";
 import { CLEANER_SUFFIX, CONFIG_SUFFIX, DEFAULT_REPLICAS, selectorLabels } from "./spec";
 
 type Dependencies = pulumi.Resource[] | Promise<pulumi.Resource[]>;
-type TextMap = pulumi.Input<Record<string, pulumi.Input<string>> | undefined>;
 
+const CONFIG_CHECKSUM = "plumbline/config-checksum";
 const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" };
 const ORIGINAL_KINDS = ["Deployment", "Service", "VirtualService", "EnvoyFilter"];
-
-/** Later maps win. Plain maps are merged key by key, so that one unknown value leaves the others known. */
-function merge(...maps: TextMap[]): pulumi.Input<Record<string, pulumi.Input<string>>> | undefined {
-  const given = maps.filter((map) => map !== undefined);
-  if (given.length === 0) return undefined;
-  const join = (parts: unknown[]) => Object.assign({}, ...parts) as Record<string, string>;
-  return given.some((map) => pulumi.Output.isInstance(map)) ? pulumi.all(given).apply(join) : join(given);
-}
 
 /** Creates the children of one server. */
 export class Children {
@@ -34,7 +28,7 @@ export class Children {
   private readonly selector: Record<string, pulumi.Input<string>>;
 
   constructor(
-    private readonly context: Context,
+    private readonly site: Site,
     private readonly name: string,
     private readonly args: Named,
     private readonly resolved: Resolved,
@@ -83,7 +77,7 @@ export class Children {
     const ignoreChanges = ["spec.clusterIP"];
     // The provider would wait for an endpoint that never comes.
     const skipWait = this.args.replicas === 0 ? { "pulumi.com/skipAwait": "true" } : undefined;
-    const inputs = { metadata: { ...metadata, annotations: merge(skipWait, metadata.annotations) }, spec };
+    const inputs = { metadata: { ...metadata, annotations: mergeMaps(skipWait, metadata.annotations) }, spec };
     return new k8s.core.v1.Service(this.name, inputs, { ...options, ignoreChanges });
   }
 
@@ -96,7 +90,7 @@ export class Children {
   ingress(): k8s.networking.v1.Ingress {
     const { route } = this.resolved;
     const { metadata, options } = this.prepare({ apiVersion: "networking.k8s.io/v1", kind: "Ingress" });
-    const annotations = merge(metadata.annotations, route.apply(ingressAnnotations));
+    const annotations = mergeMaps(metadata.annotations, route.apply(ingressAnnotations));
     const inputs = { metadata: { ...metadata, annotations }, spec: route.apply(ingressSpec) };
     return new k8s.networking.v1.Ingress(this.name, inputs, options);
   }
@@ -104,7 +98,7 @@ export class Children {
   routeObject(kind: KindRef, render: (route: Route) => Fields): ManifestChild {
     const { metadata, extra } = this.prepare(kind);
     const manifest = { ...kind, metadata, spec: this.resolved.route.apply(render) };
-    return manifestChild(this.context.component, this.name, manifest, extra);
+    return manifestChild(this.site.component, this.name, manifest, extra);
   }
 
   /** Create it last: it covers the kinds made so far. */
@@ -112,14 +106,14 @@ export class Children {
     const { name, namespace, labels, annotations } = this.args;
     const metadata = {
       name: pulumi.all([name, namespace]).apply((parts) => editorRoleName(...parts)),
-      labels: merge(labels, this.selector, AGGREGATE_TO_EDIT),
+      labels: mergeMaps(labels, this.selector, AGGREGATE_TO_EDIT),
       annotations,
     };
     const inputs = { metadata, rules: editorRules(this.kinds) };
     return new k8s.rbac.v1.ClusterRole(
       `${this.name}-editor`,
       inputs,
-      childOptions(this.context.component, { dependsOn: this.dependsOn() }),
+      childOptions(this.site.component, { dependsOn: this.dependsOn() }),
     );
   }
 
@@ -140,26 +134,24 @@ export class Children {
     const metadata = {
       name: this.suffixed(suffix),
       namespace,
-      labels: merge(labels, this.selector),
+      labels: mergeMaps(labels, this.selector),
       // A preview's dry run comes before the controller's fields are released, and would conflict with them.
-      annotations: merge(adopted ? { "pulumi.com/patchForce": "true" } : undefined, annotations),
+      annotations: mergeMaps(adopted ? { [PATCH_FORCE]: "true" } : undefined, annotations),
     };
     const ref = { ...kind, name: name as string, namespace: namespace as string };
-    const extra = { dependsOn: this.dependsOn(after), ...(adopted ? adoptionOptions(this.context, ref) : {}) };
-    return { metadata, extra, options: childOptions(this.context.component, extra) };
+    const extra = { dependsOn: this.dependsOn(after), ...(adopted ? adoptionOptions(this.site, ref) : {}) };
+    return { metadata, extra, options: childOptions(this.site.component, extra) };
   }
 
-  private template(selector: TextMap, reader: boolean): k8s.types.input.core.v1.PodTemplateSpec {
+  private template(selector: StringMap, reader: boolean): k8s.types.input.core.v1.PodTemplateSpec {
     const { name, namespace, labels, podLabels, podAnnotations, azure } = this.args;
     const { server, keysInSecret, secretFile } = this.resolved;
-    const digest = () =>
-      pulumi.unsecret(
-        pulumi.all([secretFile, namespace, name]).apply(([file, ...salt]) => checksum(file, salt.join("/"))),
-      );
+    const checksum =
+      keysInSecret.length > 0 ? { [CONFIG_CHECKSUM]: secretChecksum(secretFile, { namespace, name }) } : undefined;
     return {
       metadata: {
-        labels: merge(labels, azure && pulumi.output(azure).apply(storageLabels), podLabels, selector),
-        annotations: merge(podAnnotations, keysInSecret.length > 0 ? { "checksum/config": digest() } : undefined),
+        labels: mergeMaps(labels, azure && pulumi.output(azure).apply(storageLabels), podLabels, selector),
+        annotations: mergeMaps(podAnnotations, checksum),
       },
       spec: server.apply(({ given, spec }) => renderPodSpec(given, spec, { reader, keysInSecret })),
     };

@@ -3,12 +3,12 @@ import { settle } from "../common/arguments";
 import { PENDING } from "../common/checks";
 import { enforcePrediction, predictPod, readLimitRanges } from "../common/limit-ranges";
 import { checkHeapFits, formatMebibytes, heapFor } from "./heap";
-import type { Context } from "./lookups";
 import type { Named } from "./resolve";
+import type { Site } from "./site";
 import { defaultResources } from "./spec";
 
 /** The server accepts a Deployment whose Pods it will refuse, and `pulumi up` would then wait ten minutes for them. */
-export async function checkLimits({ component, subject }: Context, args: Named): Promise<void> {
+export async function checkLimits({ component, subject }: Site, args: Named): Promise<void> {
   const { name, resources = defaultResources(), initContainers, limitCheck } = args;
   const ranges = await readLimitRanges(component, args);
   const prediction = await predictPod({ containers: [{ name, resources }], initContainers }, ranges);

@@ -1,31 +1,17 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { Cluster } from "../../cluster/cluster";
 import { InputError, Problems } from "../../input/problems";
 import { urnOf } from "../../guard/props";
 import { isMocked } from "../../guard/runtime";
+import { unknownValue } from "../common/outputs";
 import { ARTIFACT_CONFIG_MAP, readArtifactRepository, type ArtifactRepository } from "./artifact-repository";
+import type { Site } from "./site";
 import * as storage from "./validate-storage";
 
-/** What the component needs in order to read the cluster and to speak in its own name. */
-export interface Context {
-  component: pulumi.ComponentResource;
-  subject: string;
-  /** Undefined under mocks, when rendering to files, and in a preview whose cluster is not known yet. */
-  cluster(): Promise<Cluster | undefined>;
-  /** Whether the user gave `dependsOn`, so that what a preview misses may yet be created. */
-  hasDependencies: boolean;
-}
-
-/** Returned from an `apply`, this makes its Output unknown. The SDK exports it but leaves it out of its types. */
-function unknown<T>(): T {
-  return (pulumi as unknown as { unknown: T }).unknown;
-}
-
-export function providerNamespace({ cluster, subject }: Context): pulumi.Output<string> {
+export function providerNamespace({ cluster, subject }: Site): pulumi.Output<string> {
   return pulumi.output(cluster()).apply((found) => {
     if (found !== undefined || isMocked()) return found?.defaultNamespace ?? "default";
-    if (pulumi.runtime.isDryRun()) return unknown<string>();
+    if (pulumi.runtime.isDryRun()) return unknownValue<string>();
     throw new InputError(subject, [{ path: "namespace", message: "is missing, and there is no cluster to ask." }]);
   });
 }
@@ -47,13 +33,13 @@ function repositoryIn(subject: string, namespace: string, configMap: unknown): A
   return repository;
 }
 
-async function readRepository(context: Context, namespace: string): Promise<ArtifactRepository> {
-  const { subject, component } = context;
+async function readRepository(site: Site, namespace: string): Promise<ArtifactRepository> {
+  const { subject, component } = site;
   const source = `ConfigMap ${namespace}/${ARTIFACT_CONFIG_MAP}`;
   const preview = pulumi.runtime.isDryRun();
-  const cluster = await context.cluster();
+  const cluster = await site.cluster();
   if (cluster === undefined) {
-    if (preview) return unknown();
+    if (preview) return unknownValue();
     throw noBucket(subject, `there is no cluster to read ${source} from`);
   }
   const configMap = await cluster
@@ -67,26 +53,22 @@ async function readRepository(context: Context, namespace: string): Promise<Arti
       (found) => found === undefined,
       () => false,
     );
-  if (!preview || !(context.hasDependencies || (await namespaceIsNew()))) {
+  if (!preview || !(site.hasDependencies || (await namespaceIsNew()))) {
     throw noBucket(subject, `${source} does not exist`);
   }
   await pulumi.log.warn(`${subject}: ${source} does not exist yet, so the bucket is not known.`, component);
-  return unknown();
+  return unknownValue();
 }
 
 /** The bucket that Kubeflow has configured for a namespace. */
-export function kubeflowRepository(
-  context: Context,
-  name: string,
-  namespace: string,
-): pulumi.Output<ArtifactRepository> {
+export function kubeflowRepository(site: Site, name: string, namespace: string): pulumi.Output<ArtifactRepository> {
   if (isMocked()) {
     // Read as a resource, so that the user's mocks can supply it.
     const id = `${namespace}/${ARTIFACT_CONFIG_MAP}`;
-    const { metadata, data } = k8s.core.v1.ConfigMap.get(`${name}-artifacts`, id, { parent: context.component });
-    return pulumi.output({ metadata, data }).apply((configMap) => repositoryIn(context.subject, namespace, configMap));
+    const { metadata, data } = k8s.core.v1.ConfigMap.get(`${name}-artifacts`, id, { parent: site.component });
+    return pulumi.output({ metadata, data }).apply((configMap) => repositoryIn(site.subject, namespace, configMap));
   }
   // The URN resolves once all of `dependsOn` exists. As an Output it would make the result depend on every child.
-  const repository = urnOf(context.component).then(() => readRepository(context, namespace));
+  const repository = urnOf(site.component).then(() => readRepository(site, namespace));
   return pulumi.output(repository);
 }

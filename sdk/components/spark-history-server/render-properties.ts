@@ -1,4 +1,3 @@
-import { scryptSync } from "node:crypto";
 import { formatMebibytes, parseMebibytes } from "./heap";
 import type { Storage } from "./render-storage";
 import { prefixOf, type Given, type SparkHistoryServerSpec } from "./spec";
@@ -84,9 +83,4 @@ export function propertiesFile(properties: Record<string, string | undefined>): 
     .sort()
     .map((key) => (properties[key] === undefined ? "" : `${key}=${escape(String(properties[key]))}\n`))
     .join("");
-}
-
-/** Rolls the Pods when the file changes. Anyone who can read a Pod sees it, so it is salted and slow to guess at. */
-export function checksum(file: string, salt: string): string {
-  return scryptSync(file, salt, 12).toString("hex");
 }

@@ -1,4 +1,5 @@
 import { groupOf, type KindRef } from "../../drift/object";
+import { pluralOf } from "../common/names";
 
 export const AGGREGATE_TO_EDIT = { "rbac.authorization.kubeflow.org/aggregate-to-kubeflow-edit": "true" };
 
@@ -10,10 +11,9 @@ export function editorRoleName(name: string, namespace: string): string {
 /** Rules for exactly the kinds that the component made. */
 export function editorRules(kinds: readonly KindRef[]) {
   const verbs = ["create", "delete", "get", "list", "patch", "update", "watch"];
-  const plural = ({ kind }: KindRef) => kind.toLowerCase() + (kind.endsWith("s") ? "es" : "s");
   return [...new Set(kinds.map(groupOf))].sort().map((group) => ({
     apiGroups: [group],
-    resources: [...new Set(kinds.filter((kind) => groupOf(kind) === group).map(plural))].sort(),
+    resources: [...new Set(kinds.filter((kind) => groupOf(kind) === group).map(({ kind }) => pluralOf(kind)))].sort(),
     verbs,
   }));
 }

@@ -3,9 +3,10 @@ import { settle } from "../common/arguments";
 import type { SparkHistoryServerArgs } from "./args";
 import { claimLogs, claimRoute } from "./collisions";
 import { checkLimits } from "./limit-check";
-import { kubeflowRepository, type Context } from "./lookups";
+import { kubeflowRepository } from "./lookups";
 import { changesLogs, propertiesFile, suggestsCredential } from "./render-properties";
 import { placesOf, type Route } from "./render-routes";
+import type { Site } from "./site";
 import { addressOf, withDefaults, type Given, type SparkHistoryServerSpec } from "./spec";
 
 /** The checked arguments, with a name and a namespace. */
@@ -31,21 +32,21 @@ function splitSparkConf(sparkConf: Named["sparkConf"] = {}) {
   };
 }
 
-function resolveRoute(context: Context, args: Named): pulumi.Output<Route> {
+function resolveRoute(site: Site, args: Named): pulumi.Output<Route> {
   const { name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress } = args;
   return pulumi.output({ name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress }).apply((given) => {
     const route = { ...given, ...addressOf(given) };
-    claimRoute(context, placesOf(route));
+    claimRoute(site, placesOf(route));
     return route;
   });
 }
 
-function resolveLocation(context: Context, componentName: string, args: Named) {
+function resolveLocation(site: Site, componentName: string, args: Named) {
   const { namespace, bucket, logDirectory, volumeClaim, s3 } = args;
   return pulumi.output({ namespace, bucket, logDirectory, volumeClaim, s3 }).apply((given) => {
     const named = (given.bucket ?? given.logDirectory ?? given.volumeClaim) !== undefined;
     if (named) return pulumi.output<Pick<Given, "bucket" | "s3">>({ bucket: given.bucket, s3: given.s3 });
-    return kubeflowRepository(context, componentName, given.namespace).apply((found) => ({
+    return kubeflowRepository(site, componentName, given.namespace).apply((found) => ({
       bucket: found.bucket,
       s3: given.s3 ?? found.s3,
     }));
@@ -53,21 +54,21 @@ function resolveLocation(context: Context, componentName: string, args: Named) {
 }
 
 /** Waits for the arguments and the lookups, in groups, so that one unknown or secret value affects little else. */
-export function resolve(context: Context, componentName: string, args: Named): Resolved {
+export function resolve(site: Site, componentName: string, args: Named): Resolved {
   const { open, secret } = splitSparkConf(args.sparkConf);
   const notForPods = { labels: undefined, annotations: undefined, podLabels: undefined, podAnnotations: undefined };
   const forPods = pulumi.output({ ...args, ...notForPods, sparkConf: open, limitRanges: undefined });
-  const location = resolveLocation(context, componentName, args);
-  const server = pulumi.all([forPods, location, checkLimits(context, args)]).apply(([rest, found]) => {
+  const location = resolveLocation(site, componentName, args);
+  const server = pulumi.all([forPods, location, checkLimits(site, args)]).apply(([rest, found]) => {
     const given = { ...rest, ...found } as Given;
     const spec = withDefaults(given);
     const { claimName, subPath = "" } = given.volumeClaim ?? {};
     const directory = claimName === undefined ? spec.logDirectory : `${spec.namespace}/${claimName}/${subPath}`;
     const shared = claimName !== undefined || /^(?!file:)\w+:/.test(directory);
-    if (shared && changesLogs(args)) claimLogs(context, directory.replace(/\/+$/, ""));
+    if (shared && changesLogs(args)) claimLogs(site, directory.replace(/\/+$/, ""));
     return { given, spec };
   });
-  const route = resolveRoute(context, args);
+  const route = resolveRoute(site, args);
   const secretFile = pulumi.output(secret).apply(propertiesFile);
   const passed = settle([route, server, secretFile]);
   return { route, server, keysInSecret: Object.keys(secret).sort(), secretFile, passed };

@@ -2,16 +2,18 @@ import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { clusterOf } from "../../guard/connection";
 import { checkArguments } from "../common/arguments";
+import { providerOf } from "../common/children";
 import type { ManifestChild } from "../common/manifest-child";
 import type { SparkHistoryServerArgs } from "./args";
 import { Children } from "./children";
 import { argsFromManifest } from "./from-manifest";
-import { providerNamespace, type Context } from "./lookups";
+import { providerNamespace } from "./lookups";
 import { changesLogs } from "./render-properties";
 import { destinationRuleSpec, envoyFilterSpec, httpRouteSpec, urlOf, virtualServiceSpec } from "./render-routes";
 import { resolve } from "./resolve";
+import type { Site } from "./site";
 import { DEFAULT_REPLICAS, routingOf, type SparkHistoryServerSpec } from "./spec";
-import { checkServer } from "./validate";
+import { sparkHistoryServerCheck } from "./validate";
 
 export interface SparkManifestOptions extends pulumi.ComponentResourceOptions {
   /**
@@ -68,16 +70,16 @@ export class SparkHistoryServer extends pulumi.ComponentResource {
 
   constructor(name: string, args: SparkHistoryServerArgs, opts?: pulumi.ComponentResourceOptions) {
     super("plumbline:index:SparkHistoryServer", name, {}, opts);
-    const context: Context = {
+    const site: Site = {
       component: this,
-      subject: `SparkHistoryServer "${name}"`,
-      cluster: () => clusterOf(this.getProvider("kubernetes:core/v1:Pod")),
+      subject: `SparkHistoryServer ${JSON.stringify(name)}`,
+      cluster: () => clusterOf(providerOf(this)),
       hasDependencies: [opts?.dependsOn ?? []].flat().length > 0,
     };
-    const identity = { name: args?.name ?? name, namespace: args?.namespace ?? providerNamespace(context) };
-    const checked = checkArguments(context.subject, { ...args, ...identity }, checkServer);
-    const resolved = resolve(context, name, checked);
-    const children = new Children(context, name, checked, resolved);
+    const identity = { name: args?.name ?? name, namespace: args?.namespace ?? providerNamespace(site) };
+    const checked = checkArguments(site.subject, { ...args, ...identity }, sparkHistoryServerCheck);
+    const resolved = resolve(site, name, checked);
+    const children = new Children(site, name, checked, resolved);
     const several = (checked.replicas ?? DEFAULT_REPLICAS) > 1;
 
     if (resolved.keysInSecret.length > 0) this.configSecret = children.secret();

@@ -77,7 +77,7 @@ export interface SparkVolumeClaimArgs {
   /** An existing PersistentVolumeClaim. The component never creates or deletes it. */
   claimName: Input<string>;
   /**
-   * The directory of the volume that holds the logs.
+   * The directory of the volume that holds the logs, and nothing else: the cleaner deletes other old files too.
    * @default the volume's root
    */
   subPath?: Input<string>;

@@ -17,13 +17,17 @@ export const size = rule((value) => parseMebibytes(value) !== undefined, 'Give a
 
 /** An option may hold a password, so messages leave it out. */
 const javaOption: Check = (problems, path, value) => {
-  if (typeof value !== "string") text(problems, path, value);
+  if (!isKnown(value)) return;
+  if (typeof value !== "string") problems.add(path, "is not a string. Give one whole option to an entry.");
   else if (value.includes("Xmx")) problems.add(path, `holds Xmx. ${USE_HEAP}`);
   else if (value.startsWith("-Dspark.")) problems.add(path, "sets a Spark property. Put it in sparkConf.");
   else if (!value.startsWith("-")) problems.add(path, 'does not start with "-". Give one whole option to an entry.');
 };
 
-export const javaOptions = listOf(javaOption);
+export const javaOptions: Check = (problems, path, value) => {
+  if (!isKnown(value) || Array.isArray(value)) listOf(javaOption)(problems, path, value);
+  else problems.add(path, "is not a list. Give one whole option to an entry.");
+};
 
 const ARGUMENT_FOR_PROPERTY: Fields = {
   "spark.history.fs.logDirectory": "logDirectory",

@@ -81,7 +81,7 @@ export const volumeClaim = objectOf<SparkVolumeClaimArgs>({
   mountPath: matching(/^\/(?!tmp\/?$)[^:]+$/, 'Give an absolute path without ":", other than / and /tmp.'),
 });
 
-export const LOCATIONS = ["bucket", "logDirectory", "volumeClaim"] as const;
+const LOCATIONS = ["bucket", "logDirectory", "volumeClaim"] as const;
 const SCHEMES = { s3: ["s3a"], gcs: ["gs"], azure: ["abfs", "abfss"] };
 
 /** One place for the logs, and no settings for a store that is not that place. */

@@ -1,18 +1,17 @@
 import { field, isFields, type Fields } from "../../drift/object";
-import { parseQuantity } from "../../drift/quantity";
 import type { Problems } from "../../input/problems";
 import { childPath } from "../../input/spelling";
 import {
   anyObject,
+  containerResources,
   listOf,
-  mapOf,
   matching,
   objectOf,
+  objectOr,
   oneOf,
   PENDING,
   plain,
   required,
-  rule,
   trueOrFalse,
   wholeNumber,
   type Check,
@@ -27,10 +26,6 @@ import * as routing from "./validate-routing";
 import * as storage from "./validate-storage";
 
 const objects = listOf(anyObject);
-
-const quantities = mapOf(
-  rule((value) => (parseQuantity(value)?.nanos ?? -1n) >= 0n, 'Give a quantity such as "500m" or "1Gi".'),
-);
 
 const diskStoreFields = objectOf<SparkDiskStoreArgs>({ maxDiskUsage: options.size, claimName: dnsSubdomain() });
 
@@ -77,7 +72,7 @@ function checkAcross(problems: Problems, _path: string, args: Fields): void {
   }
 }
 
-export const checkServer = objectOf<SparkHistoryServerArgs>(
+export const sparkHistoryServerCheck = objectOf<SparkHistoryServerArgs>(
   {
     image: required(
       matching(/^\S+$/, 'Give an image reference, such as "apache/spark:4.1.2".'),
@@ -88,7 +83,7 @@ export const checkServer = objectOf<SparkHistoryServerArgs>(
     imagePullPolicy: oneOf("Always", "IfNotPresent", "Never"),
     replicas: plain(wholeNumber()),
     serviceAccountName: dnsSubdomain(),
-    resources: objectOf({ requests: quantities, limits: quantities, claims: objects }),
+    resources: containerResources,
     cleaner: plain(
       objectOf<SparkCleanerArgs>({
         enabled: plain(trueOrFalse),
@@ -113,7 +108,7 @@ export const checkServer = objectOf<SparkHistoryServerArgs>(
     heap: options.size,
     javaOptions: options.javaOptions,
     sparkConf: plain(options.sparkConf),
-    diskStore: (problems, path, value) => void (typeof value === "boolean" || diskStoreFields(problems, path, value)),
+    diskStore: objectOr(diskStoreFields, trueOrFalse),
     restricted: trueOrFalse,
     podSecurityContext: anyObject,
     securityContext: anyObject,

@@ -130,6 +130,15 @@ new k8s.yaml.v2.ConfigGroup("group", {
       { type: "Warning", source: { component: "schedulingpolicy" }, involvedObject: { name: "plain" } },
     ]);
   });
+
+  test("a Helm Release is announced as unchecked, also with the guard off", async () => {
+    stack.setProgram(`${imports}
+plumbline.enforceSchedulingPolicy({ url: config.require("url") });
+new k8s.helm.v3.Release("opaque", { chart: "./chart" });`);
+    const { text } = succeeded(await stack.preview({ env: { PLUMBLINE_MODE: "off" } }));
+    expect(text).toContain("Helm Release opaque is not checked by the scheduling policy");
+    expect(asked()).toEqual([]);
+  });
 });
 
 describe("in the program that installs the engine", () => {

@@ -84,6 +84,15 @@ describe("manifests", () => {
     ]);
   });
 
+  test("lose kubectl's copy of themselves, which would show a Secret's values", async () => {
+    const annotations = {
+      "kubectl.kubernetes.io/last-applied-configuration": '{"stringData":{"a":"hunter2"}}',
+      b: "c",
+    };
+    const { objects } = await render({ operator: [object("v1", "Secret", "s", { metadata: { annotations } })] });
+    expect(objects[0].metadata.annotations).toEqual({ b: "c" });
+  });
+
   test("are not changed", async () => {
     const args = { operator: [deployment()], watchNamespacesEnv: "W", application: {}, resources: [widget()] };
     const before = JSON.stringify(args);

@@ -6,7 +6,7 @@ import {
   readRules,
   REPLICA_SET_PREFERENCES,
 } from "../../../sdk/components/placed-deployment/rules";
-import { runningOf } from "../../../sdk/components/placed-deployment/running";
+import { refuseReusedNames, runningOf } from "../../../sdk/components/placed-deployment/running";
 import { refuseSecretPlacement } from "../../../sdk/components/placed-deployment/validate";
 
 const clusters = {
@@ -71,9 +71,21 @@ test.each<[number, Record<string, string>, RegExp]>([
 
 test("the recorded share counts before a scaled spec, and an object that is being deleted runs nothing", () => {
   const live = (metadata: object) => ({ apiVersion: "apps/v1", kind: "Deployment", metadata, spec: { replicas: 9 } });
-  const annotations = { "plumbline.dev/placed-replicas": "2" };
+  const annotations = { "plumbline/placed-replicas": "2" };
   const found = [live({ annotations }), live({}), live({ deletionTimestamp: "2026-01-01T00:00:00Z" })].map(runningOf);
   expect(found.map((running) => running?.replicas)).toEqual([2, 9, undefined]);
+});
+
+test.each<[string, Record<string, string | undefined>, boolean]>([
+  ["nothing has moved", { east: "east", west: undefined }, false],
+  ["a cluster is renamed", { east: "virginia" }, false],
+  ["a Deployment was copied by hand", { east: "east", west: "east" }, false],
+  ["two clusters swap names", { east: "west", west: "east" }, true],
+  ["a renamed cluster's name goes to a new one", { west: "east" }, true],
+])("when %s, with %j as the recorded names, refusal is %s", (_, recorded, refused) => {
+  const running = new Map(Object.entries(recorded).map(([name, placedIn]) => [name, { replicas: 1, placedIn }]));
+  const check = expect(() => refuseReusedNames("web", running, clusters));
+  (refused ? check : check.not).toThrow("now names another cluster");
 });
 
 test.each([

@@ -50,6 +50,13 @@ test("the token is in the Secret alone", async () => {
   ]);
 });
 
+test("a new token restarts the Pods, and its checksum is salted", async () => {
+  const base = await checksums({ token: "hunter2" });
+  expect(await checksums({ token: "hunter2" })).toEqual(base);
+  expect(await checksums({ token: "hunter3" })).not.toEqual(base);
+  expect(await checksums({ token: "hunter2", namespace: "other" })).not.toEqual(base);
+});
+
 test("no other resource can take the name of an exempt child", async () => {
   const twin = () => new k8s.core.v1.ConfigMap("opa-policies", {}, { parent: new PolicyEngine("opa", { policies }) });
   await underMocks(() => expect(twin).toThrow('already has the child kubernetes:core/v1:ConfigMap "opa-policies"'));
@@ -65,6 +72,7 @@ test.each<[any, string]>([
   [{ clusters: { east: { label: {} } } }, 'Did you mean "labels"?'],
   [{ createNamespace: true, namespace: undefined }, "createNamespace needs the name"],
   [{ replicas: 0 }, "replicas: 0 is not valid"],
+  [{ resources: { limits: { memory: "lots" } } }, 'resources.limits.memory: "lots" is not valid'],
   [{ name: "OPA" }, 'name: "OPA" is not valid'],
   [{ token: "two words" }, "token: is not valid."],
   [{ decision: "kubernetes.placement" }, "Give a path below data"],

@@ -69,6 +69,8 @@ test.each([
   { s3: { endpoint: "https://admin:hunter2@minio" } },
   { s3: { accessKeySecret: "AKIA", secretKeySecret: "hunter2" } },
   { javaOptions: ["-Dspark.ssl.keyPassword=hunter2"] },
+  { javaOptions: "-Djavax.net.ssl.keyStorePassword=hunter2" },
+  { javaOptions: [["-Djavax.net.ssl.keyStorePassword=hunter2"]] },
   { publicUrl: "https://me:hunter2@kf.example" },
 ])("a credential in %j is refused without being shown", async (args) => {
   const message = await refusal(args);

@@ -1,0 +1,12 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { Cluster } from "../../cluster/cluster";
+
+/** What the component needs in order to read the cluster and to speak in its own name. */
+export interface Site {
+  component: pulumi.ComponentResource;
+  subject: string;
+  /** Undefined under mocks, when rendering to files, and in a preview whose cluster is not known yet. */
+  cluster(): Promise<Cluster | undefined>;
+  /** Whether the user gave `dependsOn`, so that what a preview misses may yet be created. */
+  hasDependencies: boolean;
+}

@@ -16,6 +16,3 @@ export const MARKS = {
 export const PATCH_FORCE = "pulumi.com/patchForce";
 export const AUTONAMED = "pulumi.com/autonamed";
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
-
-/** In a resource's stored `ignoreChanges`, this path parts the user's own from the guard's, which hide no drift. */
-export const HOLDS_FOLLOW = `metadata.annotations["${MARK_PREFIX}holds"]`;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import type { Checked, Checker, Declaration } from "../check/checker";
+import type { Checker, Declaration } from "../check/checker";
 import { hasStatus } from "../cluster/errors";
 import { compare, DEFAULT } from "../drift/compare";
 import { normalize } from "../drift/declaration";
@@ -8,13 +8,11 @@ import { isPod } from "../drift/kinds";
 import { describeRef, isKubeObject, refOf, withValueAt, type KubeObject } from "../drift/object";
 import { formatPath } from "../drift/path";
 import { conditionalPatch, planRepair } from "../drift/repair";
-import { findingOf } from "../drift/summary";
 import type { Judged, Verdict } from "../drift/verdict";
 import { PULUMI_UPDATER } from "../drift/writers";
-import { describeFinding } from "../report/finding";
 import { refOfId, type Handler } from "./hooks";
 import { keepApart } from "./keep";
-import { sayOnce } from "./log";
+import { report, withShownName } from "./log";
 import { deleted, objectionTo } from "./objections";
 import { readProps } from "./props";
 import { currentMode, currentSettings } from "./runtime";
@@ -32,13 +30,6 @@ export interface Update {
   inPlace?: readonly string[];
 }
 
-export function report(drift: readonly Judged<"drift">[], { result, redactor }: Checked): void {
-  for (const finding of drift.map((judged) => findingOf(judged, redactor))) {
-    const topic = JSON.stringify([describeRef(result), finding.path, finding.live, finding.at]);
-    sayOnce("warn", `drift in ${describeRef(result)}: ${describeFinding(finding)}`, topic);
-  }
-}
-
 /**
  * Runs only when the engine plans an update, and so knows what a transform cannot: that the stack has this resource,
  * under which name, and with which inputs. It repairs in one conditional patch, so a repair that is cut short has
@@ -51,6 +42,7 @@ export function updateHandler(update: Update): Handler {
     // A new namespace or name is a replacement, so the ID differs only where an auto-name was not, or wrongly, found.
     const isExpected = ref.name === update.name;
     const object = { ...declaration.object, metadata: { ...declaration.object.metadata, name: ref.name } };
+    const shown = withShownName(ref, declaration);
     const stored = (await readProps(oldInputs ?? {})).values;
 
     for (let attempt = 1; ; attempt++) {
@@ -58,13 +50,13 @@ export function updateHandler(update: Update): Handler {
       const { result, verdict } = checked;
       const mode = currentMode();
       if (mode === "warn" && (result.status === "error" || result.status === "missing")) return;
-      if (result.error) throw new Error(`${describeRef(ref)} could not be checked: ${result.error}`);
-      if (result.status === "missing") throw new Error(deleted(ref));
+      if (result.error) throw new Error(`${describeRef(shown)} could not be checked: ${result.error}`);
+      if (result.status === "missing") throw new Error(deleted(shown));
       if (verdict === undefined) return;
 
-      const drift = checked.history ? verdict.drift : await confirmed(verdict, stored, checker);
-      report(drift, checked);
-      const objection = objectionTo(drift, ref, mode, currentSettings(), checked.redactor);
+      const drift = await confirmed(verdict, checked.history !== undefined, stored, checker);
+      report(drift, { ...checked, result: { ...result, ...shown } });
+      const objection = objectionTo(drift, shown, mode, currentSettings(), checked.redactor);
       if (objection) throw new Error(objection);
       if (pulumi.runtime.isDryRun() || declaration.partial) return;
       try {
@@ -75,7 +67,7 @@ export function updateHandler(update: Update): Handler {
         const again =
           hasStatus(error, 409) || (error instanceof Error && "uncertain" in error && error.uncertain === true);
         if (!again || attempt === ATTEMPTS) {
-          throw new Error(`${describeRef(ref)} could not be repaired: ${checked.redactor.text(String(error))}`, {
+          throw new Error(`${describeRef(shown)} could not be repaired: ${checked.redactor.text(String(error))}`, {
             cause: error,
           });
         }
@@ -85,14 +77,24 @@ export function updateHandler(update: Update): Handler {
   };
 }
 
-/** With no fingerprint, a difference is drift only if the object differs there from the stored inputs too. */
-async function confirmed({ live, drift }: Verdict, stored: unknown, checker: Checker): Promise<Judged<"drift">[]> {
-  if (!isKubeObject(stored)) return drift;
-  const before = compare(normalize(stored, []).declared, live, await checker.shapeOf(live)).map(({ path }) =>
-    formatPath(path),
+/** What no fingerprint vouches for is drift only if the object differs there from the stored inputs too. */
+async function confirmed(
+  { live, drift }: Verdict,
+  hasFingerprint: boolean,
+  stored: unknown,
+  checker: Checker,
+): Promise<Judged<"drift">[]> {
+  const isSure = ({ change, maybePending }: Judged<"drift">): boolean =>
+    change === "added" || (hasFingerprint && !maybePending);
+  if (!isKubeObject(stored) || drift.every(isSure)) return drift;
+  const before = compare(normalize(stored, []).declared, live, await checker.shapeOf(live)).filter(
+    ({ change }) => change !== "added",
   );
+  const places = before.map(({ path }) => formatPath(path));
+  const differedBefore = ({ path }: Judged<"drift">): boolean =>
+    path.some((_, depth) => places.includes(formatPath(path.slice(0, depth + 1))));
   return drift
-    .filter(({ change, path }) => change === "added" || before.some((other) => formatPath(path).startsWith(other)))
+    .filter((judged) => isSure(judged) || differedBefore(judged))
     .map((judged) => ({ ...judged, maybePending: false }));
 }
 
@@ -111,7 +113,8 @@ async function write({ checker, step, inPlace = [] }: Update, verdict: Verdict, 
     ),
     ...(repairs ? plan.left : verdict.drift),
   ];
-  const marks = plan.patch.length > 0 ? Object.entries(step.marks) : [];
+  // The marks say that the program is deployed, so they wait for the provider's apply unless this write makes that true.
+  const marks = plan.patch.length > 0 && changes.length === pending.length ? Object.entries(step.marks) : [];
   const marked = marks.reduce<KubeObject>(
     (rest, [key, value]) => withValueAt(rest, ["metadata", "annotations", key], value),
     plan.restored,

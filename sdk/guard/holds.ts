@@ -88,7 +88,9 @@ export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Locati
   }
 
   // A refresh copies drift into the state, where the provider would answer it with a replacement.
-  for (const { declaredAt } of patched) {
+  // If the program's change replaces the object anyway, a hold would carry that drift into the new one.
+  const mayBeReplaced = visible.some(({ declaredAt }) => providerReplacesAt(live, declaredAt));
+  for (const { declaredAt } of mayBeReplaced && !isPod(live) ? [] : patched) {
     const anchor = holdable(anchorOf(declaredAt));
     if (providerReplacesAt(live, anchor) && isFree(anchor)) holds.push(anchor);
   }

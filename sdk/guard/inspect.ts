@@ -1,43 +1,34 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Checker, type Declaration } from "../check/checker";
-import { dryRunCreate } from "../check/evidence";
 import type { Cluster } from "../cluster/cluster";
-import { hasStatus } from "../cluster/errors";
 import { expectedToVanish } from "../drift/declaration";
-import { isImageChange } from "../drift/immutable";
-import { isPod } from "../drift/kinds";
 import { PATCH_FORCE } from "../drift/marks";
-import { describeRef, field, refOf, valueAt, type KubeObject } from "../drift/object";
+import { describeRef, type KubeObject } from "../drift/object";
 import { formatLocation, formatPath } from "../drift/path";
-import { mayReplace, planRepair } from "../drift/repair";
 import { unknownLocations, UNKNOWN } from "../drift/unknown";
-import type { Judged } from "../drift/verdict";
-import { report, updateHandler, type Update } from "./before-update";
+import { absentStep } from "./absent";
+import { updateHandler, type Update } from "./before-update";
 import { destinationOf } from "./connection";
 import { beforeUpdate } from "./hooks";
 import { isTakenOver } from "./keep";
 import { locate, type Located } from "./locate";
-import { allSaid, sayOnce } from "./log";
-import { absentToken, Marking } from "./marking";
-import { objectionTo, replacementNotAllowed, replacementRejected, WAY_ROUND } from "./objections";
-import { planStep, replacement, type Findings } from "./plan";
+import { allSaid, sayOnce, withShownName } from "./log";
+import { LEFT_OPEN, Marking } from "./marking";
+import { WAY_ROUND } from "./objections";
+import { planStep } from "./plan";
+import { Objection, review, takesOver } from "./review";
 import { currentMode, currentSettings, perRun } from "./runtime";
 import type { Step } from "./step";
 import type { ChildGuarding, Subject } from "./subject";
 import { warnOfLimits } from "./template-limits";
-import { unreadStep, warnAtEndIfDeleted } from "./unread";
+import { applyWouldFail, imagesInPlace } from "./trials";
+import { unreadStep } from "./unread";
 
 /** A preview is over soon. An update can take long, and the hook reads again before any write. */
 const MAX_AGE_MS = { preview: 60_000, update: 10_000 };
 
-/** The provider makes no dry run of an object that has an unknown input. */
-const LEFT_OPEN = UNKNOWN as unknown as string;
-
 const checkers = perRun(() => new WeakMap<Cluster, Checker>());
 const underWay = perRun(() => new Set<Promise<unknown>>());
-
-/** A reason to stop the run, as opposed to a failure to look. */
-class Objection extends Error {}
 
 /** Reads one resource's object, reports its drift, and says what its registration needs. */
 export async function inspect(subject: Subject, guarding: ChildGuarding): Promise<Step | undefined> {
@@ -121,29 +112,17 @@ async function examine(subject: Subject, marking: Marking, checker: Checker, gua
   if (checked?.verdict === undefined || checked.result.status === "missing") {
     const isMeantToBeGone = checked ? checked.result.status !== "missing" : expectedToVanish(object) !== undefined;
     if (isMeantToBeGone) return unreadStep(subject, marking);
-    if (currentMode() === "warn") {
-      warnAtEndIfDeleted(subject);
-      return unreadStep(subject, marking);
-    }
-    // An update plan would refuse a token that differs between preview and update, unless the preview left it open.
-    const open = pulumi.runtime.isDryRun() && /^(true|1)$/i.test(process.env.PULUMI_EXPERIMENTAL ?? "");
-    const token = { [marking.tokenKey]: open ? LEFT_OPEN : absentToken() };
-    const surely = located.is !== "absent" || located.surely;
-    const replaces =
-      surely && !partial && currentMode() === "repair" && mayReplace(object, currentSettings().allowReplace);
-    const step = replaces
-      ? replacement(marking, token)
-      : withHook({ marks: { ...marking.stamp, ...token }, heldMarks: [] });
-    return { ...step, isAbsent: checked?.live === undefined };
+    const surely = type !== undefined && (located.is !== "absent" || located.surely);
+    return { ...absentStep(subject, marking, surely, withHook), isAbsent: checked?.live === undefined };
   }
 
-  const findings = { ...checked, verdict: checked.verdict };
+  const findings = { ...checked, verdict: checked.verdict, result: withShownName(checked.result, declaration) };
   if (takesOver(subject, findings)) return { marks: marking.stamp, heldMarks: [] };
   const unknowns = unknownLocations(object).map(formatLocation);
   if (unknowns.length > 0) {
     sayOnce(
       "info",
-      `${describeRef(checked.result)}: not checked for drift, since not known yet: ${unknowns.join(", ")}`,
+      `${describeRef(findings.result)}: not checked for drift, since not known yet: ${unknowns.join(", ")}`,
     );
   }
   const replace = await review(subject, findings, checker);
@@ -154,79 +133,4 @@ async function examine(subject: Subject, marking: Marking, checker: Checker, gua
   }
   const needsHook = step.heldMarks.length === 0 || findings.verdict.writers.some(({ entry }) => isTakenOver(entry));
   return needsHook ? withHook(step, { inPlace: inPlace.map(({ path }) => formatPath(path)) }) : step;
-}
-
-/** An import with `patchForce` says that the object is about to change hands, so its differences are the point. */
-function takesOver({ opts, object }: Subject, { history, verdict }: Findings): boolean {
-  const isOurs = history !== undefined || verdict.writers.some(({ role }) => role === "deployer");
-  return Boolean(opts.import) && !isOurs && field(object.metadata.annotations, PATCH_FORCE) === "true";
-}
-
-/** Reports the drift, and stops the run where it must. Resolves to whether the object is to be replaced. */
-async function review(subject: Subject, findings: Findings, checker: Checker): Promise<boolean> {
-  const { verdict, history, result, redactor } = findings;
-  const { live, writers } = verdict;
-  const [mode, settings] = [currentMode(), currentSettings()];
-  if (verdict.drift.length === 0) return false;
-  const replace = mode === "repair" && (await needsReplacement(findings, checker.cluster));
-
-  // Without a record of its deployment, the object may be one that the stack is only about to take on. The hook can tell.
-  const mayBeNew = history === undefined && (subject.partial || !writers.some(({ role }) => role === "deployer"));
-  const isSure = ({ maybePending, unrepairable }: Judged<"drift">): boolean => {
-    if (mode === "warn" || replace || unrepairable || subject.opts.import) return true;
-    // The provider may replace a Pod on its own account, and then no hook runs.
-    return !maybePending && (!mayBeNew || isPod(live));
-  };
-  const sure = verdict.drift.filter(isSure);
-  report(sure, findings);
-  const objection = objectionTo(sure, result, mode, settings, redactor);
-  if (objection) throw new Objection(objection);
-  if (!replace) return false;
-  if (subject.partial || !mayReplace(live, settings.allowReplace)) throw new Objection(replacementNotAllowed(result));
-  const dryRun = findings.dryRun ?? (await dryRunCreate(checker.cluster, verdict.declared, live));
-  if ("rejection" in dryRun && dryRun.rejection)
-    throw new Objection(replacementRejected(result, redactor.text(dryRun.rejection)));
-  return true;
-}
-
-/** A table knows the built-in kinds. For the rest, the server's answer to a dry run of the repair does. */
-async function needsReplacement({ verdict }: Findings, cluster: Cluster): Promise<boolean> {
-  // What may be the program's own change is the provider's to plan.
-  const drift = verdict.drift.filter(({ maybePending }) => !maybePending || isPod(verdict.live));
-  const plan = planRepair({ ...verdict, drift });
-  if (plan.needsReplacement || plan.patch.length === 0 || unknownLocations(plan.restored).length > 0)
-    return plan.needsReplacement;
-  try {
-    await cluster.patch(refOf(verdict.live), {
-      type: "json",
-      body: plan.patch,
-      fieldManager: plan.fieldManager,
-      dryRun: true,
-    });
-    return false;
-  } catch (error) {
-    return (
-      hasStatus(error, 400, 403, 422) && /immutable|may not change|cannot be (changed|updated)/i.test(error.message)
-    );
-  }
-}
-
-/** The provider previews by applying onto the unrepaired object, where one side of a union can clash with the other. */
-async function applyWouldFail({ verdict }: Findings, cluster: Cluster): Promise<boolean> {
-  const { declared, drift, writers } = verdict;
-  if (drift.length === 0 || unknownLocations(declared).length > 0) return false;
-  const fieldManager = writers.find(({ role }) => role === "deployer")?.name ?? "plumbline";
-  return cluster.apply(declared, { fieldManager, force: true, dryRun: true }).then(
-    () => false,
-    (error: unknown) => hasStatus(error, 422),
-  );
-}
-
-/** A webhook that rewrites images may see only new Pods, so a change stays in place only where admission leaves it alone. */
-async function imagesInPlace({ verdict, dryRun }: Findings, cluster: Cluster): Promise<Judged<"pending">[]> {
-  const changes = verdict.pending.filter(isImageChange);
-  if (changes.length === 0) return [];
-  const tried = dryRun ?? (await dryRunCreate(cluster, verdict.declared, verdict.live));
-  if (!("admitted" in tried)) return "rejection" in tried && tried.rejection ? [] : changes;
-  return changes.every(({ liveAt, declared }) => valueAt(tried.admitted, liveAt) === declared) ? changes : [];
 }

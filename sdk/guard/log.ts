@@ -1,5 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { Checked } from "../check/checker";
+import { describeRef, type Location, type ObjectRef } from "../drift/object";
+import { startsWith } from "../drift/path";
+import { MASK } from "../drift/secrets";
+import { findingOf } from "../drift/summary";
+import type { Judged } from "../drift/verdict";
 import { escapeLines } from "../report/escape";
+import { describeFinding } from "../report/finding";
 import { perRun } from "./runtime";
 
 const said = perRun(() => new Map<string, Promise<void>>());
@@ -12,4 +19,22 @@ export function sayOnce(level: "info" | "warn" | "error", message: string, topic
 /** Messages travel one at a time, so a step that fails could otherwise end the run before they are shown. */
 export async function allSaid(): Promise<void> {
   await Promise.all(said().values());
+}
+
+export function report(drift: readonly Judged<"drift">[], { result, redactor }: Checked): void {
+  for (const finding of drift.map((judged) => findingOf(judged, redactor))) {
+    const topic = JSON.stringify([describeRef(result), finding.path, finding.live, finding.at]);
+    sayOnce("warn", `drift in ${describeRef(result)}: ${describeFinding(finding)}`, topic);
+  }
+}
+
+/** An object's name can be a Pulumi secret too. */
+export function withShownName<Ref extends ObjectRef>(
+  ref: Ref,
+  { secrets = [] }: { secrets?: readonly Location[] },
+): Ref {
+  const hidden = (["name", "namespace"] as const).filter(
+    (part) => ref[part] && secrets.some((secret) => startsWith(["metadata", part], secret)),
+  );
+  return { ...ref, ...Object.fromEntries(hidden.map((part) => [part, MASK])) };
 }

@@ -1,8 +1,12 @@
-import { hash, randomBytes } from "node:crypto";
+import { hash } from "node:crypto";
 import { normalize } from "../drift/declaration";
 import { fingerprintOf } from "../drift/fingerprint";
 import { MARKS, PATCH_FORCE } from "../drift/marks";
+import { UNKNOWN } from "../drift/unknown";
 import type { Subject } from "./subject";
+
+/** A token that a preview does not know. The provider makes no dry run of an object that has one. */
+export const LEFT_OPEN = UNKNOWN as unknown as string;
 
 export const shortHash = (text: string): string => hash("sha256", text, "hex").slice(0, 12);
 
@@ -30,16 +34,11 @@ export class Marking {
 
   get fingerprint(): string {
     const { declared, secrets } = normalize(this.subject.object, this.subject.secrets);
-    return fingerprintOf(declared, secrets);
+    return fingerprintOf(declared, secrets, this.subject.opts.ignoreChanges);
   }
 
   /** What every write records. */
   get stamp(): Record<string, string> {
     return { [this.fingerprintKey]: this.fingerprint, ...(this.autoNamed ? { [MARKS.resource]: this.identity } : {}) };
   }
-}
-
-/** Nothing tells the transform which token the stack's state has, so only chance gives a different one. */
-export function absentToken(): string {
-  return `create-${randomBytes(6).toString("hex")}`;
 }

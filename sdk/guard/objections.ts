@@ -2,15 +2,17 @@ import { matchesAnyGlob } from "../drift/glob";
 import { UNRECORDED } from "../drift/judge";
 import { describeRef, type ObjectRef } from "../drift/object";
 import type { Mode, Settings } from "../drift/policy";
+import { leavesNoWriter } from "../drift/record";
 import type { Redactor } from "../drift/secrets";
 import type { Judged } from "../drift/verdict";
 
 export const WAY_ROUND = "To go on without a repair, set PLUMBLINE_MODE=warn.";
 
 /** A change that may be a controller's, which would only make it again. */
-function isContested({ writer, change }: Judged<"drift">, { repairWriters = [] }: Settings): boolean {
-  // A removal or a move never has a writer, and any update by Pulumi would undo it.
-  if (writer ? writer.role === "person" : change === "removed" || change === "reordered") return false;
+function isContested(judged: Judged<"drift">, { repairWriters = [] }: Settings): boolean {
+  const { writer } = judged;
+  // A removal, a move or a scale to zero never has a writer, and any update by Pulumi would undo it.
+  if (writer ? writer.role === "person" : leavesNoWriter(judged)) return false;
   return !matchesAnyGlob([repairWriters].flat(), writer?.name ?? UNRECORDED);
 }
 

@@ -36,18 +36,17 @@ export function planStep(subject: Subject, marking: Marking, { verdict, history 
   const oldToken = textAt(live, "metadata", "annotations", marking.tokenKey) ?? "";
   const acted = mode === "warn" ? [] : drift.filter(({ unrepairable }) => !unrepairable);
   const token = (...flags: (string | false)[]): Record<string, string> => {
-    const state = shortHash(
-      JSON.stringify([oldToken, live.metadata.uid, live.metadata.generation, acted.map(({ liveAt }) => liveAt)]),
-    );
+    // The same in a preview and its update, and yet new when an edit has also put an older token back.
+    const { uid, generation, resourceVersion } = live.metadata;
+    const edits = acted.map(({ liveAt, writer }) => [liveAt, writer?.entry.time]);
+    const state = shortHash(JSON.stringify([oldToken, uid, generation ?? (isPod(live) ? 0 : resourceVersion), edits]));
     return { [marking.tokenKey]: [...flags.filter(Boolean), state].join("-") };
   };
   if (intent.replace) return replacement(marking, token("replace"));
 
   // A change to the program is certain only by the fingerprint, or where the provider is sure to see it too.
   const certain = pending.filter((judged) => judged.certain && (history !== undefined || judged.change !== "added"));
-  const programChanged =
-    certain.length > 0 ||
-    (history?.([]) === "unknown" && !subject.hasUnknowns && (subject.opts.ignoreChanges ?? []).length === 0);
+  const programChanged = certain.length > 0 || (history?.([]) === "changed" && !subject.hasUnknowns);
   const immutable = isPod(live) && !subject.partial ? pending.filter((judged) => isImmutable(judged, live)) : [];
   const replaceOnChanges = [
     ...new Set(immutable.map(({ declaredAt }) => formatLocation(anchorOf(declaredAt).slice(0, 2)))),

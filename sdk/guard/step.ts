@@ -1,12 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Difference } from "../drift/compare";
 import { isBuiltIn, isPod, isSecretData } from "../drift/kinds";
-import { HOLDS_FOLLOW, PATCH_FORCE } from "../drift/marks";
+import { MARKS, PATCH_FORCE } from "../drift/marks";
 import { field, isFields, listAt, withValueAt, type KubeObject, type Location } from "../drift/object";
 import { covers } from "../drift/path-pattern";
 import { rulesFromIgnoreChanges } from "../drift/ignore-rules";
 import { formatLocation } from "../drift/path";
 import { restore, type Undo } from "../drift/restore";
+import { joinIgnoreChanges } from "../drift/stored-ignores";
 import { UNKNOWN } from "../drift/unknown";
 import type { Subject } from "./subject";
 
@@ -45,11 +46,14 @@ export function applyStep(subject: Subject, step: Step | undefined): Pick<Subjec
   const overlaid = { ...overlay(subject.object, overlays), ...status };
   const own = overlaid.metadata.annotations;
   const annotations = typeof own === "symbol" ? own : { ...own, ...step.marks };
-  // Pulumi's ignoreChanges would put the stored input back over the live value.
-  const notOverlaid = (path: string): boolean =>
-    !rulesFromIgnoreChanges([path]).some(({ pattern }) =>
-      overlays.some((kept) => covers(pattern, kept.path, kept.declaredAt)),
-    );
+  const usersOwn = opts.ignoreChanges ?? [];
+  const suspended = usersOwn.filter((path) => isInTheWay(path, step));
+  const identity = suspended.includes("metadata") ? ["metadata.name", "metadata.namespace"] : [];
+  const guardsOwn = [
+    ...[...markHolds(overlaid, step), ...holds].map(formatLocation),
+    ...identity,
+    ...Object.keys(status),
+  ];
   const append = <T>(list: T[] | undefined, hook: T | undefined): T[] | undefined =>
     hook ? [...(list ?? []), hook] : list;
 
@@ -57,14 +61,7 @@ export function applyStep(subject: Subject, step: Step | undefined): Pick<Subjec
     object: withValueAt(overlaid, ANNOTATIONS, annotations),
     secrets: secretsAfter(subject, overlays),
     opts: {
-      ignoreChanges: [
-        ...(opts.ignoreChanges ?? []).filter(notOverlaid),
-        ...new Set([
-          HOLDS_FOLLOW,
-          ...[...markHolds(overlaid, step), ...holds].map(formatLocation),
-          ...Object.keys(status),
-        ]),
-      ],
+      ignoreChanges: joinIgnoreChanges(usersOwn, suspended, guardsOwn),
       replaceOnChanges: [...(opts.replaceOnChanges ?? []), ...(step.replaceOnChanges ?? [])],
       deleteBeforeReplace: opts.deleteBeforeReplace || step.deleteBeforeReplace,
       hooks: {
@@ -75,6 +72,14 @@ export function applyStep(subject: Subject, step: Step | undefined): Pick<Subjec
       },
     },
   };
+}
+
+/** Whether a user's `ignoreChanges` path would put the stored input back over a live value, or over the marks. */
+function isInTheWay(path: string, { overlays = [], heldMarks }: Step): boolean {
+  const [rule] = rulesFromIgnoreChanges([path]);
+  if (rule === undefined) return false;
+  const hidesMarks = heldMarks.length === 0 && path !== "*" && covers(rule.pattern, [...ANNOTATIONS, MARKS.token]);
+  return hidesMarks || overlays.some((kept) => covers(rule.pattern, kept.path, kept.declaredAt));
 }
 
 function markHolds(object: KubeObject, { marks, heldMarks }: Step): Location[] {

@@ -1,15 +1,11 @@
-import { AsyncResource } from "node:async_hooks";
 import { describeRef, textAt } from "../drift/object";
 import { PULUMI_UPDATER } from "../drift/writers";
 import { afterWrite, refOfId } from "./hooks";
 import { sayOnce } from "./log";
 import type { Marking } from "./marking";
-import { deleted } from "./objections";
 import { readProps } from "./props";
-import { perRun } from "./runtime";
 import type { Step } from "./step";
 import type { Subject } from "./subject";
-import { registeredState } from "./urns";
 
 /** The step for an object that was not read: it plans nothing of its own, and marks only a new object. */
 export function unreadStep(subject: Subject, marking: Marking): Step {
@@ -30,26 +26,4 @@ export function unreadStep(subject: Subject, marking: Marking): Step {
     }
   });
   return { marks: marking.stamp, heldMarks: marking.keys, hooks: { afterWrite: hook } };
-}
-
-const absentees = perRun(() => {
-  const subjects: Subject[] = [];
-  process.once(
-    "beforeExit",
-    AsyncResource.bind(() => void Promise.allSettled(subjects.map(warnIfDeleted))),
-  );
-  return subjects;
-});
-
-/** With no step planned no hook runs, so only the end of the run tells a deleted object from a new one. */
-export function warnAtEndIfDeleted(subject: Subject): void {
-  absentees().push(subject);
-}
-
-async function warnIfDeleted(subject: Subject): Promise<void> {
-  const { id } = await registeredState(subject.urn);
-  if (typeof id !== "string" || id === "") return;
-  const ref = refOfId(subject.object, id);
-  const live = await (await subject.cluster())?.get(ref);
-  if (live === undefined || live.metadata.deletionTimestamp) sayOnce("warn", `drift: ${deleted(ref)}`);
 }

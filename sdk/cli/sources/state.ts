@@ -1,6 +1,5 @@
 import type { Declaration } from "../../check/checker";
 import type { ClusterSettings } from "../../cluster/kubeconfig";
-import { HOLDS_FOLLOW } from "../../drift/marks";
 import {
   type Fields,
   type KubeObject,
@@ -13,6 +12,7 @@ import {
   textAt,
   valueAt,
 } from "../../drift/object";
+import { usersIgnoreChanges } from "../../drift/stored-ignores";
 import { fileError } from "../../input/text";
 import { openProperties } from "./state-secrets";
 
@@ -124,19 +124,13 @@ function readResource(resource: Fields, provider: StoredProvider | undefined): S
     object: named(inputs, ref),
     secrets: [...secrets, ...secretOutputs],
     partial: typeName === `${ref.kind}Patch`,
-    ignoreChanges: usersOwn(textsAt(resource, "ignoreChanges")),
+    ignoreChanges: usersIgnoreChanges(textsAt(resource, "ignoreChanges")),
     deployed: {
       outputs: isKubeObject(outputs) ? outputs : undefined,
       fieldManager: textAt(resource, "outputs", "__fieldManager"),
     },
   };
   return { ...stored, declaration };
-}
-
-/** What the guard ignores only quiets the provider: an edit there is still drift. It lists those after a separator. */
-function usersOwn(ignoreChanges: string[]): string[] {
-  const separator = ignoreChanges.indexOf(HOLDS_FOLLOW);
-  return separator === -1 ? ignoreChanges : ignoreChanges.slice(0, separator);
 }
 
 /** The ID is `namespace/name` or `name`. Unlike the inputs, it has a generated name and is never encrypted. */

@@ -1,3 +1,5 @@
+import { plumbline } from "../../support/cli";
+import { tempDirectory } from "../../support/files";
 import { testCluster } from "../../support/cluster";
 import { installCrd } from "../../support/crds";
 import { driftIn, GuardedStack } from "../../support/guarded-stack";
@@ -94,7 +96,7 @@ it("stops for an unknown writer, prints rules that work, and keeps what is ignor
         web: { object: deployment(namespace, "web") },
         own: {
           object: deployment(namespace, "own"),
-          opts: { ignoreChanges: ["spec.template.spec.containers[0].image"] },
+          opts: { ignoreChanges: ["spec.template.spec.containers[0].image", "metadata.annotations"] },
         },
         config: { object: configMap(namespace, "config", { "app.conf": "a", mode: "live" }) },
         account: {
@@ -124,6 +126,7 @@ it("stops for an unknown writer, prints rules that work, and keeps what is ignor
   await cluster.patch(stack.object("web"), { spec: { minReadySeconds: 5 } }, { fieldManager: "tuner" });
   await kubectl("set image deployment/own app=nginx:pinned");
   await kubectl("set env deployment/own DEBUG=1");
+  await kubectl("annotate deployment/own example.com/note=kept");
   await kubectl("autoscale deployment/own --min=1 --max=5");
   await kubectl("scale deployment/own --replicas=3");
   await cluster.patch(stack.object("config"), { data: { "app.conf": "b", mode: "debug" } });
@@ -166,11 +169,27 @@ it("stops for an unknown writer, prints rules that work, and keeps what is ignor
   });
   expect((await cluster.get(stack.object("account"))).imagePullSecrets).toEqual([{ name: "mine" }, generated]);
 
+  expect(own.metadata.annotations["example.com/note"]).toBe("kept");
+
+  // In the stored state, the user's ignoreChanges still count, and the guard's own hide no edit.
+  await cluster.patch(stack.object("config"), { data: { mode: "again" } });
+  const state = JSON.stringify(await stack.stack.export());
+  const cwd = tempDirectory({ "state.json": state });
+  const { stdout } = await plumbline(["diff", "--state", "state.json", "--output", "json"], {
+    cwd,
+    env: stack.stack.env,
+  });
+  const found = JSON.parse(stdout).objects.flatMap(({ name, drift }: any) =>
+    drift.map(({ path }: any) => `${name} ${path}`),
+  );
+  expect(found).toContain("config data.mode");
+  expect(found.filter((line: string) => line.startsWith("own "))).toEqual(["own spec.replicas"]);
+
   // What is kept must also outlast an ordinary update, and be drift again once its rule is gone.
   stack.program.guard = { repairWriters: ["tuner"] };
   podSpecOf(stack.object("web")).containers[0].image = "nginx:1.28";
   const second = succeeded(await stack.run("up"));
-  expect(second.changes).toEqual({ "Deployment web": "update" });
+  expect(second.changes).toEqual({ "Deployment web": "update", "ConfigMap config": "update" });
   const updated = await cluster.get(stack.object("web"));
   expect([updated.spec.replicas, updated.spec.minReadySeconds, updated.spec.template.metadata]).toEqual([
     2,

@@ -50,6 +50,7 @@ it.each([
         [`pod-${variant}`, { object: pod(namespace, `pod-${variant}`) }],
         [`deploy-${variant}`, { object: deployment(namespace, `deploy-${variant}`) }],
       ]),
+      ["deploy-secret", { object: deployment(namespace, "deploy-secret") }],
       ["pod-label", { object: pod(namespace, "pod-label") }],
       ["pod-unlisted", { object: pod(namespace, "pod-unlisted") }],
       ["pod-untouched", { object: pod(namespace, "pod-untouched") }],
@@ -69,6 +70,9 @@ it.each([
         : { spec: { template: { spec: { hostPID: true } } } };
       await cluster.patch(stack.object(name), byHand);
     }
+    podSpecOf(stack.object("deploy-secret")).containers[0].env.push({ name: "TOKEN", value: "secret:hunter2" });
+    // After any other write to the spec, only the stored inputs can tell this addition from a removal.
+    await cluster.kubectl(["rollout", "restart", "deployment/deploy-secret"], { namespace });
     stack.object("pod-label").metadata.labels = { team: "blue" };
     // The provider does not know that this field is immutable.
     stack.object("pod-unlisted").spec.containers[0].envFrom = [{ configMapRef: { name: "settings" } }];
@@ -82,6 +86,7 @@ it.each([
           [`Deployment deploy-${variant}`, "update"],
         ]),
       ),
+      "Deployment deploy-secret": "update",
       "Pod pod-label": "update",
       "Pod pod-unlisted": "replace",
     });
@@ -111,4 +116,26 @@ it.each([
   } finally {
     await webhooks.stop();
   }
+});
+
+it("deploys a return to an earlier value, after the program has adopted a hand edit or dropped its ignoreChanges", async () => {
+  const namespace = await cluster.namespace("return");
+  const stack = await GuardedStack.create({
+    guard: {},
+    resources: {
+      adopted: { object: deployment(namespace, "adopted") },
+      ignored: { object: deployment(namespace, "ignored"), opts: { ignoreChanges: ["spec.replicas"] } },
+    },
+  });
+  succeeded(await stack.run("up"));
+  await cluster.kubectl(["set", "image", "deployment/adopted", "app=nginx:1.28"], { namespace });
+  podSpecOf(stack.object("adopted")).containers[0].image = "nginx:1.28";
+  Object.assign(stack.object("ignored").spec, { replicas: 3, minReadySeconds: 1 });
+  expect(driftIn(succeeded(await stack.run("up")))).toEqual([]);
+
+  podSpecOf(stack.object("adopted")).containers[0].image = "nginx:1.27";
+  stack.program.resources.ignored!.opts = {};
+  expect(driftIn(succeeded(await stack.run("up")))).toEqual([]);
+  expect(podSpecOf(await cluster.get(stack.object("adopted"))).containers[0].image).toBe("nginx:1.27");
+  expect((await cluster.get(stack.object("ignored"))).spec.replicas).toBe(3);
 });

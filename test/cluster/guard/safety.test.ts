@@ -72,15 +72,23 @@ it("masks Pulumi secrets alone, and names the permission that a read needs", asy
   const namespace = await cluster.namespace("secrets");
   const web = deployment(namespace, "web");
   podSpecOf(web).containers[0].env[0].value = "secret:first-hunter2";
-  const stack = await GuardedStack.create({ guard: {}, resources: { web: { object: web } } });
+  const stack = await GuardedStack.create({
+    guard: {},
+    resources: { web: { object: web }, named: { object: configMap(namespace, "secret:name-hunter2") } },
+  });
   succeeded(await stack.run("up"));
   await cluster.kubectl(["set", "env", "deployment/web", "A=second-hunter2", "B=plain", "COPY=x-first-hunter2"], {
     namespace,
   });
 
+  await cluster.patch(configMap(namespace, "name-hunter2"), { data: { extra: "1" } });
+
+  // Pulumi itself shows an object's name, as part of its ID.
+  const besideIds = (text: string) => text.replace(/\[id=.*?\]/g, "");
   const run = succeeded(await stack.run("up", { args: ["--diff"] }));
-  expect(run.text).not.toContain("hunter2");
+  expect(besideIds(run.text)).not.toContain("hunter2");
   expect(driftIn(run).sort()).toEqual([
+    expect.stringMatching(/ConfigMap \S+\/\[secret\]: data\.extra/),
     expect.stringMatching(/env\[name=A\].*\[secret\].*\[secret\]/),
     expect.stringMatching(/env\[name=B\].*"2".*"plain"/),
     expect.stringMatching(/env\[name=COPY\].*x-\[secret\]/),
@@ -89,7 +97,7 @@ it("masks Pulumi secrets alone, and names the permission that a read needs", asy
     { name: "A", value: "first-hunter2" },
     { name: "B", value: "2" },
   ]);
-  expect(JSON.stringify(await stack.stack.export())).not.toContain("hunter2");
+  expect(JSON.stringify(await stack.stack.export())).not.toMatch(/(first|second)-hunter2/);
 
   const blind = await stack.run("preview", { env: { KUBECONFIG: await cluster.kubeconfigFor({ namespace }) } });
   expect(blind.code).not.toBe(0);

@@ -2,7 +2,6 @@
 export { guard, type GuardOptions } from "./guard/guard";
 export type { DriftPolicy, IgnoreRule, Mode } from "./drift/policy";
 export { declaredForm } from "./drift/declared-form";
-export type { Facts as AdmissionFacts } from "./drift/admission";
 export type { Fields, KubeObject, ManagedFieldsEntry, ObjectMeta } from "./drift/object";
 
 export type { LimitCheck, LimitRangeInput } from "./components/common/limit-ranges";

@@ -90,7 +90,9 @@ export class Checker {
         type && this.shapeOf(ref),
       ]);
       live = found;
-      if (!live || !shape) return { result: this.absent(ref, declared), declared, redactor: redactor() };
+      // A TTL deletes a Job's Pods first, and the Job is on its way out meanwhile.
+      const isLeaving = live?.metadata.deletionTimestamp && this.absent(ref, declared).status === "clean";
+      if (!live || !shape || isLeaving) return { result: this.absent(ref, declared), declared, redactor: redactor() };
 
       const given = this.caseOf({ ...declaration, object: declared, secrets }, live, shape);
       const { verdict, dryRun } = await this.judged(given);
@@ -127,7 +129,7 @@ export class Checker {
         fieldManager: deployed?.fieldManager ?? record?.fieldManager,
         personTools: policy.personTools,
       },
-      history: deployed ? () => "same" : historyFrom(record?.fingerprint, declared, secrets),
+      history: deployed ? () => "same" : historyFrom(record?.fingerprint, declared, secrets, declaration.ignoreChanges),
       rules: rulesFor(refOf(declared), policy.ignore ?? [], today),
       ignoreChanges: rulesFromIgnoreChanges(declaration.ignoreChanges ?? []),
       fromManifest: !byPulumi,

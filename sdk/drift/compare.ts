@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { inOpenMap, isBlankScalar, onlyGroups, type Slot } from "./blanks";
 import { isBuiltInDefault } from "./defaults";
+import { isRespelledDuration } from "./duration";
 import { isBuiltIn } from "./kinds";
 import { orderMatters } from "./list-order";
 import { field, isFields, valueAt, type Fields, type KubeObject, type Location } from "./object";
@@ -25,6 +26,8 @@ export interface Difference {
   atomicFrom: number;
   /** Why it changes nothing, whoever wrote it. */
   harmless?: string;
+  /** For `removed`: the server keeps no field of this name. */
+  notInSchema?: boolean;
   /** For `reordered`: the live positions of the declared items, in declared order. */
   order?: number[];
   /** For an added struct or item: its fields, each as an addition. */
@@ -57,6 +60,10 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     };
 
     if (both.length === 0) return empty();
+    // In a built-in map, the server stores a key that has no value as an empty string.
+    if (builtIn && wanted === null && found === "") return empty();
+    if (want === undefined && !isItem && isCompoundDefault(have, place))
+      return [{ ...at(place, "added", undefined, have), harmless: DEFAULT }];
     const isList = both.every(Array.isArray);
     if (isList || (both.every(isFields) && (both.length === 2 || onlyGroups(slot)))) {
       const inner = isList
@@ -67,8 +74,17 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     if (want === undefined) return [added(have, place)];
     if (have === undefined) return [at(place, "removed", want, undefined)];
     const changed = at(place, "changed", want, have);
+    if (!builtIn && isRespelledDuration(want, have))
+      return [{ ...changed, harmless: "another spelling of the same duration" }];
     const respelled = slot.shape.isQuantity && sameQuantity(want, have);
     return [respelled ? { ...changed, harmless: "another spelling of the same quantity" } : changed];
+  }
+
+  /** A custom resource's default may be a list or an object, which the defaults of its own fields then fill. */
+  function isCompoundDefault(value: unknown, place: Place): boolean {
+    const given = place.slot.shape.default;
+    if (builtIn || typeof given !== "object" || given === null || inOpenMap(place.slot)) return false;
+    return values(given, value, place).every(({ harmless }) => harmless);
   }
 
   function added(value: unknown, place: Place): Difference {
@@ -81,7 +97,7 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     if (isDefault) return { ...difference, harmless: DEFAULT };
     if (!isFields(value)) return difference;
     const parts = fields({}, value, place);
-    // A custom resource's `default: {}` makes a struct, which its fields' defaults then fill.
+    // `default: {}` makes a struct, which its fields' defaults then fill.
     const filledIn = isField && isFields(slot.shape.default) && parts.every((part) => part.harmless);
     return filledIn ? { ...difference, harmless: DEFAULT } : { ...difference, parts };
   }
@@ -96,13 +112,15 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     return names.flatMap((name) => {
       const [want, have] = [field(wanted, name), field(found, name)];
       if (want === have || (path.length === 0 && NOT_CONFIGURATION.has(name))) return [];
-      return values(want, have, {
+      const differences = values(want, have, {
         path: [...path, name],
         declaredAt: [...declaredAt, name],
         liveAt: [...liveAt, name],
         atomicFrom,
         slot: { name, shape: slot.shape.field(name), parent: slot, builtIn, depth: path.length },
       });
+      const notInSchema = have === undefined && slot.shape.lacks(name);
+      return notInSchema ? differences.map((difference) => ({ ...difference, notInSchema })) : differences;
     });
   }
 

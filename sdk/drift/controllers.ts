@@ -36,7 +36,12 @@ const JOB_LABELS = ["controller-uid", "job-name"].flatMap((key) => [key, `batch.
 /** Notes that tools keep on an object, which configure nothing. */
 const BOOKKEEPING: Job[] = [
   { reason: "kubectl's bookkeeping", paths: annotations(LAST_APPLIED, "kubernetes.io/change-cause"), anyOwner: true },
-  { reason: "Plumbline's bookkeeping", paths: annotations(...Object.values(MARKS).map((key) => `${key}*`)), anyOwner: true, overwrites: true },
+  {
+    reason: "Plumbline's bookkeeping",
+    paths: annotations(...Object.values(MARKS).map((key) => `${key}*`)),
+    anyOwner: true,
+    overwrites: true,
+  },
   { reason: "Pulumi's bookkeeping", paths: annotations(AUTONAMED), anyOwner: true, overwrites: true },
   {
     reason: "an instruction to Pulumi, which the cluster does not read",
@@ -68,6 +73,15 @@ const DEPLOYERS_LABELS: Job[] = [
       ...labels("app.kubernetes.io/managed-by", "app.kubernetes.io/instance", "argocd.argoproj.io/*"),
       ...labels("*.toolkit.fluxcd.io/*"),
     ],
+  },
+];
+
+/** Counts that the cluster keeps, whoever owns them. A manifest that was exported has an old one. */
+const COUNTERS: Job[] = [
+  {
+    reason: "the controller's count of revisions",
+    paths: annotations("deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"),
+    overwrites: true,
   },
 ];
 
@@ -225,6 +239,20 @@ const CLUSTERS_OWN: Job[] = [
     ],
   },
   {
+    // Without these the tool would no longer know the object for its own.
+    reason: "the deployer's bookkeeping",
+    paths: [
+      ...annotations("meta.helm.sh/release-*", "argocd.argoproj.io/tracking-id"),
+      ...labels("*.toolkit.fluxcd.io/name", "*.toolkit.fluxcd.io/namespace"),
+    ],
+  },
+  {
+    reason: "the deployer's bookkeeping",
+    paths: labels("app.kubernetes.io/managed-by"),
+    when: ({ difference, live }) =>
+      difference.live === "Helm" && live.metadata.annotations?.["meta.helm.sh/release-name"] !== undefined,
+  },
+  {
     reason: "a controller's finalizer",
     paths: ["metadata.finalizers"],
     when: ({ difference }) => /(^|\.)(kubernetes|k8s|cattle)\.io\//.test(String(difference.live)),
@@ -278,5 +306,6 @@ function lookupIn(jobs: Job[]): Lookup {
 
 export const asBookkeeping = lookupIn(BOOKKEEPING);
 export const asDeployersLabel = lookupIn(DEPLOYERS_LABELS);
+export const asCounter = lookupIn(COUNTERS);
 export const asControllersJob = lookupIn(CONTROLLERS);
 export const asClustersOwn = lookupIn(CLUSTERS_OWN);

@@ -17,7 +17,12 @@ const OWNED_BY_FIELD =
   /(^|\.)(metadata|labels|annotations|resources|limits|requests|securityContext|spec|data|strategy)$/;
 
 /** The object without its status and without what the cluster added: what its author would have written. */
-export function declaredForm(live: KubeObject, facts: Facts = {}): KubeObject {
+export function declaredForm(live: KubeObject): KubeObject {
+  return declaredFormGiven(live, {});
+}
+
+/** The same, knowing what admission reads. */
+export function declaredFormGiven(live: KubeObject, facts: Facts): KubeObject {
   const form = restore(live, identityOf(live), clustersPart(live, facts));
   return structuredClone(withoutEmptyGroups(withoutServerFields(form)));
 }

@@ -1,7 +1,9 @@
 import { hash } from "node:crypto";
+import { rulesFromIgnoreChanges } from "./ignore-rules";
 import { field, isFields, textAt, valueAt, type KubeObject, type Location } from "./object";
 import { isOutsider, ownersOf, PULUMI_MANAGERS, writersOf } from "./writers";
 import { overlaps, startsWith } from "./path";
+import { placesIn } from "./path-pattern";
 import { UNKNOWN } from "./unknown";
 
 /** Whether the declaration at a place is still what was last deployed. */
@@ -22,15 +24,20 @@ interface Node {
 
 /**
  * Hashes of a declaration and of its parts, level by level while they fit: `1.<levels>.<hashes>`.
- * Secret values are left out, so nothing can be learnt of them.
+ * Secret values are left out, so nothing can be learnt of them. So are those under `ignoreChanges`, which are not deployed.
  */
-export function fingerprintOf(declared: KubeObject, secrets: readonly Location[]): string {
+export function fingerprintOf(
+  declared: KubeObject,
+  secrets: readonly Location[],
+  ignoreChanges: readonly string[] = [],
+): string {
+  const omitted = [...secrets, ...ignoredPlaces(declared, ignoreChanges)];
   const hashes: string[] = [];
   let levels = 0;
   let nodes: Node[] = [{ label: "", at: [], value: configurationOf(declared) }];
   while (nodes.length > 0 && hashes.length + nodes.length <= MOST_HASHES) {
-    hashes.push(...nodes.map((node) => hashOf(node, secrets)));
-    nodes = nodes.flatMap((node) => (secrets.some((secret) => startsWith(node.at, secret)) ? [] : childrenOf(node)));
+    hashes.push(...nodes.map((node) => hashOf(node, omitted)));
+    nodes = nodes.flatMap((node) => (omitted.some((place) => startsWith(node.at, place)) ? [] : childrenOf(node)));
     levels++;
   }
   return [VERSION, nodes.length === 0 ? "all" : levels, hashes.join("")].join(".");
@@ -57,13 +64,18 @@ export function historyFrom(
   fingerprint: string | undefined,
   declared: KubeObject,
   secrets: readonly Location[],
+  ignoreChanges: readonly string[] = [],
 ): History | undefined {
   const [, depth, text] = /^1\.(all|\d+)\.((?:[\w-]{6})+)$/.exec(fingerprint ?? "") ?? [];
   if (text === undefined) return undefined;
   const hashes = new Set(text.match(/.{6}/g));
   const levels = depth === "all" ? Infinity : Number(depth);
   const root: Node = { label: "", at: [], value: configurationOf(declared) };
-  const unchanged = hashes.has(hashOf(root, secrets));
+  const ignored = ignoredPlaces(declared, ignoreChanges);
+  // The fingerprint may be older than the `ignoreChanges`.
+  const isRecorded = (node: Node): boolean =>
+    hashes.has(hashOf(node, secrets)) || (ignored.length > 0 && hashes.has(hashOf(node, [...secrets, ...ignored])));
+  const unchanged = isRecorded(root);
 
   return (location) => {
     if (secrets.some((secret) => startsWith(location, secret))) return "unknown";
@@ -72,10 +84,14 @@ export function historyFrom(
     for (const step of location) {
       if (valueAt(node.value, [step]) === undefined || node.at.length + 1 >= levels) return "unknown";
       node = childOf(node, step);
-      if (hashes.has(hashOf(node, secrets))) return "same";
+      if (isRecorded(node)) return "same";
     }
     return location.length > 0 && secrets.some((secret) => overlaps(location, secret)) ? "unknown" : "changed";
   };
+}
+
+function ignoredPlaces(declared: KubeObject, ignoreChanges: readonly string[]): Location[] {
+  return rulesFromIgnoreChanges(ignoreChanges).flatMap(({ pattern }) => placesIn(declared, pattern));
 }
 
 /** The name and namespace are left out: they say which object it is, and an auto-name is not known beforehand. */

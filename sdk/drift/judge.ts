@@ -1,15 +1,22 @@
-import { isDeepStrictEqual } from "node:util";
-import { asBuiltInAdmission, LIMIT_RANGER, tokenVolumeOf, type Facts } from "./admission";
+import { asBuiltInAdmission, type Facts } from "./admission";
+import { admissionReason, remainingAfter, wasAdmitted } from "./admitted";
 import { compare, DEFAULT, isInDeclaredAtom, type Difference } from "./compare";
-import { asBookkeeping, asClustersOwn, asControllersJob, asDeployersLabel } from "./controllers";
+import { asBookkeeping, asClustersOwn, asControllersJob, asCounter, asDeployersLabel } from "./controllers";
 import { NO_HISTORY, type History } from "./fingerprint";
 import { ruleCovering, type ActiveRule } from "./ignore-rules";
-import { isPod } from "./kinds";
-import { MARKS } from "./marks";
-import { field, textAt, type KubeObject } from "./object";
+import { valueAt, type KubeObject } from "./object";
 import { claimOf } from "./ownership";
-import { formatPath, startsWith, trailOf } from "./path";
+import {
+  authorsOf,
+  cannotBeEdited,
+  isCopiedBinding,
+  isHeldBinding,
+  isOnRecord,
+  isSentBack,
+  mayBeScaled,
+} from "./record";
 import type { Shape } from "./shape";
+import { autoscalerOf, isDebugContainer, scalesToZero, unrepairable } from "./unrepairable";
 import type { Cause, Judged, Outcome, Verdict } from "./verdict";
 import { isOutsider, ownersOf, writersOf, type Trust, type Writer } from "./writers";
 
@@ -47,18 +54,8 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
   const { facts = {}, admitted } = evidence;
   const writers = writersOf(declared, live, given.trust ?? {});
   const hasDeployer = writers.some(({ role }) => role === "deployer");
-  const unlikeAdmitted =
-    admitted && compare(admitted, live, shape).filter((other) => other.change !== "changed" || !other.harmless);
+  const afterDryRun = remainingAfter(admitted, given);
   let wantsEvidence = false;
-
-  /** The same difference, if it remains when the declaration is replaced by what the server makes of it. */
-  const afterDryRun = (difference: Difference): Difference | undefined =>
-    unlikeAdmitted?.find((other) => {
-      if (difference.change === "removed") return other.change === "removed" && sameRemoval(difference, other);
-      if (other.change === "removed" || (other.change === "reordered") !== (difference.change === "reordered"))
-        return false;
-      return !other.harmless && startsWith(difference.liveAt, other.liveAt);
-    });
 
   /** What the cluster's own rules, a dry run or the stored object say in a difference's favour. */
   function byEvidence(difference: Difference): Outcome | undefined {
@@ -66,6 +63,9 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
     if (reason) return explained("admission", reason);
     if (given.stored && wasAdmitted(difference, given))
       return explained("admission", "admitted so when it was deployed");
+    // In a program, a new field may be waiting for a CRD that the same run updates.
+    if (difference.notInSchema && (given.fromManifest || history(difference.declaredAt) === "same"))
+      return explained("admission", "the server has no such field, and drops it");
     wantsEvidence = true;
     return admitted && !afterDryRun(difference) ? explained("admission", admissionReason(difference, live)) : undefined;
   }
@@ -74,7 +74,9 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
   function deployed(difference: Difference, owners: Writer[]): Outcome {
     const situation = { difference, declared, live, writers };
     const unowned = owners.length === 0 && difference.change === "added";
-    const mayBeJob = unowned || isHeldBinding(difference, live);
+    // Whoever applies `clusterIP: ""` owns the address that is then allocated.
+    const leftBlank = difference.change === "added" && valueAt(declared, difference.declaredAt) !== undefined;
+    const mayBeJob = unowned || leftBlank || isHeldBinding(difference, live);
     const job = mayBeJob ? (asClustersOwn(situation) ?? asControllersJob(situation)) : undefined;
     if (job) return explained("controller", job);
     const label = given.fromManifest ? asDeployersLabel(situation) : undefined;
@@ -93,7 +95,7 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
     const situation = { difference, declared, live, writers };
     const writer = owners.find(({ role }) => role === "person") ?? owners.find(({ role }) => role === "unknown");
     // A copy's writer owns all that the cluster had added to the original.
-    if (!hasDeployer || writer === undefined) {
+    if (!hasDeployer || writer === undefined || isSentBack(difference, writer, live)) {
       const reason =
         asClustersOwn(situation) ?? (isCopiedBinding(difference, writer, live, facts) ? "the scheduler" : undefined);
       if (reason) return explained("controller", reason);
@@ -115,6 +117,18 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
           ? `a dry run might have explained it, but ${evidence.noDryRun}`
           : undefined,
     };
+  }
+
+  /** Someone scaled it and left no record, so only an autoscaler that targets it can speak for it. */
+  function scaled(difference: Difference): Outcome {
+    const autoscaler = autoscalerOf(live, facts);
+    if (autoscaler && (difference.live !== 0 || scalesToZero(autoscaler)))
+      return explained("controller", `scaled by HorizontalPodAutoscaler ${autoscaler.metadata.name}`);
+    const outcome = suspect(difference, []);
+    if (outcome.is !== "drift") return outcome;
+    return facts.autoscalers || difference.live === 0
+      ? { ...outcome, maybePending: false }
+      : explained("controller", "scaled, perhaps by an autoscaler that these credentials may not list");
   }
 
   function byOwners(difference: Difference, owners: Writer[]): Outcome {
@@ -145,7 +159,12 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
       const controller = outsiders.find(({ role }) => role === "unknown");
       if (controller) return explained("controller", `added by ${controller.name}`);
     }
+    const counter = asCounter(situation);
+    if (counter) return explained("controller", counter);
     if (outsiders.length > 0) return suspect(difference, outsiders);
+    const isScaled = owners.length === 0 && mayBeScaled(difference, live) && !cannotBeEdited(difference, live);
+    // One replica is also the default, which a declaration may only now be replacing.
+    if (isScaled && (difference.live !== 1 || past === "same")) return scaled(difference);
     const peer = owners.every(({ role }) => role === "peer") ? owners[0] : undefined;
     if (peer && change !== "added" && past === "unknown" && !given.fromManifest)
       return { is: "pending", certain: false };
@@ -164,7 +183,7 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
     let outcome: Outcome;
     const ignored = ruleCovering(ignoreChanges, difference, managers);
     if (ignored && !difference.harmless) outcome = explained("rule", ignored.reason);
-    else outcome = byOwners(difference, owners);
+    else outcome = byOwners(difference, authorsOf(difference, owners, writers));
     const rule =
       outcome.is === "drift" ? ruleCovering(rules, difference, [outcome.writer?.name ?? UNRECORDED]) : undefined;
     const whole: Judged = { ...difference, owners, ...(rule ? explained("rule", rule.reason) : outcome) };
@@ -199,89 +218,9 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
 /** The name by which rules select a change whose writer is not on record. */
 export const UNRECORDED = "unrecorded";
 
-/** Whether an edit here would have left an owner. */
-function isOnRecord({ path }: Difference, writers: readonly Writer[], live: KubeObject): boolean {
-  // A record kept in another API version names other paths.
-  const inOtherVersion = ({ entry }: Writer): boolean =>
-    entry.apiVersion !== live.apiVersion && !entry.subresource && field(entry.fieldsV1, "f:spec") !== undefined;
-  return (
-    writers.length > 0 &&
-    (path[0] === "metadata" || !writers.some((writer) => isOutsider(writer) && inOtherVersion(writer)))
-  );
-}
-
 function isMetadata({ path }: Difference): boolean {
   return (
     path[0] === "metadata" ||
     (path.at(-3) === "metadata" && ["labels", "annotations"].some((name) => path.at(-2) === name))
   );
-}
-
-function isDebugContainer({ path }: Difference, live: KubeObject): boolean {
-  return isPod(live) && path[1] === "ephemeralContainers";
-}
-
-function cannotBeEdited({ path }: Difference, live: KubeObject): boolean {
-  return path[0] === "spec" && (isPod(live) || live.metadata.generation === 1);
-}
-
-function sameRemoval(a: Difference, b: Difference): boolean {
-  const [parentA, parentB] = [a, b].map(({ path }) => formatPath(path.slice(0, -1)));
-  const [lastA, lastB] = [a.path.at(-1), b.path.at(-1)];
-  if (typeof lastA === "object" && typeof lastB === "object" && parentA === parentB)
-    return isDeepStrictEqual(lastA.key, lastB.key);
-  const [pathA, pathB] = [formatPath(a.path), formatPath(b.path)];
-  return `${pathA}.`.startsWith(`${pathB}.`) || pathA.startsWith(`${pathB}[`);
-}
-
-/** An update that holds the live spec sends the scheduler's choice back, which makes the deployer its owner. */
-function isHeldBinding({ change, path }: Difference, live: KubeObject): boolean {
-  const held = live.metadata.annotations?.[MARKS.token]?.includes("adopted") === true;
-  return held && change === "added" && isPod(live) && trailOf(path) === "spec.nodeName";
-}
-
-/** A Pod made from a copy of a running one names the node that the scheduler had chosen. */
-function isCopiedBinding({ path }: Difference, writer: Writer | undefined, live: KubeObject, facts: Facts): boolean {
-  if (!isPod(live) || trailOf(path) !== "spec.nodeName") return false;
-  if (writer === undefined) return true;
-  const name = tokenVolumeOf(live, facts);
-  const serverSet = [
-    ["spec", "preemptionPolicy"],
-    ["spec", "volumes", { index: 0, item: { name } }],
-  ];
-  return serverSet.some((place) => claimOf(writer.entry, { path: place, atomicFrom: Infinity }));
-}
-
-/** Whether the stored object had the same value, with no outsider behind it. A refresh copies drift there too. */
-function wasAdmitted(difference: Difference, { declared, stored, shape, trust }: Case): boolean {
-  if (stored === undefined || difference.change !== "added") return false;
-  const writers = writersOf(declared, stored, trust ?? {});
-  const path = formatPath(difference.path);
-  const then = compare(declared, stored, shape).find((other) => formatPath(other.path) === path);
-  return (
-    then !== undefined &&
-    isDeepStrictEqual(then.live, difference.live) &&
-    writers.some(({ role }) => role === "deployer") &&
-    !writers.some((writer) => isOutsider(writer) && claimOf(writer.entry, then))
-  );
-}
-
-function admissionReason({ change, path }: Difference, live: KubeObject): string {
-  const trail = trailOf(path);
-  if (change !== "added") return `${change === "changed" ? "rewritten" : change} at admission`;
-  if (/\.resources\.(limits|requests)\./.test(trail) && live.metadata.annotations?.[LIMIT_RANGER])
-    return "LimitRange default";
-  return isPod(live) && trail === "spec.imagePullSecrets" ? "pull secret added at admission" : "added at admission";
-}
-
-function unrepairable(difference: Difference, live: KubeObject, { autoscalers = [] }: Facts): string | undefined {
-  if (isDebugContainer(difference, live))
-    return "a debug container goes only with its Pod, which is not replaced for that";
-  if (trailOf(difference.path) !== "spec.replicas") return undefined;
-  const autoscaler = autoscalers.find(
-    (candidate) =>
-      textAt(candidate, "spec", "scaleTargetRef", "kind") === live.kind &&
-      textAt(candidate, "spec", "scaleTargetRef", "name") === live.metadata.name,
-  );
-  return autoscaler && `left to HorizontalPodAutoscaler ${autoscaler.metadata.name}`;
 }

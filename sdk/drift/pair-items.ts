@@ -64,7 +64,10 @@ export function pairItems(
 }
 
 function namedApart(declared: unknown, live: unknown): boolean {
-  return NAMING_FIELDS.some((name) => field(declared, name) !== UNKNOWN && field(declared, name) !== field(live, name));
+  // The server drops an empty name.
+  return NAMING_FIELDS.some(
+    (name) => field(declared, name) !== UNKNOWN && (field(declared, name) ?? "") !== (field(live, name) ?? ""),
+  );
 }
 
 /** Above zero when one item may be an edit of the other. */

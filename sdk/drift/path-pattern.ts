@@ -1,5 +1,5 @@
 import { matchesGlob } from "./glob";
-import { field, type Location } from "./object";
+import { field, isFields, valueAt, type Location } from "./object";
 import type { Path } from "./path";
 
 type PatternStep = { field: string } | { index: number } | { key: [name: string, value: string][] };
@@ -51,6 +51,15 @@ export function parsePathPattern(text: string): PathPattern {
 
 function unquote(text: string): string {
   return text.startsWith('"') ? String(JSON.parse(text)) : text;
+}
+
+/** The places in a value that a pattern of fields and positions names. */
+export function placesIn(value: unknown, [wanted, ...rest]: PathPattern, at: Location = []): Location[] {
+  if (wanted === undefined) return [at];
+  const steps = Array.isArray(value) ? [...value.keys()] : Object.keys(isFields(value) ? value : {});
+  return steps
+    .filter((step) => covers([wanted], [typeof step === "string" ? step : { index: step, item: undefined }]))
+    .flatMap((step) => placesIn(valueAt(value, [step]), rest, [...at, step]));
 }
 
 /**

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { DEFAULT } from "./compare";
+import { isBuiltInDefault } from "./defaults";
 import { matchesAnyGlob } from "./glob";
 import { isImmutable } from "./immutable";
 import { isPod, namesKind } from "./kinds";
@@ -32,15 +33,9 @@ export interface RepairPlan {
  * @param alsoUndo more differences for the same write
  */
 export function planRepair(verdict: Verdict, alsoUndo: readonly Undo[] = []): RepairPlan {
-  const { declared, live, drift, explained, writers } = verdict;
+  const { declared, live, drift, writers } = verdict;
   const repaired = drift.filter(({ unrepairable }) => !unrepairable);
-  // A changed `type` brings defaults that are invalid beside the declared one.
-  const switched = repaired
-    .filter(({ path }) => path.length > 2 && path.at(-1) === "type")
-    .map(({ liveAt }) => liveAt.slice(0, -1));
-  const stale = explained.filter(
-    ({ harmless, liveAt }) => harmless === DEFAULT && switched.some((union) => startsWith(liveAt, union)),
-  );
+  const stale = staleDefaults(verdict, repaired, alsoUndo);
   const restored = restore(live, declared, [...repaired, ...stale, ...alsoUndo]);
   const deployer = writers.find(({ role, entry }) => role === "deployer" && !entry.subresource)?.name;
   return {
@@ -54,6 +49,28 @@ export function planRepair(verdict: Verdict, alsoUndo: readonly Undo[] = []): Re
     fieldManager:
       deployer === undefined ? "plumbline" : matchesAnyGlob(PULUMI_MANAGERS, deployer) ? PULUMI_UPDATER : deployer,
   };
+}
+
+/** Defaults that the edit brought with it. Left alone, they would be invalid, keep its effect, or bring it back. */
+function staleDefaults(verdict: Verdict, repaired: Judged<"drift">[], more: readonly Undo[]): Undo[] {
+  const { declared, live, explained } = verdict;
+  const unions = repaired
+    .filter(({ path }) => path.length > 2 && path.at(-1) === "type")
+    .map(({ liveAt }) => liveAt.slice(0, -1));
+  // Fields only, so that every list item stays in its place.
+  const fields = [...repaired, ...more].filter(
+    ({ change, liveAt }) => change !== "reordered" && typeof liveAt.at(-1) === "string",
+  );
+  const undone = restore(live, declared, fields);
+  const stale = explained.filter(({ harmless, live: value, declaredAt, liveAt }) => {
+    if (harmless !== DEFAULT) return false;
+    const isDefaultIn = (object: KubeObject): boolean =>
+      isBuiltInDefault({ value, declared, live: object, declaredAt, liveAt });
+    return unions.some((union) => startsWith(liveAt, union)) || (isDefaultIn(live) && !isDefaultIn(undone));
+  });
+  // One default may come from another, as a LimitRange's request does from its limit.
+  const further = stale.filter((judged) => !more.includes(judged));
+  return further.length > 0 ? staleDefaults(verdict, repaired, [...more, ...further]) : stale;
 }
 
 /** An edit inside something injected, whose original value only a new admission can give. */

@@ -84,6 +84,13 @@ export class Shape {
     return shape;
   }
 
+  /** Whether the server drops a field of this name. */
+  lacks(name: string): boolean {
+    const properties = this.keyword("properties");
+    const isOpen = ["additionalProperties", "x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource"];
+    return isFields(properties) && !Object.hasOwn(properties, name) && !isOpen.some((word) => this.keyword(word));
+  }
+
   private keyword(name: string): unknown {
     return this.layers.find((layer) => layer[name] !== undefined)?.[name];
   }

@@ -1,7 +1,7 @@
 import { readFacts } from "../../check/evidence";
 import { type Cluster, connect } from "../../cluster/cluster";
 import { Snapshot } from "../../cluster/snapshot";
-import { declaredForm } from "../../drift/declared-form";
+import { declaredFormGiven } from "../../drift/declared-form";
 import { type KubeObject, describeRef, groupKind, isFields } from "../../drift/object";
 import { MASK } from "../../drift/secrets";
 import { formatYaml } from "../../input/yaml";
@@ -48,7 +48,7 @@ async function read(cluster: Cluster, kindName: string, name: string): Promise<K
   const ref = { ...kind, namespace, name };
   const live = await cluster.get(ref);
   if (live === undefined) throw new CommandError(`There is no ${describeRef(ref)} on ${cluster.server}.`);
-  return masked(declaredForm(live, await readFacts(new Snapshot(cluster), live)));
+  return masked(declaredFormGiven(live, await readFacts(new Snapshot(cluster), live)));
 }
 
 /** The mask is not base64, so applying an exported Secret fails instead of overwriting the real one. */

@@ -52,3 +52,12 @@ it("stays short, and never calls a changed value the same", () => {
   });
   fc.assert(property, { seed: 7, numRuns: 60 });
 });
+
+it("does not record a value that ignoreChanges kept from being deployed", () => {
+  const image = ["spec", "containers", 0, "image"];
+  const ignoreChanges = ["spec.containers[*].image"];
+  const fingerprint = fingerprintOf(deployed, [], ignoreChanges);
+  expect(historyFrom(fingerprint, deployed, [], ignoreChanges)!([])).toBe("same");
+  expect([image, ENV].map(historyFrom(fingerprint, deployed, [])!)).toEqual(["changed", "same"]);
+  expect(historyFrom(fingerprintOf(deployed, []), deployed, [], ignoreChanges)!([])).toBe("same");
+});

@@ -133,7 +133,7 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
 
   function byOwners(difference: Difference, owners: Writer[]): Outcome {
     const situation = { difference, declared, live, writers };
-    const { change, path, harmless } = difference;
+    const { change, harmless } = difference;
     const outsiders = owners.filter(isOutsider);
     const bookkeeping = asBookkeeping(situation);
     if (bookkeeping) return explained("bookkeeping", bookkeeping);

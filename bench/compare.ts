@@ -39,11 +39,27 @@ function judges(cluster: TestCluster, stack: Stack, cases: PreparedCase[]): Reco
       if (step && step.op !== "same" && step.op !== "refresh") return "drift";
       return step?.op === "same" && !said.some(({ severity }) => severity === "error") ? "clean" : "error";
     });
+  // A preview ends at its first error. It runs again without that resource, so that the other cases get their answers.
+  const refreshed = async (): Promise<Answer[]> => {
+    const failed = new Map<string, Answer | undefined>();
+    for (;;) {
+      const excluded = [...failed.keys()].flatMap((urn) => ["--exclude", urn]);
+      const outcome = await stack.preview({ args: ["--refresh", ...excluded], env: FORCE });
+      const answers = planned(outcome);
+      const before = failed.size;
+      for (const { urn = "", severity } of outcome.diagnostics) {
+        const index = cases.findIndex(({ id }) => urn.endsWith(`::${id}`));
+        if (severity === "error" && index >= 0 && !failed.has(urn)) failed.set(urn, answers[index]);
+      }
+      const earlier = (id: string) => [...failed].find(([urn]) => urn.endsWith(`::${id}`))?.[1];
+      if (failed.size === before) return cases.map(({ id }, index) => earlier(id) ?? answers[index] ?? "error");
+    }
+  };
   return {
     "`pulumi preview` with `guard()`": async () => planned(await stack.preview({ env: { BENCH_GUARD: "1" } })),
     "`plumbline diff --stack`": () => diff("--stack", stack.name),
     "`plumbline diff -f`": () => diff("-f", manifestFile(cases.map(({ declared }) => declared))),
-    "`pulumi preview --refresh`": async () => planned(await stack.preview({ args: ["--refresh"], env: FORCE })),
+    "`pulumi preview --refresh`": refreshed,
     "`kubectl diff`": () => kubectl(),
     "`kubectl diff --server-side`": () => kubectl(...SERVER_SIDE),
   };

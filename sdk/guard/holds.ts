@@ -52,16 +52,18 @@ export interface Occasion {
 export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Location[]; overlays: Difference[] } {
   const { declared, live } = verdict;
   const { writing, adopted, left, patched, visible } = occasion;
-  const changing = [...visible.map(narrowest), ...unknownLocations(declared)];
+  const restated = storedButUnholdable([...verdict.explained, ...left]);
+  const changing = [...[...visible, ...(writing ? [] : restated)].map(narrowest), ...unknownLocations(declared)];
   const isFree = (location: Location): boolean => !changing.some((place) => overlaps(place, location));
   // The provider updates a CRD with a PUT, which keeps only what it is given.
   const byPut = groupKind(live) === CRD;
   // The program may give a Secret's keys under `stringData`, where Pulumi would not find them by this path.
   const holdable = (location: Location): Location => (isSecretData(live, location) ? ["data"] : location);
   const holds: Location[] = [];
-  const overlays: Difference[] = [];
+  const overlays: Difference[] = [...restated];
 
   for (const difference of [...verdict.explained, ...left]) {
+    if (restated.includes(difference)) continue;
     const { change, declaredAt, liveAt, harmless } = difference;
     const cause = difference.is === "drift" ? "rule" : difference.cause;
     if (cause === "bookkeeping" || (harmless && change !== "reordered" && isBuiltIn(live) && !adopted)) continue;
@@ -92,7 +94,8 @@ export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Locati
   const mayBeReplaced = visible.some(({ declaredAt }) => providerReplacesAt(live, declaredAt));
   for (const { declaredAt } of mayBeReplaced && !isPod(live) ? [] : patched) {
     const anchor = holdable(anchorOf(declaredAt));
-    if (providerReplacesAt(live, anchor) && isFree(anchor)) holds.push(anchor);
+    const hidesRestated = restated.some((other) => startsWith(other.declaredAt, anchor));
+    if (providerReplacesAt(live, anchor) && isFree(anchor) && !hidesRestated) holds.push(anchor);
   }
   const outermost = holds.filter(
     (hold) => !holds.some((other) => other.length < hold.length && startsWith(hold, other)),
@@ -101,6 +104,29 @@ export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Locati
     holds: outermost,
     overlays: overlays.filter(({ declaredAt }) => !holds.some((hold) => startsWith(declaredAt, hold))),
   };
+}
+
+/**
+ * The provider fails to ignore a difference at a key such as `log-level`, which it spells in two ways. Where its last
+ * apply owns the live value, that value is also the stored one, so putting it into the inputs leaves no difference.
+ */
+function storedButUnholdable(differences: readonly Judged[]): Judged[] {
+  const stored = differences.filter((difference) => {
+    const { change, harmless, owners, atomicFrom, declaredAt } = difference;
+    const applied = owners.some(
+      ({ role, entry }) => role === "deployer" && (change === "changed" || entry.operation === "Apply"),
+    );
+    const isField =
+      (change === "changed" || (change === "added" && atomicFrom === Infinity)) &&
+      narrowest(difference).length === declaredAt.length;
+    return applied && isField && !harmless && !(difference.is === "explained" && difference.cause === "bookkeeping");
+  });
+  const anchors = stored
+    .filter(({ declaredAt }) =>
+      declaredAt.some((step) => typeof step === "string" && /^[^."[\]]*$/.test(step) && /\W/.test(step)),
+    )
+    .map(({ declaredAt }) => anchorOf(declaredAt));
+  return stored.filter(({ declaredAt }) => anchors.some((anchor) => startsWith(declaredAt, anchor)));
 }
 
 /** The narrowest place that Pulumi can name. It names items by position, so a list that has gained or lost one is held whole. */

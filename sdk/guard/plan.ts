@@ -4,7 +4,7 @@ import { isImageChange, isImmutable } from "../drift/immutable";
 import { isPod } from "../drift/kinds";
 import { MARKS, PATCH_FORCE } from "../drift/marks";
 import { textAt, valueAt, type Location } from "../drift/object";
-import { formatLocation } from "../drift/path";
+import { formatLocation, startsWith } from "../drift/path";
 import type { Mode } from "../drift/policy";
 import type { Judged, Verdict } from "../drift/verdict";
 import { isOutsider, ownersOf } from "../drift/writers";
@@ -80,12 +80,15 @@ export function planStep(subject: Subject, marking: Marking, { verdict, history 
     const restored =
       oldToken.includes(RESTORED) && pending.length === 0 && !subject.hasUnknowns ? replacingPlaces(verdict) : [];
     const isSettled = isPod(live) && history?.([]) === "same" && pending.length === 0 && !subject.hasUnknowns;
+    const isOverlaid = (place: Location): boolean => overlays.some(({ declaredAt }) => startsWith(declaredAt, place));
+    const settled = isSettled ? updatableParts(verdict).filter((place) => !isOverlaid(place)) : [];
     // A run that was cut short may have created the new Pod and not stored it. Creating it again must send the same token.
     const echoed = isPod(live) && history !== undefined && /^(replace|create)-/.test(oldToken);
     return {
       marks: { ...marking.stamp, ...(echoed ? { [marking.tokenKey]: oldToken } : {}) },
       heldMarks: marking.keys.filter((key) => !echoed || key !== marking.tokenKey),
-      holds: [...holds, ...restored, ...(isSettled ? updatableParts(verdict) : [])],
+      holds: [...holds, ...restored, ...settled],
+      overlays,
       replaceOnChanges,
       deleteBeforeReplace,
     };

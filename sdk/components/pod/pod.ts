@@ -5,6 +5,7 @@ import type { Explained } from "../../drift/result";
 import { isMocked } from "../../guard/runtime";
 import type { EffectiveResources } from "../../limits/effective";
 import { checkArguments } from "../common/arguments";
+import { unknownValue } from "../common/outputs";
 import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
 import { checkAdmission, refuseCreation, type Admission } from "./admission";
@@ -78,7 +79,7 @@ function injectedOutput(pod: KubernetesPod, admission: Promise<Admission>): pulu
   const result = admission.then(({ secret, spec, limitRanges }) => {
     const injected = live.apply((object) => {
       // A preview that made no dry run only echoes the inputs.
-      if (pulumi.runtime.isDryRun() && !object.metadata?.uid) return unknown<Explained[]>();
+      if (pulumi.runtime.isDryRun() && !object.metadata?.uid) return unknownValue<Explained[]>();
       return injectedBeyond(spec, object as KubeObject, limitRanges);
     });
     return secret ? injected : pulumi.unsecret(injected);
@@ -91,12 +92,7 @@ function effectiveOutput(admission: Promise<Admission>): pulumi.Output<Effective
     if (effective !== undefined) return secret ? pulumi.secret(effective) : effective;
     // Outside a preview nothing may be unknown: there a LimitRange of the program was not readable.
     const unreadable: EffectiveResources = { containers: {}, qosClass: "undetermined", determined: false };
-    return pulumi.runtime.isDryRun() ? unknown<EffectiveResources>() : unreadable;
+    return pulumi.runtime.isDryRun() ? unknownValue<EffectiveResources>() : unreadable;
   });
   return pulumi.output(result);
-}
-
-/** The SDK's marker for a value that a preview does not know. Its typings leave it out. */
-function unknown<T>(): T {
-  return (pulumi as unknown as { unknown: T }).unknown;
 }

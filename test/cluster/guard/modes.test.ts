@@ -98,7 +98,7 @@ it("stops for an unknown writer, prints rules that work, and keeps what is ignor
           object: deployment(namespace, "own"),
           opts: { ignoreChanges: ["spec.template.spec.containers[0].image", "metadata.annotations"] },
         },
-        config: { object: configMap(namespace, "config", { "app.conf": "a", mode: "live" }) },
+        config: { object: configMap(namespace, "config", { "app.conf": "a", "log-level": "info", mode: "live" }) },
         account: {
           object: {
             apiVersion: "v1",
@@ -113,6 +113,7 @@ it("stops for an unknown writer, prints rules that work, and keeps what is ignor
       files: {
         "plumbline.yaml": `ignore:
           - { kind: ConfigMap, path: 'data["app.conf"]', reason: tuned by hand }
+          - { kind: ConfigMap, path: data.log-* }
           - { path: "spec.template.spec.containers[*].env[name=TRACE]", until: 2999-01-01 }
           - { path: "spec.template.spec.containers[*].env[name=OLD]", until: 2001-01-01 }`,
       },
@@ -129,7 +130,9 @@ it("stops for an unknown writer, prints rules that work, and keeps what is ignor
   await kubectl("annotate deployment/own example.com/note=kept");
   await kubectl("autoscale deployment/own --min=1 --max=5");
   await kubectl("scale deployment/own --replicas=3");
-  await cluster.patch(stack.object("config"), { data: { "app.conf": "b", mode: "debug" } });
+  await cluster.patch(stack.object("config"), {
+    data: { "app.conf": "b", "log-level": "trace", "log-file": "x", mode: "debug" },
+  });
   const generated = { name: "app-dockercfg-x7k2p" };
   await cluster.patch(
     stack.object("account"),
@@ -165,7 +168,7 @@ it("stops for an unknown writer, prints rules that work, and keeps what is ignor
   ]);
   expect(await cluster.get(stack.object("config"))).toMatchObject({
     metadata: { uid: configBefore.metadata.uid },
-    data: { "app.conf": "b", mode: "live" },
+    data: { "app.conf": "b", "log-level": "trace", "log-file": "x", mode: "live" },
   });
   expect((await cluster.get(stack.object("account"))).imagePullSecrets).toEqual([{ name: "mine" }, generated]);
 
@@ -199,6 +202,12 @@ it("stops for an unknown writer, prints rules that work, and keeps what is ignor
   expect(podSpecOf(updated).containers[0]).toMatchObject({
     image: "nginx:1.28",
     env: [{ name: "A" }, { name: "B" }, { name: "TRACE" }],
+  });
+  expect((await cluster.get(stack.object("config"))).data).toEqual({
+    "app.conf": "b",
+    "log-level": "trace",
+    "log-file": "x",
+    mode: "live",
   });
   const last = succeeded(await stack.run("preview"));
   expect([last.changes, driftIn(last)]).toEqual([

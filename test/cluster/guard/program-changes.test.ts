@@ -29,6 +29,9 @@ it.each([
         path: `${at}/containers/${index}/image`,
         value: `mirror.test/${containers[index].image.split("/").pop()}`,
       },
+      ...(object.metadata.labels?.["cost-centre"]
+        ? [{ op: "replace", path: "/metadata/labels/cost-centre", value: "rewritten" }]
+        : []),
       ...(containers.length > 1
         ? []
         : [{ op: "add", path: `${at}/containers/0`, value: { name: "proxy", image: "proxy:1" } }]),
@@ -55,6 +58,8 @@ it.each([
       ["pod-unlisted", { object: pod(namespace, "pod-unlisted") }],
       ["pod-untouched", { object: pod(namespace, "pod-untouched") }],
     ]);
+    // The provider cannot be told to ignore a key like this one.
+    resources["pod-untouched"]!.object.metadata.labels = { "cost-centre": "declared" };
     const stack = await GuardedStack.create({ guard: guardedFromStart && {}, resources });
     succeeded(await stack.run("up"));
     stack.program.guard = {};

@@ -41,7 +41,7 @@ export function manifestFile(objects: KubeObject[]): string {
 }
 
 /** Exit code 1 is how a diff says that it found something. */
-export function diffed(finished: Finished): Finished {
+function diffed(finished: Finished): Finished {
   return finished.code === 1 ? finished : succeeded(finished);
 }
 

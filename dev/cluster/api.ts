@@ -4,7 +4,7 @@ import https from "node:https";
 import { text as readText } from "node:stream/consumers";
 import type { KindRef, KubeObject, ObjectRef } from "../../sdk/drift/object";
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,

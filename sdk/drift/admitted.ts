@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { LIMIT_RANGER } from "./admission";
+import type { Case } from "./case";
 import { compare, type Difference } from "./compare";
-import type { Case } from "./judge";
 import { isPod } from "./kinds";
 import type { KubeObject } from "./object";
 import { claimOf } from "./ownership";

@@ -1,4 +1,4 @@
-import { LAST_APPLIED, MARK_PREFIX, MARKS } from "./marks";
+import { LAST_APPLIED, MARKS } from "./marks";
 import { field, groupKind, isFields, listAt, textAt, withValueAt, type KubeObject, type Location } from "./object";
 
 /** Set by the server, so they are no part of a declaration even when it was exported from a cluster. */
@@ -66,11 +66,6 @@ function withImagesChangedInPlace(pod: KubeObject): KubeObject {
     }
   }
   return result;
-}
-
-export function withoutMarks(object: KubeObject): KubeObject {
-  const marks = Object.keys(object.metadata.annotations ?? {}).filter((key) => key.startsWith(MARK_PREFIX));
-  return marks.reduce((rest, key) => withValueAt(rest, ["metadata", "annotations", key], undefined), object);
 }
 
 /** Why an absent object is meant to be gone, if it is. Creating it again would run it again. */

@@ -1,10 +1,11 @@
-import { asBuiltInAdmission, type Facts } from "./admission";
+import { asBuiltInAdmission } from "./admission";
 import { admissionReason, remainingAfter, wasAdmitted } from "./admitted";
+import type { Case, Evidence } from "./case";
 import { compare, DEFAULT, isInDeclaredAtom, type Difference } from "./compare";
 import { asBookkeeping, asClustersOwn, asControllersJob, asCounter, asDeployersLabel } from "./controllers";
-import { NO_HISTORY, type History } from "./fingerprint";
-import { ruleCovering, type ActiveRule } from "./ignore-rules";
-import { valueAt, type KubeObject } from "./object";
+import { NO_HISTORY } from "./fingerprint";
+import { ruleCovering } from "./ignore-rules";
+import { valueAt } from "./object";
 import { claimOf } from "./ownership";
 import {
   authorsOf,
@@ -15,36 +16,9 @@ import {
   isSentBack,
   mayBeScaled,
 } from "./record";
-import type { Shape } from "./shape";
 import { autoscalerOf, isDebugContainer, scalesToZero, unrepairable } from "./unrepairable";
 import type { Cause, Judged, Outcome, Verdict } from "./verdict";
-import { isOutsider, ownersOf, writersOf, type Trust, type Writer } from "./writers";
-
-/** What is known beyond the two objects. It is gathered only for objects that need it. */
-export interface Evidence {
-  facts?: Facts;
-  /** What the server makes of the declaration, by a dry run. */
-  admitted?: KubeObject;
-  /** Why there was no dry run. */
-  noDryRun?: string;
-}
-
-export interface Case {
-  declared: KubeObject;
-  live: KubeObject;
-  shape: Shape;
-  trust?: Trust;
-  history?: History;
-  rules?: readonly ActiveRule[];
-  /** Unlike rules, these also hide a change to the declaration. */
-  ignoreChanges?: readonly ActiveRule[];
-  /** The declaration is a patch: it speaks only for the fields that it has. */
-  partial?: boolean;
-  /** The declaration is a manifest, to which the deployer adds labels of its own. */
-  fromManifest?: boolean;
-  /** The object as the deployer last saw it. */
-  stored?: KubeObject;
-}
+import { isOutsider, ownersOf, writersOf, type Writer } from "./writers";
 
 const explained = (cause: Cause, reason: string): Outcome => ({ is: "explained", cause, reason });
 

@@ -82,7 +82,7 @@ async function examine(subject: Subject, marking: Marking, checker: Checker, gua
   const located: Located =
     marking.autoNamed && !importedName
       ? locate(subject, marking, await checker.snapshot.list(object, namespace))
-      : { is: "found", name: object.metadata.name || importedName || "", confirmed: true };
+      : { is: "found", name: object.metadata.name || importedName || "" };
   const named = (name: string): KubeObject => ({ ...object, metadata: { ...object.metadata, name, namespace } });
   const program = { fingerprintKey: marking.fingerprintKey };
   const name = located.is === "found" ? located.name : undefined;

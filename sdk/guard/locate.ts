@@ -4,8 +4,7 @@ import type { Marking } from "./marking";
 import type { Subject } from "./subject";
 
 export type Located =
-  /** `confirmed` is false when only its name suggests that it is this resource's. */
-  | { is: "found"; name: string; confirmed: boolean }
+  | { is: "found"; name: string }
   | { is: "ambiguous"; names: string[] }
   /** `surely` is false when some object might be this resource's under an earlier URN. */
   | { is: "absent"; surely: boolean };
@@ -20,12 +19,10 @@ export function locate(subject: Subject, marking: Marking, objects: readonly Kub
       !object.metadata.deletionTimestamp &&
       (generateName ? object.metadata.generateName === generateName : mark(object, AUTONAMED) === "true"),
   );
-  const choose = (matches: KubeObject[], confirmed: boolean): Located | undefined => {
+  const choose = (matches: KubeObject[]): Located | undefined => {
     const [first, ...others] = matches.map(nameOf);
     if (first === undefined) return undefined;
-    return others.length === 0
-      ? { is: "found", name: first, confirmed }
-      : { is: "ambiguous", names: [first, ...others] };
+    return others.length === 0 ? { is: "found", name: first } : { is: "ambiguous", names: [first, ...others] };
   };
   const usualSuffix = /-[0-9a-z]{8}$/;
   const hasPrefix = (object: KubeObject): boolean =>
@@ -41,10 +38,8 @@ export function locate(subject: Subject, marking: Marking, objects: readonly Kub
   );
 
   const found =
-    choose(
-      candidates.filter((object) => mark(object, MARKS.resource) === marking.identity),
-      true,
-    ) ?? choose(unmarked.filter(hasPrefix), false);
+    choose(candidates.filter((object) => mark(object, MARKS.resource) === marking.identity)) ??
+    choose(unmarked.filter(hasPrefix));
   if (found) return found;
   if (possible.length > 0) return { is: "ambiguous", names: possible.map(nameOf) };
   const { fingerprint } = marking;

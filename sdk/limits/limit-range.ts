@@ -2,7 +2,7 @@ import { field, isFields, listAt, textAt, valueAt } from "../drift/object";
 import type { Quantity } from "../drift/quantity";
 import { readResourceList, SIDES, type Amount, type Requirements } from "./amounts";
 
-export const BOUNDS = ["min", "max", "maxLimitRequestRatio"] as const;
+const BOUNDS = ["min", "max", "maxLimitRequestRatio"] as const;
 
 /** One constraint of a LimitRange on one resource. */
 export interface Bound {

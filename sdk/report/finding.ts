@@ -14,7 +14,7 @@ export function describeValues({ declared, live }: Finding): { declared?: string
 }
 
 /** `by kubectl-edit at 2025-01-02T03:04:05Z`, or nothing where the server recorded no writer. */
-export function describeWriter({ by, at }: Finding): string {
+function describeWriter({ by, at }: Finding): string {
   return by === undefined ? "" : escapeText(`by ${by}${at === undefined ? "" : ` at ${at}`}`);
 }
 

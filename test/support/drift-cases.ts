@@ -42,7 +42,7 @@ export function loadCases(): DriftCase[] {
 }
 
 /** Whether a Kubernetes of this minor version can run the case. */
-export function runsOn({ since = "1.0" }: DriftCase, minorVersion: number): boolean {
+function runsOn({ since = "1.0" }: DriftCase, minorVersion: number): boolean {
   return Number(since.split(".")[1]) <= minorVersion;
 }
 

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { POD_SPEC_FIELDS } from "./native-fields";
 
-export const POD_TYPE = "kubernetes:core/v1:Pod";
+const POD_TYPE = "kubernetes:core/v1:Pod";
 
 /**
  * The usual options. Those that mean nothing to a component go to the child Pod: `import`, `ignoreChanges`,

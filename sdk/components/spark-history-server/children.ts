@@ -12,8 +12,8 @@ import { PROPERTIES_FILE, renderPodSpec, servingStrategy } from "./render-pod";
 import { AGGREGATE_TO_EDIT, editorRoleName, editorRules } from "./render-role";
 import { ingressAnnotations, ingressSpec, servicePorts, type Route } from "./render-routes";
 import { storageLabels } from "./render-storage";
-import type { Named, Resolved } from "./resolve";
-import type { Site } from "./site";
+import type { Resolved } from "./resolve";
+import type { Named, Site } from "./site";
 import { CLEANER_SUFFIX, CONFIG_SUFFIX, DEFAULT_REPLICAS, selectorLabels } from "./spec";
 
 type Dependencies = pulumi.Resource[] | Promise<pulumi.Resource[]>;

@@ -3,8 +3,7 @@ import { settle } from "../common/arguments";
 import { PENDING } from "../common/checks";
 import { enforcePrediction, predictPod, readLimitRanges } from "../common/limit-ranges";
 import { checkHeapFits, formatMebibytes, heapFor } from "./heap";
-import type { Named } from "./resolve";
-import type { Site } from "./site";
+import type { Named, Site } from "./site";
 import { defaultResources } from "./spec";
 
 /** The server accepts a Deployment whose Pods it will refuse, and `pulumi up` would then wait ten minutes for them. */

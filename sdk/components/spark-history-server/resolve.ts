@@ -1,16 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { settle } from "../common/arguments";
-import type { SparkHistoryServerArgs } from "./args";
 import { claimLogs, claimRoute } from "./collisions";
 import { checkLimits } from "./limit-check";
 import { kubeflowRepository } from "./lookups";
 import { changesLogs, propertiesFile, suggestsCredential } from "./render-properties";
 import { placesOf, type Route } from "./render-routes";
-import type { Site } from "./site";
+import type { Named, Site } from "./site";
 import { addressOf, withDefaults, type Given, type SparkHistoryServerSpec } from "./spec";
-
-/** The checked arguments, with a name and a namespace. */
-export type Named = SparkHistoryServerArgs & { name: pulumi.Input<string>; namespace: pulumi.Input<string> };
 
 export interface Resolved {
   route: pulumi.Output<Route>;

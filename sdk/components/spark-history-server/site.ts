@@ -1,5 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
+import type { SparkHistoryServerArgs } from "./args";
 
 /** What the component needs in order to read the cluster and to speak in its own name. */
 export interface Site {
@@ -10,3 +11,6 @@ export interface Site {
   /** Whether the user gave `dependsOn`, so that what a preview misses may yet be created. */
   hasDependencies: boolean;
 }
+
+/** The checked arguments, with a name and a namespace. */
+export type Named = SparkHistoryServerArgs & { name: pulumi.Input<string>; namespace: pulumi.Input<string> };

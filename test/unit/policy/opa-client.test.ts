@@ -7,6 +7,8 @@ import { askEngine, retryDelay } from "../../../sdk/policy/opa-client";
 import { reply, useFakeEngine, type Respond } from "./fake-engine";
 
 const engine = useFakeEngine();
+// A request that timed out may arrive during a later test, which must not count it.
+const slowEngine = useFakeEngine();
 const pod = { apiVersion: "v1", kind: "Pod", metadata: { name: "web" } };
 const folder = mkdtempSync(join(tmpdir(), "plumbline-policy-"));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -32,9 +34,9 @@ describe.each([
   const path = `/${api}/data/kubernetes/placement`;
   const decide = (document: unknown) => reply(200, api === "v1" ? { result: document, decision_id: "1" } : document);
 
-  function ask(script: Respond[], timeout?: number) {
-    engine.script = script;
-    const url = engine.origin + path;
+  function ask(script: Respond[], timeout?: number, asked = engine) {
+    asked.script = script;
+    const url = asked.origin + path;
     const endpoint =
       route === "url"
         ? endpointOf({ url, token: "s3cret\n", retryBackoff: 1, timeout })
@@ -109,7 +111,7 @@ describe.each([
     ["no answer", () => undefined],
     ["an answer that never ends", (response) => response.writeHead(200).write("{")],
   ])("%s denies at the time limit", async (_name, respond) => {
-    await expect(ask([respond], 50)).rejects.toThrow("did not answer within 50 ms");
+    await expect(ask([respond], 50, slowEngine)).rejects.toThrow("did not answer within 50 ms");
   });
 });
 

@@ -60,7 +60,7 @@ const PLAN = { ...plans(IN_PLACE, "update"), ...plans({ ...REPLACED, ...REPLACED
 let stack: PodStack;
 let webhooks: Webhooks;
 let before: Record<string, string>;
-let runs: Record<"first" | "preview" | "off" | "up" | "last", Outcome>;
+let runs: Record<"first" | "preview" | "off" | "up" | "next" | "last", Outcome>;
 
 function declare(changed: object) {
   const pods = Object.entries(ALL).map(([name, [old, now]]) => [
@@ -86,7 +86,14 @@ beforeAll(async () => {
   const off = await stack.preview({ env: { PLUMBLINE_MODE: "off" } });
   declare(ALL);
   const preview = await stack.preview();
-  runs = { first, preview, off, up: await stack.up(), last: await stack.preview({ args: ["--refresh"] }) };
+  runs = {
+    first,
+    preview,
+    off,
+    up: await stack.up(),
+    next: await stack.preview(),
+    last: await stack.preview({ args: ["--refresh"] }),
+  };
 });
 
 afterAll(() => webhooks?.stop());
@@ -139,7 +146,8 @@ test("injected still lists what the cluster added after an update in place", asy
   expect(paths("meshed-label")).toEqual(paths("meshed"));
 });
 
-test("the next preview, with a refresh, is quiet", () => {
+test("the next preview is quiet, with and without a refresh", () => {
+  expect(succeeded(runs.next).changes).toEqual({});
   expect(succeeded(runs.last).changes).toEqual({});
 });
 
@@ -147,20 +155,22 @@ test("Pods that were changed in place can be changed again, in place or not", as
   const pods = Object.fromEntries(
     Object.entries(ALL).map(([name, [, now]]) => [name, { args: { containers: [app], ...now } }]),
   );
-  const replacedBy = async (changed: Record<string, object>) => {
+  const changesBy = async (changed: Record<string, object>) => {
     for (const [name, args] of Object.entries(changed)) Object.assign(pods[name]!.args, args);
     stack.declare(pods);
-    const { changes } = succeeded(await stack.up());
-    // With no refresh, the provider may repeat an update whose result it stored from a stale cache.
-    return Object.keys(changes).filter((step) => changes[step] !== "update");
+    return succeeded(await stack.up()).changes;
   };
   const second = {
     image: container({ image: "app:1" }),
     "image-and-label": { hostname: "other" },
     "image-of-init": { labels: { added: "1" } },
   };
-  expect(await replacedBy(second)).toEqual(["Pod image-and-label"]);
-  expect(await replacedBy({ "image-of-init": init({ image: "init:3" }) })).toEqual([]);
+  expect(await changesBy(second)).toEqual({
+    "Pod image": "update",
+    "Pod image-and-label": "replace",
+    "Pod image-of-init": "update",
+  });
+  expect(await changesBy({ "image-of-init": init({ image: "init:3" }) })).toEqual({ "Pod image-of-init": "update" });
 
   expect((await stack.live("image")).spec.containers[0].image).toBe("app:1");
   expect((await stack.live("image-and-label")).spec.containers[0].image).toBe("app:2");

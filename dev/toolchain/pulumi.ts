@@ -60,7 +60,7 @@ export async function pulumiTools(): Promise<PulumiTools> {
 async function build(program: GoProgram): Promise<string> {
   const { name, requires, main, linkerFlags = "", env } = program;
   const hash = createHash("sha256").update(JSON.stringify(program)).digest("hex").slice(0, 10);
-  const activity = `Building ${name} from its Go modules (once; up to 10 minutes on two cores)`;
+  const activity = `Building ${name} from its Go modules (once; it can take 10 minutes on two cores)`;
   const directory = await cached(path.join("go", `${name}-${hash}`), activity, async (cwd) => {
     if (!findOnPath("go")) throw new Error("Install Pulumi (https://www.pulumi.com/docs/install/), or Go to build it.");
     const go = (...args: string[]) => mustRun("go", args, { cwd, env: { GOWORK: "off", ...env } });

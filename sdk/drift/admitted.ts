@@ -17,13 +17,23 @@ export function remainingAfter(
   { live, shape }: Case,
 ): (difference: Difference) => Difference | undefined {
   const remaining = admitted ? compare(admitted, live, shape) : [];
+  // An addition is not admission's if it lacks a part that admission would give it.
+  const isCutShort = ({ change, liveAt }: Difference): boolean =>
+    change === "added" &&
+    remaining.some(
+      (other) =>
+        other.change === "removed" &&
+        !other.harmless &&
+        other.liveAt.length > liveAt.length &&
+        startsWith(other.liveAt, liveAt),
+    );
   return (difference) =>
     remaining.find((other) => {
       if (difference.change === "removed") return other.change === "removed" && sameRemoval(difference, other);
       if (other.change === "removed" || (other.change === "reordered") !== (difference.change === "reordered"))
         return false;
       return !other.harmless && startsWith(difference.liveAt, other.liveAt);
-    });
+    }) ?? (isCutShort(difference) ? difference : undefined);
 }
 
 function sameRemoval(a: Difference, b: Difference): boolean {

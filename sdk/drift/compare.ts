@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { inOpenMap, isBlankScalar, onlyGroups, type Slot } from "./blanks";
-import { isBuiltInDefault } from "./defaults";
+import { defaultItems, isBuiltInDefault } from "./defaults";
 import { isRespelledDuration } from "./duration";
 import { isBuiltIn } from "./kinds";
 import { orderMatters } from "./list-order";
@@ -64,6 +64,7 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     if (builtIn && wanted === null && found === "") return empty();
     if (want === undefined && !isItem && isCompoundDefault(have, place))
       return [{ ...at(place, "added", undefined, have), harmless: DEFAULT }];
+    if (isShortenedDefault(want, have, place)) return [at(place, "added", undefined, have)];
     const isList = both.every(Array.isArray);
     if (isList || (both.every(isFields) && (both.length === 2 || onlyGroups(slot)))) {
       const inner = isList
@@ -85,6 +86,15 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     const given = place.slot.shape.default;
     if (builtIn || typeof given !== "object" || given === null || inOpenMap(place.slot)) return false;
     return values(given, value, place).every(({ harmless }) => harmless);
+  }
+
+  /** A default list that has lost items is one addition. Item by item, what is left would pass for the default. */
+  function isShortenedDefault(want: unknown, have: unknown, place: Place): boolean {
+    const { shape } = place.slot;
+    if (!Array.isArray(have) || shape.listKeys || shape.isSet) return false;
+    const given = builtIn ? defaultItems(declared, place.declaredAt) : want === undefined && shape.default;
+    if (!Array.isArray(given) || given.length <= have.length) return false;
+    return items(given, have, place).every(({ change, harmless }) => harmless || change === "removed");
   }
 
   function added(value: unknown, place: Place): Difference {

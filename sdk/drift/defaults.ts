@@ -175,26 +175,14 @@ const BY_KIND: Record<string, Record<string, Test>> = {
       return sameQuantity(sources.find(Boolean), found.value);
     },
   },
-  "NetworkPolicy.networking.k8s.io": {
-    "spec.podSelector": is({}),
-    "spec.policyTypes": ({ value, declared }) =>
-      listAt(declared, "spec", "policyTypes").length === 0 &&
-      (value === "Ingress" || listAt(declared, "spec", "egress").length > 0),
-  },
+  "NetworkPolicy.networking.k8s.io": { "spec.podSelector": is({}) },
   "IngressClass.networking.k8s.io": { "spec.parameters.scope": is("Cluster") },
   "HorizontalPodAutoscaler.autoscaling": {
     "spec.minReplicas": is(1),
     "spec.targetCPUUtilizationPercentage": is(80),
-    "spec.metrics": (found) =>
-      listAt(found.declared, "spec", "metrics").length === 0 &&
-      is({ type: "Resource", resource: { name: "cpu", target: { type: "Utilization", averageUtilization: 80 } } })(
-        found,
-      ),
     "spec.behavior.scaleUp.selectPolicy": is("Max"),
     "spec.behavior.scaleDown.selectPolicy": is("Max"),
     "spec.behavior.scaleUp.stabilizationWindowSeconds": is(0),
-    "spec.behavior.scaleUp.policies": defaultPolicies({ type: "Pods", value: 4 }, { type: "Percent", value: 100 }),
-    "spec.behavior.scaleDown.policies": defaultPolicies({ type: "Percent", value: 100 }),
   },
   "StorageClass.storage.k8s.io": { reclaimPolicy: is("Delete"), volumeBindingMode: is("Immediate") },
   "PriorityClass.scheduling.k8s.io": { preemptionPolicy: is("PreemptLowerPriority") },
@@ -214,9 +202,30 @@ const BY_KIND: Record<string, Record<string, Test>> = {
   },
 };
 
-function defaultPolicies(...policies: object[]): Test {
-  const isOne = is(...policies.map((policy) => ({ ...policy, periodSeconds: 15 })));
-  return (found) => listAt(found.declared, ...found.declaredAt.slice(0, -1)).length === 0 && isOne(found);
+type Fill = (declared: KubeObject) => unknown[];
+
+const scalingPolicy = (type: string, value: number): object => ({ type, value, periodSeconds: 15 });
+
+/** Lists that the server fills only where the declaration has no item, by kind and whole trail. */
+const LISTS: Record<string, Record<string, Fill>> = {
+  "NetworkPolicy.networking.k8s.io": {
+    "spec.policyTypes": (declared) =>
+      listAt(declared, "spec", "egress").length > 0 ? ["Ingress", "Egress"] : ["Ingress"],
+  },
+  "HorizontalPodAutoscaler.autoscaling": {
+    "spec.metrics": () => [
+      { type: "Resource", resource: { name: "cpu", target: { type: "Utilization", averageUtilization: 80 } } },
+    ],
+    "spec.behavior.scaleUp.policies": () => [scalingPolicy("Pods", 4), scalingPolicy("Percent", 100)],
+    "spec.behavior.scaleDown.policies": () => [scalingPolicy("Percent", 100)],
+  },
+};
+
+/** What the server puts into a list of a built-in kind, given this declaration. */
+export function defaultItems(declared: KubeObject, listLocation: Location): unknown[] {
+  const ofKind = field(LISTS, groupKind(declared));
+  const fill = (ofKind && field(ofKind, trailOf(listLocation))) as Fill | undefined;
+  return fill && listAt(declared, ...listLocation).length === 0 ? fill(declared) : [];
 }
 
 const sharedByName = new Map<string, [string, Test][]>();
@@ -227,8 +236,9 @@ for (const entry of SHARED) {
 
 /** Whether the server's own code fills this value in. OpenAPI publishes few of these defaults. */
 export function isBuiltInDefault(undeclared: Undeclared): boolean {
-  const { live, liveAt } = undeclared;
+  const { declared, declaredAt, live, liveAt } = undeclared;
   if (!isBuiltIn(live)) return false;
+  if (declaredAt.at(-1) === -1 && is(...defaultItems(declared, declaredAt.slice(0, -1)))(undeclared)) return true;
   const trail = trailOf(liveAt);
   const ofKind = field(BY_KIND, groupKind(live));
   const test = field(ofKind, trail) ?? field(ofKind, `${trailOf(liveAt.slice(0, -1))}.*`);

@@ -151,3 +151,51 @@
   verdict: drift
   reports: [weight]
   ignores: [everything]
+
+- id: networkpolicy-default-type-removed
+  about: The type that is left is a default too, and yet all ingress is now allowed.
+  declared:
+    apiVersion: networking.k8s.io/v1
+    kind: NetworkPolicy
+    metadata: {name: app}
+    spec: {podSelector: {}, egress: [{ports: [{port: 53}]}]}
+  then: [{merge: {spec: {policyTypes: [Egress]}}}]
+  verdict: drift
+  reports: [policyTypes]
+
+- id: autoscaler-default-policy-removed
+  about: The server fills a list only while it is empty, so the removed policy does not come back.
+  declared:
+    apiVersion: autoscaling/v2
+    kind: HorizontalPodAutoscaler
+    metadata: {name: app}
+    spec:
+      maxReplicas: 3
+      scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: app}
+      behavior: {scaleDown: {stabilizationWindowSeconds: 60}}
+  then: [{patch: [{op: remove, path: /spec/behavior/scaleUp/policies/0}]}]
+  verdict: drift
+  reports: [scaleUp.policies]
+  ignores: [scaleDown]
+
+- id: custom-default-list-emptied
+  about: An empty list is not an absent one where the schema has a default for it.
+  given: [*gadgets]
+  declared: *gadget
+  then: [{patch: [{op: replace, path: /spec/rules/0/matches, value: []}]}]
+  verdict: drift
+  reports: [matches]
+
+- id: pod-recreated-tolerating-for-ever
+  about: The toleration is the default one less its time limit, so the Pod is never evicted.
+  declared:
+    apiVersion: v1
+    kind: Pod
+    metadata: {name: app}
+    spec: {containers: [{name: app, image: "nginx:1.27"}]}
+  then:
+    - recreate: declared
+      patch: [{op: add, path: /spec/tolerations, value: [{key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute}]}]
+  verdict: drift
+  reports: [tolerations]
+  ignores: [unreachable]

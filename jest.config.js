@@ -5,6 +5,8 @@ const swc = { jsc: { target: "es2022" }, module: { type: "commonjs" }, swcrc: fa
 const project = (name, ...otherFolders) => ({
   displayName: name,
   testMatch: [`test/${name}`, ...otherFolders].map((folder) => `<rootDir>/${folder}/**/*.test.ts`),
+  // Pulumi's SDK keeps its state on the global object, and reads it once more when the process exits.
+  testEnvironmentOptions: { globalsCleanup: "off" },
   roots: ["<rootDir>/test", "<rootDir>/sdk", "<rootDir>/examples"],
   transform: { "\\.[jt]s$": ["@swc/jest", swc] },
   // The Kubernetes client and these dependencies of it are ES modules, which Jest cannot require as they are.

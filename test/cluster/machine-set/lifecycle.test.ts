@@ -55,7 +55,7 @@ beforeAll(async () => {
   if (!hasUpstreamCrds)
     await installCrd(
       cluster,
-      withScale(schemalessCrd("machinedeployments.cluster.x-k8s.io", "MachineDeployment", ["v1beta2"])),
+      withScale(schemalessCrd("machinedeployments.cluster.x-k8s.io", "MachineDeployment", ["v1beta2", "v1beta1"])),
     );
   await Promise.all([
     installCrds(cluster, [

@@ -4,8 +4,8 @@ import type { Checker, Declaration } from "../check/checker";
 import { hasStatus } from "../cluster/errors";
 import { compare, DEFAULT } from "../drift/compare";
 import { normalize } from "../drift/declaration";
-import { isPod } from "../drift/kinds";
-import { describeRef, isKubeObject, refOf, withValueAt, type KubeObject } from "../drift/object";
+import { CRD, isPod } from "../drift/kinds";
+import { describeRef, groupKind, isKubeObject, refOf, withValueAt, type KubeObject } from "../drift/object";
 import { formatPath } from "../drift/path";
 import { conditionalPatch, planRepair } from "../drift/repair";
 import type { Judged, Verdict } from "../drift/verdict";
@@ -16,6 +16,7 @@ import { report, withShownName } from "./log";
 import { deleted, objectionTo } from "./objections";
 import { readProps } from "./props";
 import { currentMode, currentSettings } from "./runtime";
+import { settleCrd } from "./settle-crd";
 import type { Step } from "./step";
 
 const ATTEMPTS = 5;
@@ -125,5 +126,6 @@ async function write({ checker, step, inPlace = [] }: Update, verdict: Verdict, 
     withValueAt(marked, ["metadata", "managedFields"], managedFields && keepApart(managedFields, staying)),
   );
   if (body.length === 0) return;
-  await checker.cluster.patch(refOf(live), { type: "json", body, fieldManager: PULUMI_UPDATER });
+  const patched = await checker.cluster.patch(refOf(live), { type: "json", body, fieldManager: PULUMI_UPDATER });
+  if (groupKind(live) === CRD) await settleCrd(checker.cluster, patched);
 }

@@ -45,7 +45,11 @@ export class OpenApi {
     }
     if (url === undefined) return undefined;
 
-    const download = (query: string) => this.fetch(path + query, (body) => typeof body.openapi === "string");
+    // The rest of a document describes requests, and is most of its size.
+    const download = async (query: string) => {
+      const { openapi, components } = await this.fetch(path + query, (body) => typeof body.openapi === "string");
+      return { openapi, components };
+    };
     const hash = /[?&]hash=(\w+)/.exec(url)?.[1];
     if (!hash) return download("");
     const key = `${apiVersion} ${hash}`;

@@ -54,16 +54,19 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     const both = [want, have].filter((value) => value !== undefined);
     const empty = (): Difference[] => {
       if ((wanted == null) === (found == null)) return [];
-      const difference =
-        wanted == null ? at(place, "added", undefined, found) : at(place, "removed", wanted, undefined);
-      return [{ ...difference, harmless: "an empty value that means nothing" }];
+      const harmless = "an empty value that means nothing";
+      return [
+        wanted == null
+          ? at(place, "added", undefined, found, harmless)
+          : at(place, "removed", wanted, undefined, harmless),
+      ];
     };
 
     if (both.length === 0) return empty();
     // In a built-in map, the server stores a key that has no value as an empty string.
     if (builtIn && wanted === null && found === "") return empty();
     if (want === undefined && !isItem && isCompoundDefault(have, place))
-      return [{ ...at(place, "added", undefined, have), harmless: DEFAULT }];
+      return [at(place, "added", undefined, have, DEFAULT)];
     if (isShortenedDefault(want, have, place)) return [at(place, "added", undefined, have)];
     const isList = both.every(Array.isArray);
     if (isList || (both.every(isFields) && (both.length === 2 || onlyGroups(slot)))) {
@@ -98,14 +101,13 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
   }
 
   function added(value: unknown, place: Place): Difference {
-    const difference = at(place, "added", undefined, value);
     const { declaredAt, liveAt, slot } = place;
     const isField = typeof liveAt.at(-1) === "string" && !inOpenMap(slot);
     const isDefault =
       (isField && isDeepStrictEqual(slot.shape.default, value)) ||
       isBuiltInDefault({ value, declared, live, declaredAt, liveAt });
-    if (isDefault) return { ...difference, harmless: DEFAULT };
-    if (!isFields(value)) return difference;
+    const difference = at(place, "added", undefined, value, isDefault ? DEFAULT : undefined);
+    if (isDefault || !isFields(value)) return difference;
     const parts = fields({}, value, place);
     // `default: {}` makes a struct, which its fields' defaults then fill.
     const filledIn = isField && isFields(slot.shape.default) && parts.every((part) => part.harmless);
@@ -118,7 +120,7 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     const names =
       path.length === 1 && path[0] === "metadata"
         ? CONFIGURED_METADATA
-        : [...new Set([...Object.keys(wanted), ...Object.keys(found)])];
+        : Object.keys(wanted).concat(Object.keys(found).filter((name) => !Object.hasOwn(wanted, name)));
     return names.flatMap((name) => {
       const [want, have] = [field(wanted, name), field(found, name)];
       if (want === have || (path.length === 0 && NOT_CONFIGURATION.has(name))) return [];
@@ -189,8 +191,9 @@ function at(
   change: Change,
   declared: unknown,
   live: unknown,
+  harmless?: string,
 ): Difference {
-  return { change, path, declared, live, declaredAt, liveAt, atomicFrom };
+  return { change, path, declared, live, declaredAt, liveAt, atomicFrom, harmless };
 }
 
 /** Whether a difference lies in a list or map that is owned as one value, and that the declaration has. */

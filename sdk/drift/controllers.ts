@@ -3,6 +3,7 @@ import { matchesAnyGlob } from "./glob";
 import { CRD } from "./kinds";
 import { AUTONAMED, LAST_APPLIED, MARK_PREFIX, MARKS } from "./marks";
 import { field, groupKind, isFields, listAt, textAt, type KubeObject } from "./object";
+import { trailOf, type Path } from "./path";
 import { covers, parsePathPattern } from "./path-pattern";
 import type { Writer } from "./writers";
 
@@ -289,12 +290,27 @@ type Lookup = (situation: Situation, owners?: readonly Writer[]) => string | und
 
 function lookupIn(jobs: Job[]): Lookup {
   const table = jobs.map((job) => ({ ...job, patterns: job.paths.map(parsePathPattern) }));
+  // Every difference of every object is looked up, so the few jobs that could apply are found once.
+  const shortlists = new Map<string, typeof table>();
+  const shortlist = (kind: string, top: Path): typeof table => {
+    const key = `${kind} ${top.length} ${trailOf(top)}`;
+    const known = shortlists.get(key);
+    if (known) return known;
+    const found = table.filter(
+      ({ kinds, patterns }) =>
+        (kinds?.includes(kind) ?? true) && patterns.some((pattern) => covers(pattern.slice(0, top.length), top)),
+    );
+    shortlists.set(key, found);
+    return found;
+  };
   return (situation, owners = []) => {
     const { difference, live } = situation;
-    const kind = groupKind(live);
-    return table.find(
-      ({ kinds, patterns, managers, overwrites, anyOwner, when }) =>
-        (kinds?.includes(kind) ?? true) &&
+    const top = difference.path.slice(
+      0,
+      difference.path[0] === "spec" && typeof difference.path[1] === "string" ? 2 : 1,
+    );
+    return shortlist(groupKind(live), top).find(
+      ({ patterns, managers, overwrites, anyOwner, when }) =>
         (overwrites || difference.change === "added") &&
         (anyOwner || !owners.some(({ role }) => role === "person")) &&
         (!managers || owners.some(({ name }) => matchesAnyGlob(managers, name))) &&

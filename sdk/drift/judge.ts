@@ -160,15 +160,15 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
     else outcome = byOwners(difference, authorsOf(difference, owners, writers));
     const rule =
       outcome.is === "drift" ? ruleCovering(rules, difference, [outcome.writer?.name ?? UNRECORDED]) : undefined;
-    const whole: Judged = { ...difference, owners, ...(rule ? explained("rule", rule.reason) : outcome) };
+    const whole: Judged = Object.assign({ owners }, difference, rule ? explained("rule", rule.reason) : outcome);
 
     // What admission or the deployer added may since have been edited inside.
     const mayHideEdits = outcome.is === "pending" || (outcome.is === "explained" && outcome.cause === "admission");
+    if (!difference.parts || !mayHideEdits) return [whole];
     const touched =
       writers.some((writer) => isOutsider(writer) && claimOf(writer.entry, difference)) ||
       !isOnRecord(difference, writers, live);
-    if (!difference.parts || !mayHideEdits || !touched || asBuiltInAdmission(difference, declared, live, facts))
-      return [whole];
+    if (!touched || asBuiltInAdmission(difference, declared, live, facts)) return [whole];
     const inside = difference.parts
       .flatMap(decide)
       .filter((part) => part.is === "drift" || (part.is === "explained" && part.cause === "rule"));

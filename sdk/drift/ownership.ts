@@ -41,7 +41,10 @@ function isLeaf(node: Fields): boolean {
 }
 
 function itemKey(node: Fields, { item, key: identity }: ItemStep): string | undefined {
+  const usual = identity && `k:${JSON.stringify(identity)}`;
+  if (usual !== undefined && Object.hasOwn(node, usual)) return usual;
   return Object.keys(node).find((key) => {
+    if (key === ".") return false;
     const value = parseJson(key.slice(2));
     if (key.startsWith("v:")) return isDeepStrictEqual(value, item);
     if (!key.startsWith("k:") || !isFields(value)) return false;

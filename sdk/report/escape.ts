@@ -1,8 +1,8 @@
 // Control characters (ANSI sequences start with one), invisible formatting such as bidi overrides, line separators,
-// halves of surrogate pairs, and the two code points that XML forbids.
-const UNSAFE = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\uFFFE\uFFFF]/gu;
+// halves of surrogate pairs, and the two code points that XML forbids. A line feed is dealt with apart.
+const UNSAFE = /(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\uFFFE\uFFFF]/gu;
 
-const SHORT_ESCAPES: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+const SHORT_ESCAPES: Record<string, string> = { "\r": "\\r", "\t": "\\t" };
 
 /** `<` as `\u003c`. */
 export function unicodeEscape(text: string): string {
@@ -17,15 +17,15 @@ export function unicodeEscape(text: string): string {
  * The escapes are JSON's, so a JSON string stays valid and keeps its value.
  */
 export function escapeText(text: string): string {
+  return escapeLines(text).replaceAll("\n", "\\n");
+}
+
+/** As `escapeText`, for a message whose line breaks are meant. */
+export function escapeLines(text: string): string {
   return (
     text
       .replace(UNSAFE, (character) => SHORT_ESCAPES[character] ?? unicodeEscape(character))
       // Pulumi's colour markup is <{%fg 1%}>. GitHub and Azure runners obey ##[command] anywhere in a line.
       .replace(/(?<=<\{)%|%(?=\}>)|(?<=##(?:vso)?)\[/g, unicodeEscape)
   );
-}
-
-/** As `escapeText`, for a message whose line breaks are meant. */
-export function escapeLines(text: string): string {
-  return text.split("\n").map(escapeText).join("\n");
 }

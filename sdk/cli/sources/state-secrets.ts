@@ -1,4 +1,4 @@
-import { type Location, field, isFields } from "../../drift/object";
+import { type Location, field, isFields, withValueAt } from "../../drift/object";
 import { INPUT_LIMITS } from "../../input/limits";
 import { CommandError } from "../exit";
 
@@ -34,7 +34,10 @@ export function openProperties(properties: unknown): Opened {
   };
 
   const open = (value: unknown): unknown => {
-    if (Array.isArray(value)) return value.map((item, index) => below(index, item));
+    if (Array.isArray(value)) {
+      const items = value.map((item, index) => below(index, item));
+      return items.every((item, index) => item === value[index]) ? value : items;
+    }
     if (!isFields(value)) return value;
     if (value[SIGNATURE_KEY] === SECRET_SIGNATURE) {
       const content = contentOf(value);
@@ -42,12 +45,15 @@ export function openProperties(properties: unknown): Opened {
       if (content === undefined) sealed.push([...location]);
       return open(content);
     }
-    return Object.fromEntries(
-      Object.keys(value).map((stored) => {
-        const key = UNDERSCORED_KEY.test(stored) ? stored.replaceAll("_", "-") : stored;
-        return [key, below(key, value[stored])];
-      }),
-    );
+    // Most of a state has nothing to change, and is not copied.
+    let opened = value;
+    for (const stored of Object.keys(value)) {
+      const key = UNDERSCORED_KEY.test(stored) ? stored.replaceAll("_", "-") : stored;
+      const child = below(key, value[stored]);
+      if (key !== stored) opened = withValueAt(opened, [stored], undefined);
+      if (key !== stored || child !== value[stored]) opened = { ...opened, [key]: child };
+    }
+    return opened;
   };
 
   return { value: open(properties), secrets, sealed };

@@ -77,11 +77,10 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     }
     if (want === undefined) return [added(have, place)];
     if (have === undefined) return [at(place, "removed", want, undefined)];
-    const changed = at(place, "changed", want, have);
     if (!builtIn && isRespelledDuration(want, have))
-      return [{ ...changed, harmless: "another spelling of the same duration" }];
+      return [at(place, "changed", want, have, "another spelling of the same duration")];
     const respelled = slot.shape.isQuantity && sameQuantity(want, have);
-    return [respelled ? { ...changed, harmless: "another spelling of the same quantity" } : changed];
+    return [at(place, "changed", want, have, respelled ? "another spelling of the same quantity" : undefined)];
   }
 
   /** A custom resource's default may be a list or an object, which the defaults of its own fields then fill. */

@@ -41,9 +41,11 @@ function isLeaf(node: Fields): boolean {
 }
 
 function itemKey(node: Fields, { item, key: identity }: ItemStep): string | undefined {
+  // The server's usual spelling spares parsing every key.
   const usual = identity && `k:${JSON.stringify(identity)}`;
   if (usual !== undefined && Object.hasOwn(node, usual)) return usual;
   return Object.keys(node).find((key) => {
+    // Parsing this one would throw, which is slow.
     if (key === ".") return false;
     const value = parseJson(key.slice(2));
     if (key.startsWith("v:")) return isDeepStrictEqual(value, item);

@@ -1,4 +1,4 @@
-import { type Location, field, isFields, withValueAt } from "../../drift/object";
+import { type Location, field, isFields } from "../../drift/object";
 import { INPUT_LIMITS } from "../../input/limits";
 import { CommandError } from "../exit";
 
@@ -33,6 +33,7 @@ export function openProperties(properties: unknown): Opened {
     return opened;
   };
 
+  // Most of a state has nothing to change, and is not copied.
   const open = (value: unknown): unknown => {
     if (Array.isArray(value)) {
       const items = value.map((item, index) => below(index, item));
@@ -45,15 +46,12 @@ export function openProperties(properties: unknown): Opened {
       if (content === undefined) sealed.push([...location]);
       return open(content);
     }
-    // Most of a state has nothing to change, and is not copied.
-    let opened = value;
-    for (const stored of Object.keys(value)) {
+    const entries = Object.keys(value).map((stored) => {
       const key = UNDERSCORED_KEY.test(stored) ? stored.replaceAll("_", "-") : stored;
-      const child = below(key, value[stored]);
-      if (key !== stored) opened = withValueAt(opened, [stored], undefined);
-      if (key !== stored || child !== value[stored]) opened = { ...opened, [key]: child };
-    }
-    return opened;
+      return [key, below(key, value[stored]), stored] as const;
+    });
+    const isUnchanged = entries.every(([key, child, stored]) => key === stored && child === value[key]);
+    return isUnchanged ? value : Object.fromEntries(entries);
   };
 
   return { value: open(properties), secrets, sealed };

@@ -154,7 +154,8 @@ export interface SparkHistoryServerArgs {
    */
   heap?: Input<string>;
   /**
-   * More JVM options, one to an entry.
+   * More JVM options, one to an entry. They are on the command line, so a credential is refused: mount a file of such
+   * options from a Secret, and give `-XX:VMOptionsFile=<path>`.
    * @default none
    */
   javaOptions?: Input<Input<string>[]>;

@@ -2,6 +2,7 @@ import { field, isFields, type Fields } from "../../drift/object";
 import type { Problems } from "../../input/problems";
 import { childPath } from "../../input/spelling";
 import { isKnown, listOf, mapOf, matching, rule, text, type Check } from "../common/checks";
+import { SecretSafeProblems } from "../common/secret-safe-problems";
 import { checkHeapFits, formatMebibytes, heapFor, parseMebibytes } from "./heap";
 import { defaultResources } from "./spec";
 
@@ -15,6 +16,15 @@ export const duration = matching(
 
 export const size = rule((value) => parseMebibytes(value) !== undefined, 'Give a size such as "768m" or "2g".');
 
+/** Only the end of a key counts, since one such as `aws.webIdentityTokenFile` names a path. */
+const CREDENTIAL_OPTION = /^-D[^=]*(passw(or)?d|secret|token|(secret|access|account|api)[._-]?key)=./i;
+const ON_COMMAND_LINE =
+  "holds a credential, which the command line would show. Mount it from a Secret, and give -XX:VMOptionsFile=<path>.";
+
+function isCredential(problems: Problems, option: string): boolean {
+  return CREDENTIAL_OPTION.test(option) || (problems instanceof SecretSafeProblems && problems.holdsSecret(option));
+}
+
 /** An option may hold a password, so messages leave it out. */
 const javaOption: Check = (problems, path, value) => {
   if (!isKnown(value)) return;
@@ -22,6 +32,7 @@ const javaOption: Check = (problems, path, value) => {
   else if (value.includes("Xmx")) problems.add(path, `holds Xmx. ${USE_HEAP}`);
   else if (value.startsWith("-Dspark.")) problems.add(path, "sets a Spark property. Put it in sparkConf.");
   else if (!value.startsWith("-")) problems.add(path, 'does not start with "-". Give one whole option to an entry.');
+  else if (isCredential(problems, value)) problems.add(path, ON_COMMAND_LINE);
 };
 
 export const javaOptions: Check = (problems, path, value) => {

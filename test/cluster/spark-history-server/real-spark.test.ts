@@ -64,7 +64,9 @@ describe(`Spark ${SPARK_VERSION}, started as the Deployment says`, () => {
     for (const id of copies) utimesSync(addOldApplication(events, id), new Date(), new Date());
     expired = addOldApplication(events, "local-old");
     const sparkConf = { "spark.test.open": AWKWARD, "spark.test.password": `hunter2 é ${AWKWARD}` };
-    rendered = await render({ ...LOCAL, sparkConf, diskStore: true, cleaner: { interval: "1s" } });
+    const options = path.join(tempDirectory({ options: "-Dtest.storePassword=from-the-file\n" }), "options");
+    const javaOptions = [`-XX:VMOptionsFile=${options}`];
+    rendered = await render({ ...LOCAL, sparkConf, javaOptions, diskStore: true, cleaner: { interval: "1s" } });
     const config = tempDirectory(rendered.object("Secret").stringData.value);
     const mounts = { [LOGS]: events, "/var/spark-store": store, "/var/run/secrets/spark": config };
     server = await spark.startServer(rendered.object("Deployment"), mounts);
@@ -131,6 +133,7 @@ describe(`Spark ${SPARK_VERSION}, started as the Deployment says`, () => {
   test("has the heap and the values that were given, and no secret on its command line", async () => {
     const properties = parseProperties(await server.jcmd("VM.system_properties"));
     expect(properties).toMatchObject({ "spark.test.open": AWKWARD, "spark.test.password": `hunter2 é ${AWKWARD}` });
+    expect(properties["test.storePassword"]).toBe("from-the-file");
     expect(properties["spark.injected"]).toBeUndefined();
     expect(existsSync(path.join(server.scratch, "ran"))).toBe(false);
     const commandLine = await server.jcmd("VM.command_line");

@@ -1,3 +1,5 @@
+import { SecretSafeProblems } from "../../../sdk/components/common/secret-safe-problems";
+import { javaOptions } from "../../../sdk/components/spark-history-server/validate-options";
 import { render } from "../../support/spark-history-server";
 
 async function refusal(args: object): Promise<string> {
@@ -71,9 +73,19 @@ test.each([
   { javaOptions: ["-Dspark.ssl.keyPassword=hunter2"] },
   { javaOptions: "-Djavax.net.ssl.keyStorePassword=hunter2" },
   { javaOptions: [["-Djavax.net.ssl.keyStorePassword=hunter2"]] },
+  { javaOptions: ["-Djavax.net.ssl.keyStorePassword=hunter2"] },
+  { javaOptions: ["-Daws.secretAccessKey=hunter2"] },
   { publicUrl: "https://me:hunter2@kf.example" },
 ])("a credential in %j is refused without being shown", async (args) => {
   const message = await refusal(args);
   expect(message).toMatch(/^SparkHistoryServer "shs"/);
   expect(message).not.toContain("hunter2");
+});
+
+test("a secret Java option is refused, and a path to a credential is not", () => {
+  const problems = new SecretSafeProblems("shs", ["-Dpin=hunter2"]);
+  javaOptions(problems, "javaOptions", ["-Daws.webIdentityTokenFile=/var/token", "-Dpin=hunter2"]);
+  expect(() => problems.throwIfAny()).toThrow(
+    /^shs: javaOptions\[1\]: holds a credential.*-XX:VMOptionsFile=<path>\.$/,
+  );
 });

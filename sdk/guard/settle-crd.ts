@@ -14,7 +14,8 @@ export async function settleCrd(cluster: Cluster, patched: KubeObject): Promise<
   let last = patched;
   for (let reads = 0; reads < MOST_READS; reads++) {
     await sleep(PAUSE_MS);
-    const now = await cluster.get(refOf(patched));
+    // The repair is made, so a read that fails must not say otherwise.
+    const now = await cluster.get(refOf(patched)).catch(() => undefined);
     if (now === undefined) return;
     const accepted = isDeepStrictEqual(valueAt(now, ["status", "acceptedNames"]), valueAt(now, ["spec", "names"]));
     if (accepted && now.metadata.resourceVersion === last.metadata.resourceVersion) return;

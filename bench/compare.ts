@@ -41,18 +41,18 @@ function judges(cluster: TestCluster, stack: Stack, cases: PreparedCase[]): Reco
     });
   // A preview ends at its first error. It runs again without that resource, so that the other cases get their answers.
   const refreshed = async (): Promise<Answer[]> => {
-    const failed = new Map<string, Answer | undefined>();
+    const failed = new Map<number, { urn: string; answer?: Answer }>();
     for (;;) {
-      const excluded = [...failed.keys()].flatMap((urn) => ["--exclude", urn]);
+      const excluded = [...failed.values()].flatMap(({ urn }) => ["--exclude", urn]);
       const outcome = await stack.preview({ args: ["--refresh", ...excluded], env: FORCE });
       const answers = planned(outcome);
       const before = failed.size;
       for (const { urn = "", severity } of outcome.diagnostics) {
         const index = cases.findIndex(({ id }) => urn.endsWith(`::${id}`));
-        if (severity === "error" && index >= 0 && !failed.has(urn)) failed.set(urn, answers[index]);
+        if (severity === "error" && index >= 0 && !failed.has(index))
+          failed.set(index, { urn, answer: answers[index] });
       }
-      const earlier = (id: string) => [...failed].find(([urn]) => urn.endsWith(`::${id}`))?.[1];
-      if (failed.size === before) return cases.map(({ id }, index) => earlier(id) ?? answers[index] ?? "error");
+      if (failed.size === before) return answers.map((answer, index) => failed.get(index)?.answer ?? answer);
     }
   };
   return {

@@ -47,7 +47,8 @@ export class Api<Body = KubeObject> {
     this.server = clusters[0].cluster.server;
     this.token = users[0].user.token;
     this.ca = Buffer.from(clusters[0].cluster["certificate-authority-data"], "base64").toString();
-    this.agent = new https.Agent({ ca: this.ca, keepAlive: true, maxSockets: 16 });
+    // The timeout drops an idle connection long before the server would close it under a request.
+    this.agent = new https.Agent({ ca: this.ca, keepAlive: true, timeout: 4000, maxSockets: 16 });
   }
 
   /** The response as a stream, for a watch. */

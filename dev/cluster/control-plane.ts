@@ -2,8 +2,8 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { openSync, readFileSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import path from "node:path";
+import { freePort } from "../ports";
 import { waitFor } from "../process";
 import { Api, kubeconfigText } from "./api";
 
@@ -26,7 +26,7 @@ export class ControlPlane {
 
   async start(): Promise<Api> {
     const file = (...names: string[]) => path.join(this.settings.directory, ...names);
-    const [etcdPort, peerPort, apiPort] = await freePorts(3);
+    const [etcdPort, peerPort, apiPort] = await Promise.all([freePort(), freePort(), freePort()]);
     const etcd = `http://127.0.0.1:${etcdPort}`;
     const token = randomBytes(16).toString("hex");
     const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
@@ -100,12 +100,4 @@ export class ControlPlane {
     });
     this.children.push(child);
   }
-}
-
-async function freePorts(count: number): Promise<number[]> {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
 }

@@ -88,8 +88,10 @@ export class FaultProxy {
     const { headers, cert, key } = await new Credentials(target, 30_000).current();
     const ca = dataOrFile(target.cluster, "certificate-authority");
     const rejectUnauthorized = target.cluster.fields["insecure-skip-tls-verify"] !== true;
-    const agent = new https.Agent({ keepAlive: true, ca, cert, key, rejectUnauthorized });
+    const agent = new https.Agent({ keepAlive: true, timeout: 4000, ca, cert, key, rejectUnauthorized });
     const proxy = new FaultProxy(target.server, { agent, headers });
+    // Closing an idle connection would be a fault that no test asked for.
+    proxy.server.keepAliveTimeout = 0;
     await new Promise<void>((resolve) => proxy.server.listen(0, "127.0.0.1", resolve));
     return proxy;
   }

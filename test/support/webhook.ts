@@ -44,6 +44,8 @@ export async function startWebhooks(cluster: TestCluster, mutations: Mutation[])
     response.setHeader("content-type", "application/json");
     response.end(JSON.stringify({ apiVersion: review.apiVersion, kind: review.kind, response: answer }));
   });
+  // The API server does not send a review again if an idle connection is closed under it.
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
 
   const webhookOf = async (mutation: Mutation, index: number) => {

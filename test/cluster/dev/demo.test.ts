@@ -35,6 +35,8 @@ describe("npm run demo", () => {
     await waitFor("its program", async () => (await leftIn(TMPDIR)).some((line) => line.includes("cmd/run")));
     process.kill(group, "SIGINT");
     expect(await exited).toEqual([1, null]);
+    // Pulumi's own plugins may notice its end a moment later.
+    await waitFor("its processes to end", async () => (await leftIn(TMPDIR)).length === 0, 15).catch(() => undefined);
     expect(await leftIn(TMPDIR)).toEqual([]);
   });
 });

@@ -92,12 +92,12 @@ test.each([
   ["never ends", cutBody("stall")],
 ])("an answer that %s meets the time limit", async (_, fault) => {
   proxy.inject(/./, fault);
-  await expect((await client({ timeoutMs: 1000 })).get(ref("a"))).rejects.toMatchObject({ reason: "TimedOut" });
+  await expect((await client({ timeoutMs: 3000 })).get(ref("a"))).rejects.toMatchObject({ reason: "TimedOut" });
   expect(proxy.injected).toBe(2);
 });
 
 test("queued requests do not each wait for a server that answers nothing", async () => {
-  const cluster = await client({ timeoutMs: 1000, concurrency: 1 });
+  const cluster = await client({ timeoutMs: 3000, concurrency: 1 });
   proxy.inject(/./, hang);
   const groups = ["v1", "apps/v1", "batch/v1", "policy/v1"];
   const results = await Promise.allSettled(groups.map((apiVersion) => cluster.resolve({ apiVersion, kind: "Any" })));

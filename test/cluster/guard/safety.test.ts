@@ -54,13 +54,17 @@ it("replaces nothing but Pods, and respects protect, --target and --refresh", as
   // The namespace now refuses the declared Pod, so deleting the drifted one would leave none.
   stack.program.resources.precious!.opts = {};
   await cluster.kubectl(["label", "namespace", namespace, "pod-security.kubernetes.io/enforce=restricted"]);
-  await cluster.delete(stack.object("binding"));
-  await cluster.create(binding("admin"), { fieldManager: "kubectl-create" });
   const refused = await stack.run("up");
   expect(refused.code).not.toBe(0);
   expect(refused.text).toMatch(/would refuse the new one.*PodSecurity/);
-  expect(refused.text).toContain('allowReplace: ["RoleBinding"]');
   expect(await uids()).toEqual(before);
+
+  await cluster.delete(stack.object("binding"));
+  await cluster.create(binding("admin"), { fieldManager: "kubectl-create" });
+  stack.program.guard = { ignore: [{ kind: "Pod" }] };
+  const notAllowed = await stack.run("up");
+  expect(notAllowed.code).not.toBe(0);
+  expect(notAllowed.text).toContain('allowReplace: ["RoleBinding"]');
 
   stack.program.guard = { allowReplace: ["RoleBinding"], ignore: [{ kind: "Pod" }] };
   expect(succeeded(await stack.run("up")).changes).toMatchObject({ "RoleBinding binding": "replace" });

@@ -1,9 +1,10 @@
+import { freePort } from "../../../dev/ports";
 import { testCluster, waitFor } from "../../support/cluster";
 import { schemalessCrd } from "../../support/crds";
 import { uniqueName } from "../../support/files";
 import { Stack, succeeded } from "../../support/stack";
 import { crdNamed, deployment, namespaceNamed, programOf } from "./manifests";
-import { freePort, runOperator } from "./run-operator";
+import { runOperator } from "./run-operator";
 
 // One installation's life, in order: each test starts from where the one before it ended.
 const cluster = testCluster();

@@ -1,7 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -12,14 +10,6 @@ import type { TestCluster } from "../../support/cluster";
 import { tempDirectory } from "../../support/files";
 
 const MAIN = "test/cluster/operator-application/widget-operator";
-
-export async function freePort(): Promise<number> {
-  const server = createServer();
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
 
 /** Plays the kubelet for one Deployment: the operator runs while it exists, with its variables and its account. */
 export function runOperator(cluster: TestCluster, namespace: string, name: string) {

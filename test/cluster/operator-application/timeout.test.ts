@@ -1,4 +1,4 @@
-import { FATE_KEY, testCluster } from "../../support/cluster";
+import { FATE_KEY, testCluster, waitFor } from "../../support/cluster";
 import { installCrd, schemalessCrd } from "../../support/crds";
 import { Stack, succeeded } from "../../support/stack";
 import { deployment, programOf } from "./manifests";
@@ -20,6 +20,10 @@ test("a timeout names the CRD and shows the operator's state, and the next up ca
   };
   const stack = await Stack.create({ program: programOf(args) });
 
+  // Two seconds may be too few for the controllers to make the Pod, so its state is read from a second run.
+  expect((await stack.up()).text).toContain("did not install its CRDs");
+  const pods = () => cluster.kubectl(["get", "pods"], { namespace });
+  await waitFor("the operator's Pod", async () => (await pods()).includes("ImagePullBackOff"));
   const { code, text } = await stack.up();
   expect(code).not.toBe(0);
   expect(text).toContain(`did not install its CRDs within 2s: CRD gauges.${group} does not exist.`);

@@ -19,6 +19,8 @@ function serveWebhook(): void {
     response.setHeader("content-type", "application/json");
     response.end(JSON.stringify({ apiVersion, kind, response: { uid: review.uid, allowed: true } }));
   });
+  // The API server does not send a review again if an idle connection is closed under it.
+  server.keepAliveTimeout = 0;
   server.listen(Number(env.WEBHOOK_PORT), "127.0.0.1");
 }
 

@@ -1,9 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, symlinkSync } from "node:fs";
-import { connect, createServer, type AddressInfo } from "node:net";
+import { connect } from "node:net";
 import path from "node:path";
 import * as pulumi from "@pulumi/pulumi";
+import { freePort } from "../../../dev/ports";
 import { repository, waitFor } from "../../../dev/process";
 import { condaProgram } from "../../../dev/toolchain/conda";
 import type { PolicyEngineArgs } from "../../../sdk/components/policy-engine/args";
@@ -18,14 +19,6 @@ export interface Opa {
   /** The v1 address of `kubernetes/placement`. */
   url: string;
   stop(): Promise<void>;
-}
-
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
 }
 
 /** A folder laid out as the kubelet lays out a volume: hidden copies, and links to them. */

@@ -38,7 +38,7 @@ export class Discovery {
     let reading = this.reading.get(apiVersion);
     if (!reading) {
       reading = this.read(apiVersion)
-        .then((kinds) => this.remember(apiVersion, kinds))
+        .then((resources) => this.remember(apiVersion, kindsOf(resources)))
         .finally(() => this.reading.delete(apiVersion));
       this.reading.set(apiVersion, reading);
     }
@@ -48,7 +48,7 @@ export class Discovery {
   async findKind(spelling: string): Promise<KindRef | undefined> {
     const [name = "", ...rest] = spelling.toLowerCase().split(".");
     const search = async (apiVersion: string): Promise<KindRef | undefined> => {
-      const resources = resourcesOf(await this.fetch(groupPath(apiVersion), "APIResourceList", apiVersion));
+      const resources = await this.read(apiVersion);
       const kind = textAt(
         resources.find((resource) => spellingsOf(resource).includes(name)),
         "kind",
@@ -80,14 +80,14 @@ export class Discovery {
     return kinds;
   }
 
-  private async read(apiVersion: string): Promise<Kinds> {
+  private async read(apiVersion: string): Promise<unknown[]> {
     for (let attempt = 1; ; attempt++) {
       try {
-        return kindsOf(await this.fetch(groupPath(apiVersion), "APIResourceList", apiVersion));
+        return resourcesOf(await this.fetch(groupPath(apiVersion), "APIResourceList", apiVersion));
       } catch (error) {
         if (!hasStatus(error, 404)) throw error;
         // Kubernetes' 404 for an unknown group is plain text, like a proxy's, so only its list of groups can tell.
-        if (!(await this.isListed(apiVersion))) return new Map();
+        if (!(await this.isListed(apiVersion))) return [];
         if (attempt === SETTLING_ATTEMPTS) throw error;
         await sleep(this.transport.tuning.backoffMs * 2 ** attempt);
       }
@@ -131,9 +131,9 @@ function spellingsOf(resource: unknown): unknown[] {
   return [...names, ...listAt(resource, "shortNames")];
 }
 
-function kindsOf(list: Fields): Kinds {
+function kindsOf(resources: unknown[]): Kinds {
   const kinds = new Map<string, Resource>();
-  for (const resource of resourcesOf(list)) {
+  for (const resource of resources) {
     const plural = textAt(resource, "name");
     const kind = textAt(resource, "kind");
     if (!plural || !kind || kinds.has(kind)) continue;

@@ -3,7 +3,7 @@ import { type Cluster, connect } from "../../cluster/cluster";
 import { Snapshot } from "../../cluster/snapshot";
 import { declaredFormGiven } from "../../drift/declared-form";
 import { type KubeObject, describeRef, groupKind, isFields } from "../../drift/object";
-import { MASK } from "../../drift/secrets";
+import { MASK, Redactor } from "../../drift/secrets";
 import { formatYaml } from "../../input/yaml";
 import { safeJson } from "../../report/json";
 import { CommandError, EXIT } from "../exit";
@@ -19,6 +19,9 @@ const FORMATS = {
   typescript: formatTypeScript,
   ts: formatTypeScript,
 };
+
+/** Where deployers such as kapp and Rancher keep a manifest. It may be compressed, or hold older values. */
+const COPY_OF_MANIFEST = /\b(original|applied)\b/;
 
 export async function exportObjects(args: Arguments<ExportFlag>, terminal: Terminal): Promise<number> {
   const format = choice("output", args.get("output") ?? "yaml", Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
@@ -57,6 +60,15 @@ function masked(object: KubeObject): KubeObject {
   const data = isFields(object.data) && {
     data: Object.fromEntries(Object.keys(object.data).map((key) => [key, MASK])),
   };
+  const redactor = new Redactor(object);
+  const annotations = Object.entries(object.metadata.annotations ?? {}).map(([key, text]): [string, string] => [
+    key,
+    COPY_OF_MANIFEST.test(key) ? MASK : redactor.text(text),
+  ]);
+  const metadata = {
+    ...object.metadata,
+    ...(annotations.length > 0 && { annotations: Object.fromEntries(annotations) }),
+  };
   // The type is stated even when it is the default, since Pulumi replaces an imported Secret that leaves it out.
-  return { ...object, type: object.type ?? "Opaque", ...data };
+  return { ...object, metadata, type: object.type ?? "Opaque", ...data };
 }

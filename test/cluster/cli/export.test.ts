@@ -19,7 +19,15 @@ beforeAll(async () => {
     metadata: { name: "login", namespace },
     stringData: { password: PASSWORD },
   };
-  const items = [deployment(namespace, "web"), pod(namespace, "web"), configMap(namespace, "odd", awkward), secret];
+  const annotations = { "kapp.k14s.io/original": '{"stringData":{"password":"an-older-one"}}', note: `is ${PASSWORD}` };
+  const copied = { ...secret, metadata: { name: "copied", namespace, annotations } };
+  const items = [
+    deployment(namespace, "web"),
+    pod(namespace, "web"),
+    configMap(namespace, "odd", awkward),
+    secret,
+    copied,
+  ];
   await cluster.kubectl(["apply", "--validate=false", "-f", "-"], { input: { apiVersion: "v1", kind: "List", items } });
 });
 
@@ -34,6 +42,11 @@ test("YAML has nothing that the cluster added, and is clean against the cluster"
 test.each(["yaml", "json", "typescript"])("a Secret's values are not in %s", async (format) => {
   const { text } = succeeded(await exported("secret", "login", "-o", format));
   expect([text.includes("password"), text.includes(PASSWORD), text.includes(ENCODED)]).toEqual([true, false, false]);
+});
+
+test("nor are they in a Secret's annotations", async () => {
+  const [manifest] = parseManifests(succeeded(await exported("secret/copied")).stdout, "export");
+  expect(manifest!.object.metadata.annotations).toEqual({ "kapp.k14s.io/original": "[secret]", note: "is [secret]" });
 });
 
 test("applying a masked Secret cannot overwrite the real one", async () => {

@@ -1,8 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Fields } from "../../drift/object";
+import { settle } from "../common/arguments";
 import { checksum } from "../common/checksums";
 import { manifestChild, type ManifestChild } from "../common/manifest-child";
-import { derive, mergeMaps, pick } from "../common/outputs";
+import { derive, mergeMaps, pick, unknownValue } from "../common/outputs";
 import type { MachineArgs, MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
 import type { Pool } from "./pool";
@@ -23,10 +24,14 @@ function instanceSpec({ machine, args }: Pool, zone: pulumi.Input<string> | unde
   return pulumi.output({ machine, zone, providerSpec: args.providerSpec }).apply(awsMachineSpec);
 }
 
-/** A name is never secret: the engine shows it as the resource's ID. */
+/**
+ * The name is never secret, since the engine shows it as the resource's ID. Nor does it depend on the content's sources:
+ * when one of those is deleted to be replaced, the engine would take the name for changed and delete the object too.
+ */
 function nameByContent(prefix: pulumi.Input<string>, content: pulumi.Input<Fields>): pulumi.Output<string> {
   const hash = pulumi.output(content).apply((known) => checksum(known).slice(0, 10));
-  return pulumi.interpolate`${prefix}-${pulumi.unsecret(hash)}`;
+  const detached = settle(hash).then(({ known }) => (typeof known === "string" ? known : unknownValue<string>()));
+  return pulumi.interpolate`${prefix}-${pulumi.output(detached)}`;
 }
 
 /** The part of a Machine's spec that only takes effect on a new instance. */

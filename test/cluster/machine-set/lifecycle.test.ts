@@ -121,6 +121,7 @@ test("scaling makes no template, and a pool that starts to autoscale keeps its s
     "MachineDeployment workers-us-east-1b": "update",
     "MachineDeployment batch": "update",
     "MachineSet shift": "update",
+    "Secret join": "replace",
   });
   expect(warnings(outcome, "new machines only")).toEqual([]);
   expect(await replicas("deployment", "workers-us-east-1b")).toBe(3);

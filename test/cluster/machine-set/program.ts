@@ -1,3 +1,4 @@
+import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import * as plumbline from "pulumi-plumbline";
 
@@ -20,7 +21,12 @@ const shared = {
   },
   taints: [{ key: "dedicated", value: "test", effect: "NoSchedule" as const }],
 };
-const bootstrap = { configRef: { name: "join" } };
+// A new size replaces this Secret under its old name, which must not reach the machines that use that name.
+const join = new k8s.core.v1.Secret("join", {
+  metadata: { name: "join", namespace: shared.namespace },
+  stringData: { size: String(size) },
+});
+const bootstrap = { configRef: { name: join.metadata.name } };
 
 const workers = new plumbline.MachineSet("workers", {
   ...shared,

@@ -7,7 +7,7 @@ import { isMocked } from "../../guard/runtime";
 import { settle } from "../common/arguments";
 import { nameObjects, objectsUnder, removeCrds } from "./crd-removal";
 import { unreadyCrds, waitForCrds, type Awaited, type Patience } from "./crd-wait";
-import { isWorkload } from "./kinds";
+import { APPLICATION_CRD, isWorkload } from "./kinds";
 import type { Plan } from "./plan";
 import type { Site } from "./site";
 
@@ -85,7 +85,8 @@ function withHooks(site: Site, plan: Plan): pulumi.ResourceTransform {
 
 /** The step between the operator and its resources. It lives in Pulumi's state, and nothing in the cluster. */
 export function crdGate(site: Site, plan: Plan, operator: pulumi.Resource[]): pulumi.Resource {
-  const crds = plan.crds.map(({ name }) => name).sort();
+  // The Application is deleted after this step, so its CRD is still in use when the others are removed.
+  const crds = plan.crds.flatMap(({ name }) => (site.args.application && name === APPLICATION_CRD ? [] : name)).sort();
   const transforms = isMocked() ? [] : [withHooks(site, plan)];
   return new pulumi.Stash(
     `${site.name}-crds`,

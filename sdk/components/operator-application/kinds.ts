@@ -3,6 +3,7 @@ import { pluralOf } from "../common/names";
 
 export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 export const APPLICATION = { apiVersion: "app.k8s.io/v1beta1", kind: "Application" };
+export const APPLICATION_CRD = "applications.app.k8s.io";
 
 /** Each built-in API group, with the kinds in it that have no namespace. */
 const CLUSTER_SCOPED = new Map(

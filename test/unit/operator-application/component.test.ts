@@ -123,6 +123,14 @@ test("the outputs name every CRD, and `ready` is something to depend on", async 
 
 describe("the Application", () => {
   const outputs = ({ inputs }: any) => ({ metadata: { ...inputs.metadata, uid: "app-uid" } });
+
+  test("keeps its own CRD from deleteCrds, since it is deleted after that step", async () => {
+    const own = crd("applications", "Application", "Namespaced", ["v1beta1"]);
+    [own.metadata.name, own.spec.group] = ["applications.app.k8s.io", "app.k8s.io"];
+    const args = { operator: [own, crd("zones", "Zone")], deleteCrds: true, application: {} };
+    const { resources } = await render(args, { outputs });
+    expect(resources.find(({ name }) => name === "app-crds")!.inputs.input.crds).toEqual(["zones.example.com"]);
+  });
   const owned = (objects: any[]) =>
     objects
       .filter(({ metadata }) => metadata.ownerReferences?.some(({ uid }: any) => uid === "app-uid"))

@@ -8,7 +8,15 @@ import { field, groupKind, listAt, textAt, valueAt, withValueAt, type KindRef, t
 import { unknownLocations } from "../drift/unknown";
 
 /** What a dry run gave: the object as the server would store it, or why there is none. */
-export type DryRun = { admitted: KubeObject } | { noDryRun: string; rejection?: string };
+export type DryRun =
+  | { admitted: KubeObject }
+  | {
+      noDryRun: string;
+      /** The server's answer, if a real create would get it too. */
+      rejection?: string;
+      /** It is for lack of a permission, which other credentials may have. */
+      unauthorized?: boolean;
+    };
 
 const core = (kind: string): KindRef => ({ apiVersion: "v1", kind });
 
@@ -95,16 +103,13 @@ export async function dryRunCreate(cluster: Cluster, declared: KubeObject, live:
     });
   } catch (error) {
     if (!hasStatus(error, 400, 403, 404, 405, 409, 422) && !/webhook/.test(String(error))) throw error;
-    const message = error instanceof Error ? error.message : String(error);
-    if (/ cannot create resource /.test(message)) {
-      return { noDryRun: "these credentials may not create it" };
+    const rejection = (error instanceof Error ? error.message : String(error)).replaceAll(alias, name);
+    if (/ cannot create resource /.test(rejection)) {
+      return { noDryRun: "these credentials may not create it", rejection, unauthorized: true };
     }
     // The object itself still holds its share of a quota, and some webhooks refuse every dry run.
-    const inconclusive = /exceeded quota|does not support dry run|failed calling webhook/.test(message);
-    return {
-      noDryRun: "the server refused one",
-      rejection: inconclusive ? undefined : message.replaceAll(alias, name),
-    };
+    const inconclusive = /exceeded quota|does not support dry run/.test(rejection);
+    return { noDryRun: "the server refused one", rejection: inconclusive ? undefined : rejection };
   }
   const renames = [
     [alias, name],

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Cluster, ClusterError } from "../cluster/cluster";
 import { hasStatus } from "../cluster/errors";
-import { type KubeObject, groupKind, refOf, valueAt } from "../drift/object";
+import { type KubeObject, groupKind } from "../drift/object";
 
 /** What others need comes first: admission copies parts of these into a Pod as it is created. */
 const CREATION_ORDER = [
@@ -25,8 +25,6 @@ const LAST = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
 
 const SETTLING_ATTEMPTS = 8;
 const POLL_MS = 250;
-/** How long finalizers may take, after the grace period. */
-const DELETION_SECONDS = 60;
 
 /** Objects of a lower rank are written first. */
 export function rankOf(object: KubeObject): number {
@@ -61,15 +59,4 @@ export async function createObject(cluster: Cluster, object: KubeObject, fieldMa
       await sleep(POLL_MS * attempt);
     }
   }
-}
-
-/** Resolves to whether the object went away in time. */
-export async function awaitDeletion(cluster: Cluster, old: KubeObject): Promise<boolean> {
-  const grace = valueAt(old, ["spec", "terminationGracePeriodSeconds"]);
-  const deadline = performance.now() + 1000 * (DELETION_SECONDS + (typeof grace === "number" ? grace : 0));
-  while ((await cluster.get(refOf(old)))?.metadata.uid === old.metadata.uid) {
-    if (performance.now() > deadline) return false;
-    await sleep(POLL_MS);
-  }
-  return true;
 }

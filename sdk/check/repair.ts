@@ -4,11 +4,13 @@ import { codeOf, hasStatus } from "../cluster/errors";
 import { isPod } from "../drift/kinds";
 import { type KubeObject, refOf } from "../drift/object";
 import { type RepairPlan, mayReplace, planRepair } from "../drift/repair";
+import { lossByReplacement } from "../drift/unrepairable";
 import type { Verdict } from "../drift/verdict";
 import { PULUMI_UPDATER } from "../drift/writers";
 import type { Checked, Checker, Declaration } from "./checker";
+import { awaitDeletion } from "./deletion";
 import type { Backups } from "./repair-backup";
-import { awaitDeletion, createObject, lacksPrerequisite, rehearseCreate } from "./repair-create";
+import { createObject, lacksPrerequisite, rehearseCreate } from "./repair-create";
 import { patchAcceptable, patchObject } from "./repair-patch";
 
 /** What is to be done about one object, or what came of it. `detail` holds no secret. */
@@ -31,6 +33,7 @@ export interface RepairOptions {
 }
 
 const ATTEMPTS = 5;
+const DELETION_SECONDS = 60;
 
 /** The repair of one object that is drifted or missing. Neither step rejects: a failure is an outcome. */
 export class Repair {
@@ -88,23 +91,23 @@ export class Repair {
 
   private async planChange(verdict: Verdict): Promise<RepairStep> {
     const plan = this.planOf(verdict);
-    const { declared, pending, explained } = verdict;
+    const { declared, live, pending, explained } = verdict;
     if (plan.repaired.length === 0) return this.step("refused", `${plan.left[0]?.unrepairable}.`);
     this.action = "patch";
     if (!plan.needsReplacement && (await patchAcceptable(this.cluster, verdict, plan))) return this.step("planned");
 
     this.action = "replace";
     const { replaceable } = this.options;
+    const loss = lossByReplacement(live) ?? [];
     if (this.declaration.partial) return this.step("refused", "it needs replacing, and the stack only patches it.");
     if (!replaceable || !mayReplace(declared, replaceable)) {
       const flag = isPod(declared) ? "--allow-replace" : `--allow-replace=${declared.kind}`;
-      return this.step(
-        "refused",
-        `the drift cannot be undone in place. To delete it and create it again, add ${flag}.`,
-      );
+      const advice = `the drift cannot be undone in place. To delete it and create it again, add ${flag}.`;
+      return this.step("refused", [advice, loss].flat().join(" "));
     }
     await rehearseCreate(this.cluster, declared, plan.fieldManager);
     const effects = [
+      loss,
       pending.length > 0 ? "That also deploys its pending changes." : [],
       explained.some(({ cause }) => cause === "rule") ? "Its ignored differences are lost." : [],
     ];
@@ -123,7 +126,7 @@ export class Repair {
       const { uid, resourceVersion } = live.metadata;
       await this.cluster.delete(refOf(live), { uid, resourceVersion });
     }
-    if (live && !(await awaitDeletion(this.cluster, live))) {
+    if (live && !(await awaitDeletion(this.cluster, live, DELETION_SECONDS))) {
       throw new Error("the old object is still being deleted. Run the repair again when it is gone.");
     }
     await createObject(this.cluster, declared, fieldManager);

@@ -85,7 +85,7 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
       writer,
       maybePending,
       expected: change === "added" ? afterDryRun(difference)?.declared : undefined,
-      unrepairable: unrepairable(difference, live, facts),
+      unrepairable: unrepairable(difference, { declared, live }, facts),
       note:
         evidence.noDryRun && dryRunCouldTell
           ? `a dry run might have explained it, but ${evidence.noDryRun}`

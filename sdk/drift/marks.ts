@@ -14,5 +14,7 @@ export const MARKS = {
 } as const;
 
 export const PATCH_FORCE = "pulumi.com/patchForce";
+export const SKIP_AWAIT = "pulumi.com/skipAwait";
+export const TIMEOUT_SECONDS = "pulumi.com/timeoutSeconds";
 export const AUTONAMED = "pulumi.com/autonamed";
 export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";

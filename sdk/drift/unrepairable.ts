@@ -1,15 +1,19 @@
 import type { Facts } from "./admission";
 import type { Difference } from "./compare";
-import { isPod } from "./kinds";
+import { CRD, isPod } from "./kinds";
 import { field, groupKind, textAt, type KubeObject } from "./object";
 import { trailOf } from "./path";
 
+type Sides = Record<"declared" | "live", KubeObject>;
+
 /** Why drift is only reported, if it is. */
-export function unrepairable(difference: Difference, live: KubeObject, facts: Facts): string | undefined {
+export function unrepairable(difference: Difference, { declared, live }: Sides, facts: Facts): string | undefined {
   if (isDebugContainer(difference, live))
     return "a debug container goes only with its Pod, which is not replaced for that";
   const autoscaler = trailOf(difference.path) === "spec.replicas" ? autoscalerOf(live, facts) : undefined;
-  return autoscaler ? `left to HorizontalPodAutoscaler ${autoscaler.metadata.name}` : dataAtRisk(difference, live);
+  return autoscaler
+    ? `left to HorizontalPodAutoscaler ${autoscaler.metadata.name}`
+    : dataAtRisk(difference, { declared, live });
 }
 
 export function isDebugContainer({ path }: Difference, live: KubeObject): boolean {
@@ -31,17 +35,40 @@ export function scalesToZero({ metadata, spec }: KubeObject): boolean {
   return isKedas === true || field(spec, "minReplicas") === 0;
 }
 
+function deletesClaims(statefulSet: KubeObject, occasion: "whenScaled" | "whenDeleted"): boolean {
+  return textAt(statefulSet, "spec", "persistentVolumeClaimRetentionPolicy", occasion) === "Delete";
+}
+
 /** Updates that a controller answers by deleting volumes. */
-function dataAtRisk({ path, declared, live: value }: Difference, live: KubeObject): string | undefined {
+function dataAtRisk(
+  { path, declared: wanted, live: value }: Difference,
+  { declared, live }: Sides,
+): string | undefined {
   switch (`${groupKind(live)} ${trailOf(path)}`) {
     case "PersistentVolume spec.persistentVolumeReclaimPolicy": {
       const isReleased = ["Released", "Failed"].includes(textAt(live, "status", "phase") ?? "");
       return isReleased && value === "Retain" ? "its claim is gone, so a repair would delete its data" : undefined;
     }
     case "StatefulSet.apps spec.replicas": {
-      const deletes = textAt(live, "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled") === "Delete";
-      return deletes && Number(value) > Number(declared ?? 1) ? "scaling it down would delete claims" : undefined;
+      // The same repair would bring the declared policy back.
+      const deletes = [declared, live].some((side) => deletesClaims(side, "whenScaled"));
+      return deletes && Number(value) > Number(wanted ?? 1) ? "scaling it down would delete claims" : undefined;
     }
+    default:
+      return undefined;
+  }
+}
+
+/** What goes with an object that is deleted and created again, if that is more than its configuration. */
+export function lossByReplacement(live: KubeObject): string | undefined {
+  switch (groupKind(live)) {
+    case "PersistentVolumeClaim":
+    case "PersistentVolume":
+      return "That can delete the volume's data.";
+    case "StatefulSet.apps":
+      return deletesClaims(live, "whenDeleted") ? "That deletes its claims, with their data." : undefined;
+    case CRD:
+      return "That deletes every object of its kind.";
     default:
       return undefined;
   }

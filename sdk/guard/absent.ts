@@ -10,7 +10,7 @@ import { replacement } from "./plan";
 import { currentMode, currentSettings, perRun } from "./runtime";
 import type { Step } from "./step";
 import type { Subject } from "./subject";
-import { unreadStep } from "./unread";
+import { mayAwaitSuccessor, unreadStep } from "./unread";
 import { registeredState } from "./urns";
 
 /**
@@ -30,7 +30,9 @@ export function absentStep(subject: Subject, marking: Marking, surely: boolean, 
   const token = { [marking.tokenKey]: planned ? LEFT_OPEN : `create-${randomBytes(6).toString("hex")}` };
   const replaces =
     surely && !subject.partial && mode === "repair" && mayReplace(subject.object, currentSettings().allowReplace);
-  return replaces ? replacement(marking, token) : withHook({ marks: { ...marking.stamp, ...token }, heldMarks: [] });
+  if (replaces) return replacement(marking, token);
+  const deleteBeforeReplace = mayAwaitSuccessor(subject, marking);
+  return withHook({ marks: { ...marking.stamp, ...token }, heldMarks: [], deleteBeforeReplace });
 }
 
 const absentees = perRun(() => {

@@ -8,6 +8,19 @@ import { perRun } from "./runtime";
 
 export type Handler = (args: pulumi.ResourceHookArgs) => Promise<void>;
 
+const COPIES = Symbol.for("pulumi-plumbline.copies");
+const shared = globalThis as { [COPIES]?: number };
+const copyNumber = (shared[COPIES] = (shared[COPIES] ?? 0) + 1);
+
+/**
+ * Names must be unique in the stack, where plugins and other copies of this library have hooks too. The program's stay
+ * the same between runs, since the engine writes the whole state again for each resource whose hooks have new names.
+ */
+function uniqueName(name: string): string {
+  const isProgram = pulumi.runtime.getStackResource() !== undefined;
+  return `${name}-${isProgram ? copyNumber : randomBytes(4).toString("hex")}`;
+}
+
 /** One hook serves the whole stack, and finds each resource's handler by its URN. */
 function sharedHook(name: string, onDryRun: boolean): (urn: string, handler: Handler) => pulumi.ResourceHook {
   const state = perRun(() => {
@@ -21,9 +34,7 @@ function sharedHook(name: string, onDryRun: boolean): (urn: string, handler: Han
         await allSaid();
       }
     };
-    // Names must be unique in the stack, where plugins and other copies of this library have hooks too.
-    const unique = `${name}-${randomBytes(4).toString("hex")}`;
-    return { handlers, hook: new pulumi.ResourceHook(unique, AsyncResource.bind(dispatch), { onDryRun }) };
+    return { handlers, hook: new pulumi.ResourceHook(uniqueName(name), AsyncResource.bind(dispatch), { onDryRun }) };
   });
   return (urn, handler) => {
     state().handlers.set(urn, handler);
@@ -32,6 +43,7 @@ function sharedHook(name: string, onDryRun: boolean): (urn: string, handler: Han
 }
 
 export const beforeUpdate = sharedHook("plumbline", true);
+export const beforeCreate = sharedHook("plumbline-vacancy", false);
 export const afterWrite = sharedHook("plumbline-record", false);
 
 /** The object that a resource's ID, `namespace/name` or `name`, stands for. */

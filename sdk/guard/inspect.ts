@@ -16,13 +16,14 @@ import { allSaid, sayOnce, withShownName } from "./log";
 import { LEFT_OPEN, Marking } from "./marking";
 import { WAY_ROUND } from "./objections";
 import { planStep } from "./plan";
-import { Objection, review, takesOver } from "./review";
+import { Objection, review, takesOver, vetNewPod } from "./review";
 import { currentMode, currentSettings, perRun } from "./runtime";
 import type { Step } from "./step";
 import type { ChildGuarding, Subject } from "./subject";
 import { warnOfLimits } from "./template-limits";
 import { applyWouldFail, imagesInPlace } from "./trials";
 import { unreadStep } from "./unread";
+import { withVacancy } from "./vacancy";
 
 /** A preview is over soon. An update can take long, and the hook reads again before any write. */
 const MAX_AGE_MS = { preview: 60_000, update: 10_000 };
@@ -113,7 +114,8 @@ async function examine(subject: Subject, marking: Marking, checker: Checker, gua
     const isMeantToBeGone = checked ? checked.result.status !== "missing" : expectedToVanish(object) !== undefined;
     if (isMeantToBeGone) return unreadStep(subject, marking);
     const surely = type !== undefined && (located.is !== "absent" || located.surely);
-    return { ...absentStep(subject, marking, surely, withHook), isAbsent: checked?.live === undefined };
+    const step = { ...absentStep(subject, marking, surely, withHook), isAbsent: checked?.live === undefined };
+    return withVacancy(step, subject, cluster, checked?.live);
   }
 
   const findings = { ...checked, verdict: checked.verdict, result: withShownName(checked.result, declaration) };
@@ -128,9 +130,11 @@ async function examine(subject: Subject, marking: Marking, checker: Checker, gua
   const replace = await review(subject, findings, checker);
   const inPlace = guarding.imageInPlace && !replace ? await imagesInPlace(findings, cluster) : [];
   const step = planStep(subject, marking, findings, { mode: currentMode(), replace, inPlace });
+  if (step.replacedByProgram) await vetNewPod(findings, cluster);
   if (step.marks[PATCH_FORCE] && !replace && pulumi.runtime.isDryRun() && (await applyWouldFail(findings, cluster))) {
     step.marks[marking.tokenKey] = LEFT_OPEN;
   }
   const needsHook = step.heldMarks.length === 0 || findings.verdict.writers.some(({ entry }) => isTakenOver(entry));
-  return needsHook ? withHook(step, { inPlace: inPlace.map(({ path }) => formatPath(path)) }) : step;
+  const hooked = needsHook ? withHook(step, { inPlace: inPlace.map(({ path }) => formatPath(path)) }) : step;
+  return withVacancy(hooked, subject, cluster, findings.live);
 }

@@ -56,15 +56,27 @@ export function objectionTo(
   ].join("\n");
 }
 
-export function replacementNotAllowed(ref: ObjectRef): string {
+export function replacementNotAllowed(ref: ObjectRef, loss: string | undefined): string {
   return (
     `${describeRef(ref)} has drifted where the server allows no update. Only deleting and creating it again repairs that. ` +
-    `To allow it, add allowReplace: [${JSON.stringify(ref.kind)}] to guard() or plumbline.yaml. ${WAY_ROUND}`
+    (loss ? `${loss} To keep that, declare the live value or ignore it. ` : "") +
+    `To allow the replacement, add allowReplace: [${JSON.stringify(ref.kind)}] to guard() or plumbline.yaml. ${WAY_ROUND}`
   );
 }
 
 export function replacementRejected(ref: ObjectRef, rejection: string): string {
   return `${describeRef(ref)} must be replaced to repair it, but is left as it is, since the server would refuse the new one: ${rejection}. ${WAY_ROUND}`;
+}
+
+export function newPodRefusedNow(ref: ObjectRef, rejection: string): string {
+  return `${describeRef(ref)} is replaced for a change to the program, but as things stand the server would refuse the new one: ${rejection}`;
+}
+
+export function newPodRefused(ref: ObjectRef, rejection: string): string {
+  return (
+    `${describeRef(ref)} is left as it is, since the server would refuse its replacement: ${rejection}. ` +
+    "If the program creates what it lacks, add that to its dependsOn. To replace it anyway, set PLUMBLINE_MODE=warn."
+  );
 }
 
 export function deleted(ref: ObjectRef): string {

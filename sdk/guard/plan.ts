@@ -59,8 +59,10 @@ export function planStep(subject: Subject, marking: Marking, { verdict, history 
     !subject.partial &&
     (immutable.includes(judged) || (isImageChange(judged) && !inPlace.includes(judged)));
   // Held places would carry the old Pod's values into the new one.
-  if (certain.some(replacedByProvider))
-    return { marks: marking.stamp, heldMarks: [], replaceOnChanges, deleteBeforeReplace };
+  if (certain.some(replacedByProvider)) {
+    const replacedByProgram = deleteBeforeReplace;
+    return { marks: marking.stamp, heldMarks: [], replaceOnChanges, deleteBeforeReplace, replacedByProgram };
+  }
 
   const writing = programChanged || acted.length > 0;
   const adopted =

@@ -1,16 +1,22 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import * as pulumi from "@pulumi/pulumi";
 import type { Checker } from "../check/checker";
-import { dryRunCreate } from "../check/evidence";
+import type { Cluster } from "../cluster/cluster";
 import { isPod } from "../drift/kinds";
 import { PATCH_FORCE } from "../drift/marks";
-import { field } from "../drift/object";
+import { describeRef, field } from "../drift/object";
 import { mayReplace } from "../drift/repair";
+import { lossByReplacement } from "../drift/unrepairable";
 import type { Judged } from "../drift/verdict";
-import { report } from "./log";
-import { objectionTo, replacementNotAllowed, replacementRejected } from "./objections";
+import { report, sayOnce } from "./log";
+import { newPodRefused, newPodRefusedNow, objectionTo, replacementNotAllowed, replacementRejected } from "./objections";
 import type { Findings } from "./plan";
 import { currentMode, currentSettings } from "./runtime";
 import type { Subject } from "./subject";
-import { needsReplacement } from "./trials";
+import { needsReplacement, refusalOfNew } from "./trials";
+
+const ATTEMPTS = 5;
+const PAUSE_MS = 1000;
 
 /** A reason to stop the run, as opposed to a failure to look. */
 export class Objection extends Error {}
@@ -41,9 +47,27 @@ export async function review(subject: Subject, findings: Findings, checker: Chec
   const objection = objectionTo(sure, result, mode, settings, redactor);
   if (objection) throw new Objection(objection);
   if (!replace) return false;
-  if (subject.partial || !mayReplace(live, settings.allowReplace)) throw new Objection(replacementNotAllowed(result));
-  const dryRun = findings.dryRun ?? (await dryRunCreate(checker.cluster, verdict.declared, live));
-  if ("rejection" in dryRun && dryRun.rejection)
-    throw new Objection(replacementRejected(result, redactor.text(dryRun.rejection)));
+  const loss = lossByReplacement(live);
+  if (subject.partial || !mayReplace(live, settings.allowReplace)) {
+    throw new Objection(replacementNotAllowed(result, loss));
+  }
+  const refusal = await refusalOfNew(findings, checker.cluster);
+  if (refusal) throw new Objection(replacementRejected(result, refusal));
+  if (loss) sayOnce("warn", `${describeRef(result)} is replaced to repair it. ${loss}`);
   return true;
+}
+
+/**
+ * Stops an update before it deletes a Pod whose successor the server would refuse. A preview only warns, since the same
+ * run may yet create what the new Pod lacks, such as its ServiceAccount.
+ */
+export async function vetNewPod(findings: Findings, cluster: Cluster): Promise<void> {
+  const stops = !pulumi.runtime.isDryRun() && currentMode() !== "warn";
+  for (let attempt = 1; ; attempt++) {
+    const refusal = await refusalOfNew(findings, cluster);
+    if (!refusal) return;
+    if (!stops) return sayOnce("warn", newPodRefusedNow(findings.result, refusal));
+    if (attempt === ATTEMPTS) throw new Objection(newPodRefused(findings.result, refusal));
+    await sleep(PAUSE_MS);
+  }
 }

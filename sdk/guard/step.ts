@@ -23,9 +23,11 @@ export interface Step {
   overlays?: Difference[];
   /** The cluster was read, and has no such object. */
   isAbsent?: boolean;
+  /** A change to the program deletes the Pod before its successor is created. */
+  replacedByProgram?: boolean;
   replaceOnChanges?: string[];
   deleteBeforeReplace?: boolean;
-  hooks?: { beforeUpdate?: pulumi.ResourceHook; afterWrite?: pulumi.ResourceHook };
+  hooks?: Partial<Record<"beforeCreate" | "beforeUpdate" | "afterWrite", pulumi.ResourceHook>>;
 }
 
 const ANNOTATIONS = ["metadata", "annotations"];
@@ -59,13 +61,14 @@ export function applyStep(subject: Subject, step: Step | undefined): Pick<Subjec
 
   return {
     object: withValueAt(overlaid, ANNOTATIONS, annotations),
-    secrets: secretsAfter(subject, overlays),
+    secrets: [...secretsAfter(subject, overlays), ...secretMarks(subject, step)],
     opts: {
       ignoreChanges: joinIgnoreChanges(usersOwn, suspended, guardsOwn),
       replaceOnChanges: [...(opts.replaceOnChanges ?? []), ...(step.replaceOnChanges ?? [])],
       deleteBeforeReplace: opts.deleteBeforeReplace || step.deleteBeforeReplace,
       hooks: {
         ...opts.hooks,
+        beforeCreate: append(opts.hooks?.beforeCreate, hooks.beforeCreate),
         beforeUpdate: append(opts.hooks?.beforeUpdate, hooks.beforeUpdate),
         afterCreate: append(opts.hooks?.afterCreate, hooks.afterWrite),
         afterUpdate: append(opts.hooks?.afterUpdate, hooks.afterWrite),
@@ -115,4 +118,11 @@ function secretsAfter({ object, secrets }: Subject, overlays: readonly Differenc
     .filter(({ declaredAt }) => isSecretData(object, declaredAt) || secrets.some(([top]) => top === declaredAt[0]))
     .map(({ declaredAt }) => declaredAt.slice(0, 1));
   return [...secrets, ...tops];
+}
+
+/** The mark of a change in place quotes the images. */
+function secretMarks({ secrets }: Subject, { marks }: Step): Location[] {
+  const holdsImage = ([top, list = "containers", , name = "image"]: Location): boolean =>
+    top === "spec" && /containers$/i.test(String(list)) && name === "image";
+  return MARKS.images in marks && secrets.some(holdsImage) ? [[...ANNOTATIONS, MARKS.images]] : [];
 }

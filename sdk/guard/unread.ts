@@ -1,9 +1,11 @@
 import { describeRef, textAt } from "../drift/object";
+import { mayReplace } from "../drift/repair";
 import { PULUMI_UPDATER } from "../drift/writers";
 import { afterWrite, refOfId } from "./hooks";
 import { sayOnce } from "./log";
 import type { Marking } from "./marking";
 import { readProps } from "./props";
+import { currentSettings } from "./runtime";
 import type { Step } from "./step";
 import type { Subject } from "./subject";
 
@@ -25,5 +27,14 @@ export function unreadStep(subject: Subject, marking: Marking): Step {
       );
     }
   });
-  return { marks: marking.stamp, heldMarks: marking.keys, hooks: { afterWrite: hook } };
+  const deleteBeforeReplace = mayAwaitSuccessor(subject, marking);
+  return { marks: marking.stamp, heldMarks: marking.keys, deleteBeforeReplace, hooks: { afterWrite: hook } };
+}
+
+/**
+ * Whether the stack may hold a replacement that the guard began, and that ended between the deletion and the create.
+ * Unless it is told to delete first, the engine finishes that by creating the object and then deleting its name.
+ */
+export function mayAwaitSuccessor({ object, partial }: Subject, { autoNamed }: Marking): boolean {
+  return !partial && !autoNamed && mayReplace(object, currentSettings().allowReplace);
 }

@@ -1,5 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { SKIP_AWAIT } from "../../drift/marks";
 import { urnOf } from "../../guard/props";
 import { currentRun } from "../../policy/run";
 import { childOptions, providerOf } from "../common/children";
@@ -73,8 +74,8 @@ function placeThroughKarmada({ subject, name, args, plan, parent, deploy }: Site
 
   // Karmada's API server has no ReplicaSets, so the provider's usual wait would never end.
   const declared = Object.keys(plan.review.object.metadata.annotations ?? {});
-  const waits = ["pulumi.com/waitFor", "pulumi.com/skipAwait"].some((key) => declared.includes(key));
-  const annotations = { ...(waits ? {} : { "pulumi.com/skipAwait": "true" }), ...plan.fromPolicy };
+  const waits = ["pulumi.com/waitFor", SKIP_AWAIT].some((key) => declared.includes(key));
+  const annotations = { ...(waits ? {} : { [SKIP_AWAIT]: "true" }), ...plan.fromPolicy };
   // The policy comes first, or a broader one could claim the Deployment and send it everywhere.
   deploy(name, { annotations }, { provider, dependsOn: [propagation] });
   return rendered && { split: {}, excluded: rendered.excluded };

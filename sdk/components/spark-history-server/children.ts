@@ -1,6 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { PATCH_FORCE } from "../../drift/marks";
+import { PATCH_FORCE, SKIP_AWAIT } from "../../drift/marks";
 import type { Fields, KindRef } from "../../drift/object";
 import { secretChecksum } from "../common/checksums";
 import { childOptions } from "../common/children";
@@ -76,7 +76,7 @@ export class Children {
     // An import stores the allocated address as an input, even after `adopt` is removed. Dropping it would replace.
     const ignoreChanges = ["spec.clusterIP"];
     // The provider would wait for an endpoint that never comes.
-    const skipWait = this.args.replicas === 0 ? { "pulumi.com/skipAwait": "true" } : undefined;
+    const skipWait = this.args.replicas === 0 ? { [SKIP_AWAIT]: "true" } : undefined;
     const inputs = { metadata: { ...metadata, annotations: mergeMaps(skipWait, metadata.annotations) }, spec };
     return new k8s.core.v1.Service(this.name, inputs, { ...options, ignoreChanges });
   }

@@ -4,6 +4,7 @@ import { Readable } from "node:stream";
 import { run } from "../../../sdk/cli/run";
 import { testCluster } from "../../support/cluster";
 import { tempDirectory } from "../../support/files";
+import { claim } from "../../support/objects";
 import { startWebhooks } from "../../support/webhook";
 import { asAdmin, configMap, deployment, manifestFile, pod, reportOf } from "./support";
 
@@ -91,6 +92,15 @@ describe("replacement", () => {
   const frozen = (name: string, data: object) => ({ ...configMap(namespace, name, data), immutable: true });
   const uids = (...objects: any[]) => Promise.all(objects.map(async (it) => (await cluster.get(it)).metadata.uid));
   const byHand = { fieldManager: "kubectl-create" };
+
+  test("says that a claim's data would go with it, before and after its kind is named", async () => {
+    const declared = claim(namespace, "data");
+    await cluster.create({ ...declared, spec: { ...declared.spec, accessModes: ["ReadWriteMany"] } }, byHand);
+    for (const flags of [[], ["--allow-replace=PersistentVolumeClaim"]]) {
+      const { text } = await asAdmin(["repair", "-f", manifestFile(declared), "--dry-run", ...flags]);
+      expect(text).toContain("That can delete the volume's data.");
+    }
+  });
 
   test("takes the flag for a Pod, the kind's name for anything else, and saves the old object first", async () => {
     const declared = [frozen("frozen", { a: "1" }), pod(namespace, "debug")];

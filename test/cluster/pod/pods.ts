@@ -1,7 +1,7 @@
 import { testCluster } from "../../support/cluster";
 import { Stack } from "../../support/stack";
 
-/** One Pod of the program: the component's arguments and options, or a raw Pod's spec. */
+/** One Pod of the program: the component's arguments and options, or a raw Pod's spec. `secret:x` is a secret. */
 export interface Declared {
   args?: object;
   opts?: object;
@@ -11,7 +11,8 @@ export interface Declared {
 const PROGRAM = `
   import * as k8s from "@pulumi/kubernetes";
   import * as plumbline from "pulumi-plumbline";
-  const { namespace, pods } = require("./pods.json");
+  const { namespace, pods } = JSON.parse(require("node:fs").readFileSync("pods.json", "utf8"), (_, value) =>
+    typeof value === "string" && value.startsWith("secret:") ? require("@pulumi/pulumi").secret(value.slice(7)) : value);
   export const made = {};
   for (const [name, { args, opts, raw }] of Object.entries(pods)) {
     if (raw) {

@@ -18,6 +18,7 @@ const IN_PLACE: Record<string, Change> = {
   "toleration-first": [{}, tolerate("a")],
   "toleration-added": [tolerate("a"), tolerate("b", "a")],
   image: [{}, container({ image: "app:2" })],
+  "secret-image": [container({ image: "secret:hunter2:1" }), container({ image: "secret:hunter2:2" })],
   "image-of-init": [init({}), init({ image: "init:2" })],
   "image-and-label": [{}, { ...container({ image: "app:2" }), labels: { version: "2" } }],
   "meshed-label": [meshed, { ...meshed, labels: { added: "1" } }],
@@ -85,7 +86,7 @@ beforeAll(async () => {
   declare(REPLACED);
   const off = await stack.preview({ env: { PLUMBLINE_MODE: "off" } });
   declare(ALL);
-  const preview = await stack.preview();
+  const preview = await stack.preview({ args: ["--diff"] });
   runs = {
     first,
     preview,
@@ -135,6 +136,14 @@ test("the changes in place reach the cluster", async () => {
   expect(await images("image-and-label")).toEqual(["app:2"]);
   expect(await images("image-of-init", "initContainers")).toEqual(["init:2"]);
   expect(await images("meshed-image")).toEqual(["proxy:1", "app:2"]);
+});
+
+test("a secret image is changed in place, and is neither shown nor stored in clear", async () => {
+  expect((await stack.live("secret-image")).spec.containers[0].image).toBe("hunter2:2");
+  expect(runs.preview.text).toContain("app: app:1 => app:2");
+  // The kubelet repeats each image in the status, which the provider stores as it comes.
+  const stored = JSON.stringify(await stack.export(), (key, value) => (key === "status" ? undefined : value));
+  expect((runs.preview.text + runs.up.text + stored).match(/.{0,80}hunter2/g)).toBeNull();
 });
 
 test("injected still lists what the cluster added after an update in place", async () => {

@@ -14,3 +14,42 @@ it("takes away the defaults that an edit brought, and those that came from them"
   const live = filled({ memory: "1Gi", cpu: "750m" });
   expect(planRepair(judge({ declared, live, shape: Shape.NONE })).restored).toEqual(filled({ memory: "1Gi" }));
 });
+
+describe("a StatefulSet that was scaled up by hand", () => {
+  const statefulSet = (replicas: number, whenScaled: string) => ({
+    apiVersion: "apps/v1",
+    kind: "StatefulSet",
+    metadata: { name: "db" },
+    spec: { replicas, persistentVolumeClaimRetentionPolicy: { whenScaled } },
+  });
+
+  it.each([
+    ["Retain", "Retain", 3],
+    ["Delete", "Delete", 5],
+    ["Delete", "Retain", 5],
+    ["Retain", "Delete", 5],
+  ])("with whenScaled declared as %s and live as %s is repaired to %i replicas", (wanted, found, replicas) => {
+    const fieldsV1 = {
+      "f:spec": { "f:replicas": {}, "f:persistentVolumeClaimRetentionPolicy": { "f:whenScaled": {} } },
+    };
+    const managedFields = [{ manager: "kubectl-edit", operation: "Update", fieldsV1 }];
+    const live = { ...statefulSet(5, found), metadata: { name: "db", managedFields } };
+    const { restored } = planRepair(judge({ declared: statefulSet(3, wanted), live, shape: Shape.NONE }));
+    expect(restored.spec).toEqual(statefulSet(replicas, wanted).spec);
+  });
+});
+
+it.each([
+  ["Bound", "Delete"],
+  ["Released", "Retain"],
+])("gives a %s volume that was set to Retain by hand the policy %s", (phase, expected) => {
+  const volume = (persistentVolumeReclaimPolicy: string) => ({
+    apiVersion: "v1",
+    kind: "PersistentVolume",
+    metadata: { name: "data" },
+    spec: { persistentVolumeReclaimPolicy },
+  });
+  const live = { ...volume("Retain"), status: { phase } };
+  const { restored } = planRepair(judge({ declared: volume("Delete"), live, shape: Shape.NONE }));
+  expect(restored.spec).toEqual(volume(expected).spec);
+});

@@ -1,39 +1,45 @@
 import { field, groupKind, isFields, valueAt } from "../drift/object";
-import type { Finding, ObjectResult } from "../drift/result";
-import { Redactor } from "../drift/secrets";
+import { spellingsOfAll } from "../drift/secrets";
+import { resultOf } from "../drift/summary";
 import type { CheckedTarget } from "./sources/target";
 
 /** Shorter values, such as a user name or a port, turn up all over a cluster without being copies. */
 const SHORTEST_COPY = 8;
+/** Pulumi marks a whole list as secret for one value in it. These fields may be that value; an image or a name is not. */
+const MAY_BE_THE_SECRET = /^(value|args|command|data)$|(passw(or)?d|secret|token)$/i;
 
 /**
- * Each object's own secrets are masked already. This masks copies of them in the other objects of the run, such as a
+ * Each object's own secrets are masked already. This also masks those of the other objects of the run, such as a
  * password that someone has pasted into a Deployment's `env`.
  */
-export function copyMasker(all: CheckedTarget[]): (result: ObjectResult) => ObjectResult {
-  const texts = all.flatMap(secretsOf).filter((it) => typeof it === "string" && it.trim().length >= SHORTEST_COPY);
-  const holder = { apiVersion: "", kind: "", metadata: {}, texts };
-  const redactor = new Redactor(holder, [["texts"]]);
-
-  const mask = (value: unknown): unknown => {
-    if (typeof value === "string") return redactor.text(value);
-    if (Array.isArray(value)) return value.map(mask);
-    return isFields(value) ? Object.fromEntries(Object.entries(value).map(([key, it]) => [key, mask(it)])) : value;
-  };
-  const maskFinding = (it: Finding): Finding => ({ ...it, declared: mask(it.declared), live: mask(it.live) });
-  return (result) => ({
-    ...result,
-    drift: result.drift.map(maskFinding),
-    pending: result.pending.map(maskFinding),
-    error: result.error && redactor.text(result.error),
+export function withCopiesMasked(all: CheckedTarget[]): CheckedTarget[] {
+  const texts = spellingsOfAll(all.flatMap(secretsOf).filter((text) => text.trim().length >= SHORTEST_COPY));
+  return all.map((checked) => {
+    const { result, verdict, target } = checked;
+    if (texts.length === 0 || result.status === "clean") return checked;
+    // From the verdict again: masking a short secret first could leave the rest of a longer one unrecognised.
+    const redactor = checked.redactor.alsoHiding(texts);
+    const masked = verdict
+      ? resultOf(verdict, redactor, target.declaration.deployed?.outputs)
+      : { ...result, error: result.error && redactor.text(result.error) };
+    return { ...checked, result: masked, redactor };
   });
 }
 
-/** Pulumi marks a whole list as secret for one value in it, so only secrets that are single values count here. */
-function secretsOf({ target: { declaration }, declared, live }: CheckedTarget): unknown[] {
-  if (groupKind(declared) !== "Secret") return (declaration.secrets ?? []).map((at) => valueAt(declaration.object, at));
-  return [declared, live].flatMap((copy) => {
-    const data = field(copy, "data");
-    return Object.values(isFields(data) ? data : {}).map((value) => Buffer.from(String(value), "base64").toString());
+function secretsOf({ target: { declaration }, declared, live }: CheckedTarget): string[] {
+  if (groupKind(declared) === "Secret") {
+    const encoded = [declared, live].flatMap((copy) => textsIn(field(copy, "data"), true));
+    return encoded.map((text) => Buffer.from(text, "base64").toString());
+  }
+  return (declaration.secrets ?? []).flatMap((at) => {
+    const value = valueAt(declaration.object, at);
+    return textsIn(value, typeof value === "string" || MAY_BE_THE_SECRET.test(String(at.at(-1))));
   });
+}
+
+function textsIn(value: unknown, counts: boolean): string[] {
+  if (typeof value === "string") return counts ? [value] : [];
+  if (Array.isArray(value)) return value.flatMap((item) => textsIn(item, counts));
+  const entries = Object.entries(isFields(value) ? value : {});
+  return entries.flatMap(([key, child]) => textsIn(child, counts || MAY_BE_THE_SECRET.test(key)));
 }

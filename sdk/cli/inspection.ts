@@ -4,7 +4,7 @@ import { readSettings } from "../config/settings";
 import type { Settings } from "../drift/policy";
 import { escapeText } from "../report/escape";
 import type { ReportedObject } from "../report/report";
-import { copyMasker } from "./copied-secrets";
+import { withCopiesMasked } from "./copied-secrets";
 import type { Arguments } from "./flags";
 import { loadSource } from "./sources/source";
 import type { CheckedTarget, Source, Target } from "./sources/target";
@@ -48,9 +48,7 @@ export class Inspection {
       if (++done % step === 0) this.terminal.progress(`Checked ${done} of ${targets.length} objects...`);
       return { ...checked, target };
     };
-    const checked = await Promise.all(targets.map(check));
-    const maskCopies = copyMasker(checked);
-    for (const each of checked) each.result = maskCopies(each.result);
+    const checked = withCopiesMasked(await Promise.all(targets.map(check)));
     return { checked, strangers: this.source.fromStack ? strangersAmong(checked) : [] };
   }
 }

@@ -8,6 +8,10 @@ import { UNKNOWN } from "./unknown";
 export const MASK = "[secret]";
 /** Shorter secrets are hidden where they are a whole value, but not inside other text, which they would shred. */
 const SHORTEST_FRAGMENT = 4;
+/** Where deployers such as kapp and Rancher keep a manifest. It may be compressed, or hold older values. */
+const COPY_OF_MANIFEST = /\b(original|applied)\b/;
+/** A shorter annotation that occurs in a Secret's value is a name or a flag. */
+const SHORTEST_ANNOTATION = 24;
 
 /** Hides one object's secrets: Secret data, and values that Pulumi marks as secret. */
 export class Redactor {
@@ -18,7 +22,13 @@ export class Redactor {
     private readonly declared: KubeObject,
     private readonly secrets: readonly Location[] = [],
     private readonly others: readonly (KubeObject | undefined)[] = [],
+    private readonly foreignTexts: readonly string[] = [],
   ) {}
+
+  /** A redactor that also hides these spellings of other objects' secrets. */
+  alsoHiding(texts: readonly string[]): Redactor {
+    return new Redactor(this.declared, this.secrets, this.others, texts);
+  }
 
   /** Text from elsewhere, such as a server's error, without any secret in any usual encoding. */
   text(text: string): string {
@@ -74,18 +84,28 @@ export class Redactor {
   private secretTexts(): Set<string> {
     if (this.texts) return this.texts;
     const plain = this.secrets.flatMap((secret) => leavesOf(valueAt(this.declared, secret)));
-    if (groupKind(this.declared) === "Secret") {
-      for (const copy of [this.declared, ...this.others]) {
-        const encoded = leavesOf(field(copy, "data"));
-        plain.push(
-          ...encoded,
-          ...encoded.map((text) => Buffer.from(text, "base64").toString()),
-          ...leavesOf(field(copy, "stringData")),
-        );
-      }
-    }
-    return (this.texts = new Set(plain.flatMap(spellingsOf).filter((text) => text !== "")));
+    if (groupKind(this.declared) === "Secret") plain.push(...[this.declared, ...this.others].flatMap(contentsOf));
+    return (this.texts = new Set([...spellingsOfAll(plain), ...this.foreignTexts]));
   }
+}
+
+/** A Secret's values, and the annotations that repeat some of them, such as a token that is part of a pull secret. */
+function contentsOf(secret: KubeObject | undefined): string[] {
+  const encoded = leavesOf(field(secret, "data"));
+  const values = [
+    ...encoded.map((text) => Buffer.from(text, "base64").toString()),
+    ...leavesOf(field(secret, "stringData")),
+  ];
+  const annotations = secret?.metadata.annotations;
+  const copies = Object.entries(isFields(annotations) ? annotations : {}).flatMap(([key, text]) => {
+    if (typeof text !== "string" || text.length < SHORTEST_ANNOTATION) return [];
+    return COPY_OF_MANIFEST.test(key) || values.some((value) => value.includes(text)) ? [text] : [];
+  });
+  return [...encoded, ...values, ...copies];
+}
+
+export function spellingsOfAll(texts: readonly string[]): string[] {
+  return texts.flatMap(spellingsOf).filter((text) => text !== "");
 }
 
 function leavesOf(value: unknown): string[] {

@@ -20,9 +20,6 @@ const FORMATS = {
   ts: formatTypeScript,
 };
 
-/** Where deployers such as kapp and Rancher keep a manifest. It may be compressed, or hold older values. */
-const COPY_OF_MANIFEST = /\b(original|applied)\b/;
-
 export async function exportObjects(args: Arguments<ExportFlag>, terminal: Terminal): Promise<number> {
   const format = choice("output", args.get("output") ?? "yaml", Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
   const wanted = parseNames(args.positionals);
@@ -63,7 +60,7 @@ function masked(object: KubeObject): KubeObject {
   const redactor = new Redactor(object);
   const annotations = Object.entries(object.metadata.annotations ?? {}).map(([key, text]): [string, string] => [
     key,
-    COPY_OF_MANIFEST.test(key) ? MASK : redactor.text(text),
+    redactor.text(text),
   ]);
   const metadata = {
     ...object.metadata,

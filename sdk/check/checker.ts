@@ -24,7 +24,7 @@ export interface Declaration {
   partial?: boolean;
   ignoreChanges?: readonly string[];
   /** Given when it comes from a stack's state, and so is exactly what was deployed. */
-  deployed?: { outputs?: KubeObject; fieldManager?: string };
+  deployed?: { outputs?: KubeObject; fieldManager?: string; protect?: boolean };
   /** Given when it comes from a running program, with the annotation that holds its last deployed fingerprint. */
   program?: { fingerprintKey: string };
 }

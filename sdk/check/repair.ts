@@ -100,6 +100,8 @@ export class Repair {
     const { replaceable } = this.options;
     const loss = lossByReplacement(live) ?? [];
     if (this.declaration.partial) return this.step("refused", "it needs replacing, and the stack only patches it.");
+    if (this.declaration.deployed?.protect)
+      return this.step("refused", "it needs replacing, and the stack protects it.");
     if (!replaceable || !mayReplace(declared, replaceable)) {
       const flag = isPod(declared) ? "--allow-replace" : `--allow-replace=${declared.kind}`;
       const advice = `the drift cannot be undone in place. To delete it and create it again, add ${flag}.`;
@@ -141,14 +143,17 @@ export class Repair {
     }
   }
 
-  /** Whether the object, read again, has exactly the drift that the user agreed to undo. */
+  /** Whether the object, read again, has only the drift that the user agreed to undo. A deletion needs all of it. */
   private isAsPlanned(current: Checked): boolean {
     if (current.result.status === "missing") return this.action === "create" || this.backup !== undefined;
-    const essence = ({ live, verdict }: Checked) => ({
-      uid: live?.metadata.uid,
-      drift: verdict?.drift.map(({ path, change, live: value }) => [path, change, value]),
-    });
-    return isDeepStrictEqual(essence(current), essence(this.checked));
+    const essence = ({ verdict }: Checked) =>
+      verdict?.drift.map(({ path, change, live }) => [path, change, live]) ?? [];
+    const [now, planned] = [essence(current), essence(this.checked)];
+    return (
+      current.live?.metadata.uid === this.checked.live?.metadata.uid &&
+      now.every((found) => planned.some((agreed) => isDeepStrictEqual(found, agreed))) &&
+      (this.action === "patch" || now.length === planned.length)
+    );
   }
 
   private planOf(verdict: Verdict): RepairPlan {

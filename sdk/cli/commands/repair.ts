@@ -88,9 +88,11 @@ function refuseStrangers(servers: string[], checked: CheckedTarget[], backups: B
 
 async function plan(all: CheckedTarget[], repairOf: (checked: CheckedTarget) => Repair): Promise<Job[]> {
   const rank = ({ target }: CheckedTarget) => rankOf(target.declaration.object);
+  const isPatch = ({ target }: CheckedTarget) => target.declaration.partial === true;
   const broken = all
     .filter(({ result }) => ["drifted", "missing"].includes(result.status))
-    .sort((a, b) => rank(a) - rank(b));
+    // To the object's own resource, a patch's edited field is an addition to remove. So the patch puts it right first.
+    .sort((a, b) => rank(a) - rank(b) || Number(isPatch(b)) - Number(isPatch(a)));
   const firstMissing = broken.find(({ result }) => result.status === "missing");
   return Promise.all(
     broken.map(async (checked) => {

@@ -128,6 +128,7 @@ function readResource(resource: Fields, provider: StoredProvider | undefined): S
     deployed: {
       outputs: isKubeObject(outputs) ? outputs : undefined,
       fieldManager: textAt(resource, "outputs", "__fieldManager"),
+      protect: resource.protect === true,
     },
   };
   return { ...stored, declaration };

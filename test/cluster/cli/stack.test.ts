@@ -29,6 +29,9 @@ new k8s.apps.v1.Deployment("web", {
 new k8s.core.v1.Secret("login", { metadata: { namespace }, stringData: { password } });
 new k8s.core.v1.ConfigMap("url", { metadata: { namespace, name: pulumi.secret("correct-horse-name") }, data: { url: pulumi.interpolate\`db://\${password}\` } });
 new k8s.core.v1.ConfigMap("tuned", { metadata: { namespace }, data: { size: "1" } }, { ignoreChanges: ["data.size"] });
+const both = new k8s.core.v1.ConfigMap("both", { metadata: { namespace, name: "both" }, data: { a: "1" } });
+new k8s.core.v1.ConfigMapPatch("part", { metadata: { namespace, name: "both" }, data: { b: "1" } }, { dependsOn: both });
+new k8s.core.v1.Pod("precious", { metadata: { namespace }, spec: { containers: [{ name: "app", image: "app:1" }] } }, { protect: true });
 new k8s.core.v1.ServiceAccount("lost", { metadata: { namespace, labels: { version } } });
 new k8s.core.v1.ConfigMapPatch("shared", { metadata: { namespace, name: "shared" }, data: { ours: version } });
 new k8s.core.v1.ConfigMap("remote", { metadata: { namespace: "default" }, data: { a: "1" } }, { provider: far });
@@ -72,7 +75,7 @@ afterAll(() => far?.stop());
 
 test("a stack with auto-names, secrets and two clusters is clean, whatever the ambient cluster of an explicit provider", async () => {
   const { code, byName, notClean, stderr } = await diff();
-  expect(Object.keys(byName).sort()).toEqual(["login", "lost", "remote", "shared", "tuned", "url", "web"]);
+  expect(Object.keys(byName).sort()).toEqual("both login lost part precious remote shared tuned url web".split(" "));
   expect({ code, notClean, stderr }).toEqual({ code: 0, notClean: {}, stderr: "" });
   expect([byName.web.server, byName.remote.server]).toEqual([near.server, far.server]);
 });
@@ -112,11 +115,14 @@ test("edits are found and repaired, and Pulumi then neither plans a change nor m
   await near.patch(configMap(namespace, "correct-horse-name"), { data: { url: EDITED } });
   await near.patch(stored.tuned, { data: { size: "2" } });
   await near.patch(stored.shared, { data: { ours: "edited", theirs: "2" } });
+  await near.patch(stored.both, { data: { a: "edited", b: "edited" } });
   await near.delete(stored.lost);
   await far.patch(stored.remote, { data: { added: "x" } });
 
   const found = await diff("--explain");
-  const drifted = Object.fromEntries(["web", "login", "url", "shared", "remote"].map((name) => [name, "drifted"]));
+  const drifted = Object.fromEntries(
+    ["web", "login", "url", "shared", "both", "part", "remote"].map((name) => [name, "drifted"]),
+  );
   expect([found.code, found.notClean]).toEqual([1, { ...drifted, lost: "missing" }]);
   expect(found.byName.web.drift[0].path).toBe("spec.template.spec.containers[name=app].image");
   expect(found.byName.shared.drift.map((it: any) => it.path)).toEqual(["data.ours"]);
@@ -131,6 +137,7 @@ test("edits are found and repaired, and Pulumi then neither plans a change nor m
   expect(after.byName.lost.notices.join()).toContain("UID");
   expect((await near.get(stored.login)).data.password).toBe(Buffer.from(PASSWORD).toString("base64"));
   expect((await near.get(stored.shared)).data).toEqual({ ours: "1", theirs: "2" });
+  expect((await near.get(stored.both)).data).toEqual({ a: "1", b: "1" });
 
   expect(succeeded(await stack.preview({ args: ["--refresh"] })).changes).toEqual({});
   expect(succeeded(await stack.up({ config: { version: "2" } })).changes).toEqual({
@@ -148,3 +155,10 @@ test("after a refresh an addition is still drift, and a changed value is lost", 
   expect(notClean).toEqual({ web: "drifted" });
   expect(JSON.stringify(byName.web.drift)).toContain("DEBUG");
 }, 300_000);
+
+test("repair does not replace what the stack protects", async () => {
+  await near.patch(stored.precious, { spec: { activeDeadlineSeconds: 9000 } });
+  const { byName } = await check(["repair", "--stack", stack.name, "--allow-replace", "--yes"]);
+  expect(byName.precious.repair).toMatchObject({ outcome: "refused", detail: expect.stringContaining("protects") });
+  expect((await near.get(stored.precious)).metadata.uid).toBe(stored.precious.metadata.uid);
+});

@@ -39,7 +39,11 @@ test("stored inputs are the declaration, with the places of their secrets", () =
     secrets: [["data"], ["data", "k"]],
     partial: false,
     ignoreChanges: ["data.x"],
-    deployed: { fieldManager: "m", outputs: { apiVersion: "v1", kind: "ConfigMap", metadata: { uid: "u" } } },
+    deployed: {
+      fieldManager: "m",
+      protect: false,
+      outputs: { apiVersion: "v1", kind: "ConfigMap", metadata: { uid: "u" } },
+    },
   });
 });
 

@@ -5,7 +5,7 @@ import { isRespelledDuration } from "./duration";
 import { isBuiltIn } from "./kinds";
 import { orderMatters } from "./list-order";
 import { field, isFields, valueAt, type Fields, type KubeObject, type Location } from "./object";
-import { hasUnknownIdentity, keyOf, pairItems } from "./pair-items";
+import { hasUnknownIdentity, keyOf, pairItems, repeatedItems } from "./pair-items";
 import { trailOf, type Path } from "./path";
 import { sameQuantity } from "./quantity";
 import type { Change } from "./result";
@@ -139,11 +139,13 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     const list = place.slot.shape;
     const atomicFrom = Math.min(place.atomicFrom, list.listKeys || list.isSet ? Infinity : place.path.length);
     const slot = { ...place.slot, name: "", shape: list.items };
+    // The server records the items that share a key, such as a variable that is set twice, as one value.
+    const repeated = repeatedItems(found, list);
     const placeOf = (item: unknown, index: number, declaredIndex: number, liveIndex: number): Place => ({
       path: [...place.path, { index, key: keyOf(item, list), item }],
       declaredAt: [...place.declaredAt, declaredIndex],
       liveAt: [...place.liveAt, liveIndex],
-      atomicFrom,
+      atomicFrom: repeated.includes(item) ? Math.min(atomicFrom, place.path.length + 1) : atomicFrom,
       slot,
     });
     const compared = new Map<number, Difference[]>();

@@ -32,6 +32,7 @@ interface Job {
 const annotations = (...keys: string[]): string[] => keys.map((key) => `metadata.annotations["${key}"]`);
 const labels = (...keys: string[]): string[] => keys.map((key) => `metadata.labels["${key}"]`);
 const WEBHOOKS = ["Mutating", "Validating"].map((type) => `${type}WebhookConfiguration.admissionregistration.k8s.io`);
+const ROLLOUTS = ["rollouts-controller", "argo-rollouts", "gatewayapi-plugin*"];
 const JOB_LABELS = ["controller-uid", "job-name"].flatMap((key) => [key, `batch.kubernetes.io/${key}`]);
 
 /** Notes that tools keep on an object, which configure nothing. */
@@ -181,10 +182,19 @@ const CONTROLLERS: Job[] = [
     reason: "progressive delivery",
     paths: [
       ...["spec.selector.rollouts-pod-template-hash", "spec.subsets[*].labels.rollouts-pod-template-hash"],
-      ...["spec.http", "spec.tls", "spec.tcp", "spec.rules", "spec.backends", "spec.replicas"],
+      "spec.replicas",
     ],
-    managers: ["rollouts-controller", "argo-rollouts", "gatewayapi-plugin*"],
+    managers: ROLLOUTS,
     overwrites: true,
+  },
+  {
+    // Each list is owned as one value, so the controller's next write makes it the owner of a person's edits too.
+    reason: "progressive delivery",
+    paths: ["spec.http", "spec.tls", "spec.tcp", "spec.rules", "spec.backends"],
+    managers: ROLLOUTS,
+    overwrites: true,
+    when: ({ difference: { path, change } }) =>
+      path.at(-1) === "weight" || (change === "added" && typeof path.at(-1) !== "string"),
   },
   {
     reason: "the job queue",

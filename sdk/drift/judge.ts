@@ -15,6 +15,7 @@ import {
   isOnRecord,
   isSentBack,
   mayBeScaled,
+  mayHaveCopied,
 } from "./record";
 import { autoscalerOf, isDebugContainer, scalesToZero, unrepairable } from "./unrepairable";
 import type { Cause, Judged, Outcome, Verdict } from "./verdict";
@@ -69,7 +70,7 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
     const situation = { difference, declared, live, writers };
     const writer = owners.find(({ role }) => role === "person") ?? owners.find(({ role }) => role === "unknown");
     // A copy's writer owns all that the cluster had added to the original.
-    if (!hasDeployer || writer === undefined || isSentBack(difference, writer, live)) {
+    if (!writer || (!hasDeployer && mayHaveCopied(writer, writers, declared)) || isSentBack(difference, writer, live)) {
       const reason =
         asClustersOwn(situation) ?? (isCopiedBinding(difference, writer, live, facts) ? "the scheduler" : undefined);
       if (reason) return explained("controller", reason);

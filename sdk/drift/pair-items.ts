@@ -15,6 +15,14 @@ export function keyOf(item: unknown, list: Shape): Fields | undefined {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
+/** The items of a keyed list whose key another item has too. */
+export function repeatedItems(items: readonly unknown[], list: Shape): unknown[] {
+  if (!list.listKeys || items.length < 2) return [];
+  const keys = items.map((item) => JSON.stringify(keyOf(item, list)));
+  if (new Set(keys).size === keys.length) return [];
+  return items.filter((_, index) => keys.some((key, other) => other !== index && key === keys[index]));
+}
+
 export function hasUnknownIdentity(item: unknown, list: Shape): boolean {
   return item === UNKNOWN || (list.listKeys ?? []).some((name) => field(item, name) === UNKNOWN);
 }

@@ -4,7 +4,7 @@ import { isImmutable } from "./immutable";
 import { isBuiltIn, isPod } from "./kinds";
 import { MARKS } from "./marks";
 import { field, type KubeObject } from "./object";
-import { claimOf } from "./ownership";
+import { claimOf, countOwned } from "./ownership";
 import { trailOf } from "./path";
 import { isOutsider, ownersOf, type Writer } from "./writers";
 
@@ -52,6 +52,12 @@ export function authorsOf(difference: Difference, owners: Writer[], writers: rea
 function withoutBystanders(owners: Writer[]): Writer[] {
   const hasAuthor = owners.some(({ role, entry }) => role !== "unrecorded" && entry.operation === "Update");
   return owners.filter(({ role, entry }) => !hasAuthor || role !== "person" || entry.operation !== "Apply");
+}
+
+/** A person who made the object from a copy owns most of it. One who edited it later owns only the edit. */
+export function mayHaveCopied(writer: Writer, writers: readonly Writer[], declared: KubeObject): boolean {
+  const share = ({ entry }: Writer): number => countOwned(entry.fieldsV1, declared);
+  return writer.role !== "person" || writers.every((other) => share(other) <= share(writer));
 }
 
 /** Whether a server-side apply of the object's own export has claimed what the server had put there. */

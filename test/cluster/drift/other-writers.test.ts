@@ -2,7 +2,8 @@ import { Checker, type Checked } from "../../../sdk/check/checker";
 import { connect } from "../../../sdk/cluster/cluster";
 import { planRepair } from "../../../sdk/drift/repair";
 import { testCluster, waitFor } from "../../support/cluster";
-import { configMap, deployment, pod } from "../../support/objects";
+import { installCrd, schemalessCrd } from "../../support/crds";
+import { configMap, deployment, pod, podSpecOf } from "../../support/objects";
 
 // Manifests, with credentials that can only read: no dry run can make up for a wrong reading of the record.
 const cluster = testCluster();
@@ -67,6 +68,51 @@ it("finds a node port that was chosen by a server-side apply", async () => {
   const edited = { ...object, spec: { ...object.spec, ports: [{ port: 80, nodePort }] } };
   await kubectl("apply --server-side --validate=false -f -", edited);
   expect(await differences(object)).toEqual(["drifted", "spec.ports[port=80,protocol=TCP].nodePort"]);
+});
+
+it("finds a node port that was patched onto a Service that kubectl had applied", async () => {
+  const [object, lender] = [service("patched"), service("other-lender")];
+  await kubectl("apply --validate=false -f -", object);
+  expect(await differences(object)).toEqual(["clean"]);
+  const { nodePort } = (await cluster.create(lender)).spec.ports[0];
+  await cluster.delete(lender);
+  await cluster.patch(object, [{ op: "replace", path: "/spec/ports/0/nodePort", value: nodePort }]);
+  expect(await differences(object)).toEqual(["drifted", "spec.ports[port=80,protocol=TCP].nodePort"]);
+});
+
+it("finds an edit to a variable that is set twice", async () => {
+  const object = deployment(namespace, "twice");
+  podSpecOf(object).containers[0].env.push({ name: "A", value: "again" });
+  await cluster.create(object, { fieldManager: "helm" });
+  expect(await differences(object)).toEqual(["clean"]);
+  await cluster.patch(object, [{ op: "replace", path: "/spec/template/spec/containers/0/env/2/value", value: "x" }]);
+  const { drift } = (await check(object)).result;
+  expect(drift).toMatchObject([{ declared: "again", live: "x", by: "kubectl-patch" }]);
+});
+
+it("lets Argo Rollouts move weights and add routes, and not cover for another edit in the same list", async () => {
+  const group = `${namespace}.example.com`;
+  await installCrd(cluster, schemalessCrd(`routes.${group}`, "Route", ["v1"]));
+  const main = (weight: number) => ({
+    name: "main",
+    route: [
+      { destination: "stable", weight: 100 - weight },
+      { destination: "canary", weight },
+    ],
+  });
+  const object = {
+    apiVersion: `${group}/v1`,
+    kind: "Route",
+    metadata: { namespace, name: "web" },
+    spec: { http: [main(0)] },
+  };
+  await cluster.create(object, { fieldManager: "helm" });
+  const controller = { fieldManager: "rollouts-controller" };
+  await cluster.patch(object, { spec: { http: [{ name: "by-header" }, main(20)] } }, controller);
+  expect(await differences(object)).toEqual(["clean"]);
+  await cluster.patch(object, { spec: { http: [{ ...main(20), timeout: "1s" }] } });
+  await cluster.patch(object, { spec: { http: [{ ...main(50), timeout: "1s" }] } }, controller);
+  expect(await differences(object)).toEqual(["drifted", "spec.http[name=main].timeout"]);
 });
 
 it("leaves Helm's marks on a copy, without which the next upgrade would fail", async () => {

@@ -6,6 +6,7 @@ import { LIMIT_RANGER, serviceAccountOf, TOKEN_PATH, tokenVolumeOf, type Facts }
 import { CRD, isPod } from "../drift/kinds";
 import { field, groupKind, listAt, textAt, valueAt, withValueAt, type KindRef, type KubeObject } from "../drift/object";
 import { unknownLocations } from "../drift/unknown";
+import { exceedsQuotaAlone } from "../limits/quota";
 
 /** What a dry run gave: the object as the server would store it, or why there is none. */
 export type DryRun =
@@ -50,6 +51,13 @@ export async function readFacts(snapshot: Snapshot, live: KubeObject): Promise<F
       return podFacts(snapshot, live);
     case "PersistentVolumeClaim":
       return { storageClasses: await list("storage.k8s.io/v1", "StorageClass") };
+    case "PersistentVolume": {
+      const [within, name] = ["namespace", "name"].map((part) => textAt(live, "spec", "claimRef", part));
+      if (name === undefined) return {};
+      return {
+        claim: await unlessForbidden(snapshot.get({ ...core("PersistentVolumeClaim"), namespace: within, name })),
+      };
+    }
     case "Ingress.networking.k8s.io":
       return { ingressClasses: await list("networking.k8s.io/v1", "IngressClass") };
     default:
@@ -108,7 +116,9 @@ export async function dryRunCreate(cluster: Cluster, declared: KubeObject, live:
       return { noDryRun: "these credentials may not create it", rejection, unauthorized: true };
     }
     // The object itself still holds its share of a quota, and some webhooks refuse every dry run.
-    const inconclusive = /exceeded quota|does not support dry run/.test(rejection);
+    const inconclusive = /exceeded quota/.test(rejection)
+      ? !exceedsQuotaAlone(rejection, live)
+      : /does not support dry run/.test(rejection);
     return { noDryRun: "the server refused one", rejection: inconclusive ? undefined : rejection };
   }
   const renames = [

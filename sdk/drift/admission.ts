@@ -15,6 +15,8 @@ export interface Facts {
   storageClasses?: KubeObject[];
   ingressClasses?: KubeObject[];
   autoscalers?: KubeObject[];
+  /** The claim that a volume is bound to. */
+  claim?: KubeObject;
 }
 
 export const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";

@@ -13,7 +13,7 @@ export function unrepairable(difference: Difference, { declared, live }: Sides, 
   const autoscaler = trailOf(difference.path) === "spec.replicas" ? autoscalerOf(live, facts) : undefined;
   return autoscaler
     ? `left to HorizontalPodAutoscaler ${autoscaler.metadata.name}`
-    : dataAtRisk(difference, { declared, live });
+    : dataAtRisk(difference, { declared, live }, facts);
 }
 
 export function isDebugContainer({ path }: Difference, live: KubeObject): boolean {
@@ -43,11 +43,14 @@ function deletesClaims(statefulSet: KubeObject, occasion: "whenScaled" | "whenDe
 function dataAtRisk(
   { path, declared: wanted, live: value }: Difference,
   { declared, live }: Sides,
+  { claim }: Facts,
 ): string | undefined {
   switch (`${groupKind(live)} ${trailOf(path)}`) {
     case "PersistentVolume spec.persistentVolumeReclaimPolicy": {
+      if (value !== "Retain" || textAt(live, "spec", "claimRef", "name") === undefined) return undefined;
       const isReleased = ["Released", "Failed"].includes(textAt(live, "status", "phase") ?? "");
-      return isReleased && value === "Retain" ? "its claim is gone, so a repair would delete its data" : undefined;
+      const stays = !isReleased && claim !== undefined && !claim.metadata.deletionTimestamp;
+      return stays ? undefined : "its claim is gone, going or unreadable, so a repair could delete its data";
     }
     case "StatefulSet.apps spec.replicas": {
       // The same repair would bring the declared policy back.

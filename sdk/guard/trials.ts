@@ -49,7 +49,7 @@ export async function imagesInPlace({ verdict, dryRun }: Findings, cluster: Clus
   const changes = verdict.pending.filter(isImageChange);
   if (changes.length === 0) return [];
   const tried = dryRun ?? (await dryRunCreate(cluster, verdict.declared, verdict.live));
-  if (!("admitted" in tried)) return changes;
+  if (!("admitted" in tried)) return tried.rejection && !tried.unauthorized ? [] : changes;
   return changes.every(({ liveAt, declared }) => valueAt(tried.admitted, liveAt) === declared) ? changes : [];
 }
 

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "../../../dev/ports";
+import { dryRunCreate } from "../../../sdk/check/evidence";
+import { connect } from "../../../sdk/cluster/cluster";
 import { testCluster, waitFor } from "../../support/cluster";
 import { GuardedStack } from "../../support/guarded-stack";
 import { deployment, pod } from "../../support/objects";
@@ -116,4 +118,22 @@ it("keeps a Pod while the server would refuse its successor, for a repair and fo
   expect([changed.code, repaired.code]).not.toContain(0);
   expect(await metadataOf(web)).toMatchObject({ uid });
   await cluster.delete(webhook);
+});
+
+it("tells a quota that only the old Pod fills from one that its successor would exceed alone", async () => {
+  const namespace = await cluster.namespace("quota");
+  const quota = { apiVersion: "v1", kind: "ResourceQuota", metadata: { namespace, name: "small" } };
+  await cluster.create({ ...quota, spec: { hard: { "requests.cpu": "1", pods: "2" } } });
+  await waitFor("the quota's count", async () => (await cluster.get(quota)).status?.used);
+  const sized = (name: string, cpu: string) => {
+    const object = pod(namespace, name);
+    object.spec.containers[0].resources = { requests: { cpu } };
+    return object;
+  };
+  await cluster.create(sized("other", "300m"));
+  const live = await cluster.create(sized("web", "500m"));
+  const client = await connect({ kubeconfig: cluster.kubeconfig });
+  const refusal = (cpu: string) => dryRunCreate(client, sized("web", cpu), live);
+  expect(await refusal("700m")).toEqual({ noDryRun: expect.any(String) });
+  expect(await refusal("701m")).toMatchObject({ rejection: expect.stringContaining("exceeded quota") });
 });

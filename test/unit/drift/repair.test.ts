@@ -40,16 +40,24 @@ describe("a StatefulSet that was scaled up by hand", () => {
 });
 
 it.each([
-  ["Bound", "Delete"],
-  ["Released", "Retain"],
-])("gives a %s volume that was set to Retain by hand the policy %s", (phase, expected) => {
-  const volume = (persistentVolumeReclaimPolicy: string) => ({
-    apiVersion: "v1",
-    kind: "PersistentVolume",
-    metadata: { name: "data" },
-    spec: { persistentVolumeReclaimPolicy },
-  });
-  const live = { ...volume("Retain"), status: { phase } };
-  const { restored } = planRepair(judge({ declared: volume("Delete"), live, shape: Shape.NONE }));
-  expect(restored.spec).toEqual(volume(expected).spec);
-});
+  ["Bound", {}, "Delete"],
+  ["Bound", { deletionTimestamp: "2030-01-01T00:00:00Z" }, "Retain"],
+  ["Bound", undefined, "Retain"],
+  ["Released", {}, "Retain"],
+])(
+  "gives a %s volume that was set to Retain by hand, whose claim has %j, the policy %s",
+  (phase, metadata, expected) => {
+    const volume = (persistentVolumeReclaimPolicy: string) => ({
+      apiVersion: "v1",
+      kind: "PersistentVolume",
+      metadata: { name: "data" },
+      spec: { persistentVolumeReclaimPolicy, claimRef: { name: "data" } },
+    });
+    const live = { ...volume("Retain"), status: { phase } };
+    const claim = metadata && { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata };
+    const { restored } = planRepair(
+      judge({ declared: volume("Delete"), live, shape: Shape.NONE }, { facts: { claim } }),
+    );
+    expect(restored.spec).toEqual(volume(expected).spec);
+  },
+);

@@ -12,7 +12,7 @@ interface OutputInternals {
 }
 
 /** A deep copy in which each Output and Promise is replaced. */
-function mapDeferred(value: unknown, replace: (deferred: unknown) => unknown): unknown {
+export function mapDeferred(value: unknown, replace: (deferred: unknown) => unknown): unknown {
   if (pulumi.Output.isInstance(value)) return replace(value);
   if (Array.isArray(value)) return value.map((entry) => mapDeferred(entry, replace));
   if (!isFields(value) || pulumi.Resource.isInstance(value)) return value;
@@ -44,8 +44,10 @@ export async function settle(args: unknown): Promise<{ known: unknown; secrets: 
  * no more unknown or secret than it was, and fails if the second check does, so a renderer sees only valid values.
  *
  * @param subject such as `Pod "web"`
+ * @param options.keepPromises for manifests that pass through. `podSpec()` gives Promises that hold Outputs, and as one
+ * Output all of its containers would be secret or unknown for a single value.
  */
-export function checkArguments<Args>(subject: string, args: Args, check: Check): Args {
+export function checkArguments<Args>(subject: string, args: Args, check: Check, { keepPromises = false } = {}): Args {
   let waiting = false;
   const now = mapDeferred(args ?? {}, () => ((waiting = true), PENDING));
   const problems = new Problems(subject);
@@ -53,12 +55,14 @@ export function checkArguments<Args>(subject: string, args: Args, check: Check):
   problems.throwIfAny();
   if (!waiting) return now as Args;
 
-  const passed = pulumi.output(
-    settle(args).then(({ known, secrets }) => {
-      const later = new SecretSafeProblems(subject, secrets);
-      check(later, "", known);
-      later.throwIfAny();
-    }),
-  );
-  return mapDeferred(args, (deferred) => pulumi.all([deferred, passed]).apply(([value]) => value)) as Args;
+  const passed = settle(args).then(({ known, secrets }) => {
+    const later = new SecretSafeProblems(subject, secrets);
+    check(later, "", known);
+    later.throwIfAny();
+  });
+  return mapDeferred(args, (deferred) =>
+    keepPromises && deferred instanceof Promise
+      ? passed.then(() => deferred as unknown)
+      : pulumi.all([deferred, passed]).apply(([value]) => value),
+  ) as Args;
 }

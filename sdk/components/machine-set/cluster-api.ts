@@ -1,11 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Fields } from "../../drift/object";
-import { settle } from "../common/arguments";
 import { checksum } from "../common/checksums";
-import { manifestChild, type ManifestChild } from "../common/manifest-child";
-import { derive, mergeMaps, pick, unknownValue } from "../common/outputs";
+import { detached } from "../common/detached";
+import type { ManifestChild } from "../common/manifest-child";
+import { derive, mergeMaps, pick } from "../common/outputs";
 import type { MachineArgs, MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
+import { machineChild } from "./machine-child";
 import type { Pool } from "./pool";
 import { awsMachineSpec } from "./render-aws";
 import { clusterApiBootstrap, clusterApiTaints, kubernetesVersion, rollout, scaleFromZeroHints } from "./render-fields";
@@ -24,14 +25,10 @@ function instanceSpec({ machine, args }: Pool, zone: pulumi.Input<string> | unde
   return pulumi.output({ machine, zone, providerSpec: args.providerSpec }).apply(awsMachineSpec);
 }
 
-/**
- * The name is never secret, since the engine shows it as the resource's ID. Nor does it depend on the content's sources:
- * when one of those is deleted to be replaced, the engine would take the name for changed and delete the object too.
- */
+/** A name is never secret: the engine shows it as the resource's ID. */
 function nameByContent(prefix: pulumi.Input<string>, content: pulumi.Input<Fields>): pulumi.Output<string> {
   const hash = pulumi.output(content).apply((known) => checksum(known).slice(0, 10));
-  const detached = settle(hash).then(({ known }) => (typeof known === "string" ? known : unknownValue<string>()));
-  return pulumi.interpolate`${prefix}-${pulumi.output(detached)}`;
+  return pulumi.interpolate`${prefix}-${pulumi.unsecret(detached(hash))}`;
 }
 
 /** The part of a Machine's spec that only takes effect on a new instance. */
@@ -57,7 +54,7 @@ export function clusterApiSet(
   const templateName = nameByContent(set.name, spec);
 
   // A new name is a replacement, which the provider creates first. The old one goes after the deployment is repointed.
-  const infrastructure = manifestChild(
+  const infrastructure = machineChild(
     parent,
     `${set.childName}-template`,
     {
@@ -74,7 +71,7 @@ export function clusterApiSet(
     set.min === undefined
       ? undefined
       : pulumi.output({ min: set.min, labels: nodeLabels, taints, patterns }).apply(scaleFromZeroHints);
-  const main = manifestChild(
+  const main = machineChild(
     parent,
     set.childName,
     {
@@ -117,7 +114,7 @@ export function clusterApiMachine(pool: Pool<MachineArgs>): ClusterApiChildren {
   // Cluster API deletes an AWSMachine with its Machine, so whatever replaces one must replace the other.
   const infrastructureName = nameByContent(name, { spec, ...birth });
 
-  const infrastructure = manifestChild(parent, `${componentName}-infrastructure`, {
+  const infrastructure = machineChild(parent, `${componentName}-infrastructure`, {
     apiVersion: `${INFRASTRUCTURE}/v1beta2`,
     kind: "AWSMachine",
     metadata: { name: infrastructureName, namespace, labels },
@@ -127,7 +124,7 @@ export function clusterApiMachine(pool: Pool<MachineArgs>): ClusterApiChildren {
   const role = derive(args.nodeType, (type): Record<string, string> =>
     type === "Master" ? { [keys.controlPlane]: "" } : {},
   );
-  const main = manifestChild(
+  const main = machineChild(
     parent,
     componentName,
     {

@@ -1,8 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
-import { manifestChild, type ManifestChild } from "../common/manifest-child";
+import type { ManifestChild } from "../common/manifest-child";
 import { derive, mergeMaps, pick } from "../common/outputs";
 import type { MachineArgs, MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
+import { machineChild } from "./machine-child";
 import type { Pool } from "./pool";
 import { awsProviderConfig } from "./render-aws";
 import { openShiftRole, openShiftTaints } from "./render-fields";
@@ -39,7 +40,7 @@ export function openShiftSet(
   options: pulumi.CustomResourceOptions,
 ): ManifestChild {
   const annotations = mergeMaps(pool.args.annotations, set.autoscalerAnnotations);
-  return manifestChild(
+  return machineChild(
     pool.parent,
     set.childName,
     {
@@ -62,7 +63,7 @@ export function openShiftSet(
 
 export function openShiftMachine(pool: Pool<MachineArgs>, options: pulumi.CustomResourceOptions): ManifestChild {
   const { namespace, labels } = metadataOf(pool);
-  return manifestChild(
+  return machineChild(
     pool.parent,
     pool.componentName,
     {

@@ -42,10 +42,22 @@ const workers = new plumbline.MachineSet("workers", {
   providerSpec: { instanceMetadataOptions: { httpTokens: "required" } },
 });
 
-new plumbline.MachineSet("batch", { ...shared, ...elastic, bootstrap, spot: true, keepOldTemplates: true });
+new plumbline.MachineSet("batch", {
+  ...shared,
+  ...elastic,
+  bootstrap,
+  spot: true,
+  keepOldTemplates: true,
+  annotations: { "example.com/joins-by": join.metadata.name },
+});
 new plumbline.MachineSet("shift", { ...shared, ...elastic, api: "openshift", subnet: "subnet-a" });
 new plumbline.Machine("single", { ...shared, bootstrap, zone: "us-east-1a", spot: { maxPrice: "0.1" } });
-new plumbline.Machine("shift-single", { ...shared, api: "openshift", subnet: "subnet-a" });
+new plumbline.Machine("shift-single", {
+  ...shared,
+  labels: { "joins-by": join.metadata.name },
+  api: "openshift",
+  subnet: "subnet-a",
+});
 
 if (config.getBoolean("badOutputs")) {
   new plumbline.MachineSet("bad", {

@@ -1,0 +1,19 @@
+import * as pulumi from "@pulumi/pulumi";
+import { mapDeferred, settle } from "./arguments";
+import { PENDING } from "./checks";
+import { unknownValue } from "./outputs";
+
+/**
+ * A value that is as unknown and as secret as the given one, but depends on no resource. For what goes into `metadata`:
+ * when the engine deletes a resource to replace it, it takes all of a dependent `metadata` for changed, the name too,
+ * and so deletes that object as well.
+ */
+export function detached<T>(value: T): T {
+  return mapDeferred(value, (deferred) => {
+    const settled = settle(deferred).then(({ known, secrets }) => {
+      const result = known === PENDING ? unknownValue() : known;
+      return secrets.length > 0 ? pulumi.secret(result) : result;
+    });
+    return pulumi.output(settled);
+  }) as T;
+}

@@ -46,7 +46,8 @@ export function planStep(subject: Subject, marking: Marking, { verdict, history 
 
   // A change to the program is certain only by the fingerprint, or where the provider is sure to see it too.
   const certain = pending.filter((judged) => judged.certain && (history !== undefined || judged.change !== "added"));
-  const programChanged = certain.length > 0 || (history?.([]) === "changed" && !subject.hasUnknowns);
+  const isStale = history?.([]) === "changed" && !subject.hasUnknowns && !ignoresAll(subject);
+  const programChanged = certain.length > 0 || isStale;
   const immutable = isPod(live) && !subject.partial ? pending.filter((judged) => isImmutable(judged, live)) : [];
   const replaceOnChanges = [
     ...new Set(immutable.map(({ declaredAt }) => formatLocation(anchorOf(declaredAt).slice(0, 2)))),
@@ -112,6 +113,14 @@ export function planStep(subject: Subject, marking: Marking, { verdict, history 
     ...(images.length > 0 ? { [MARKS.images]: formatImageChanges(images) } : {}),
   };
   return { marks, heldMarks: [], holds, overlays, replaceOnChanges, deleteBeforeReplace };
+}
+
+/** Such a resource deploys nothing, so the fingerprint on its object may well be another resource's. */
+function ignoresAll({ object, opts: { ignoreChanges = [] } }: Subject): boolean {
+  const ignored = ["apiVersion", "kind", ...ignoreChanges];
+  return (
+    ignored.includes("*") || Object.entries(object).every(([key, value]) => value == null || ignored.includes(key))
+  );
 }
 
 /** A step that replaces the object, or creates it if the stack does not have it yet. */

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { urnOf } from "../../guard/props";
+import { isDeferred } from "../../policy/inputs";
 import { settle } from "../common/arguments";
 import { manifestChild } from "../common/manifest-child";
 import { changeAt, derive } from "../common/outputs";
@@ -20,7 +21,11 @@ async function askScope(site: Site, { manifest }: Planned, earlier: pulumi.Resou
 
 function aliasesOf(site: Site, member: Planned, { members }: Plan): pulumi.Input<pulumi.Alias>[] {
   if (member.namespaced === false || member.key !== undefined) return [];
-  const key = settle(site.args.namespace).then(({ known }) => otherKeyOf(member, members, known) ?? keyOf(member));
+  // A namespace that is an Output is not in the key, though the same one was when it was a string.
+  const { namespace } = member.manifest.metadata;
+  const key = settle(isDeferred(namespace) ? namespace : site.args.namespace).then(
+    ({ known }) => otherKeyOf(member, members, known) ?? keyOf(member),
+  );
   return [key.then((other) => ({ name: `${site.name}-${other}` }))];
 }
 

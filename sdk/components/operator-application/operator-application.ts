@@ -29,7 +29,7 @@ export class OperatorApplication extends pulumi.ComponentResource {
   constructor(name: string, args: OperatorApplicationArgs, opts?: pulumi.ComponentResourceOptions) {
     super("plumbline:index:OperatorApplication", name, {}, opts);
     const subject = `OperatorApplication ${JSON.stringify(name)}`;
-    const checked = checkArguments(subject, args, operatorApplicationCheck(name));
+    const checked = checkArguments(subject, args, operatorApplicationCheck(name), { keepPromises: true });
     const problems = new Problems(subject);
     const planned = plan(loadMembers(checked, problems), checked, checked.name ?? name, problems);
     problems.throwIfAny();

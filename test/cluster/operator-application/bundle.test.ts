@@ -49,6 +49,12 @@ function setUp(crds: object[], more: object = {}): void {
 
 beforeAll(async () => {
   other = await cluster.namespace("shared");
+  // As another component would have left it: with the same field manager, and a fingerprint of its own.
+  const marks = { labels: { "example.com/owner": "b" }, annotations: { "guard.plumbline/declared": "1.all.AAAAAA" } };
+  await cluster.apply(
+    { ...namespaceNamed(other), metadata: { name: other, ...marks } },
+    { fieldManager: "pulumi-kubernetes-kept" },
+  );
   otherAsFound = await cluster.patch(namespaceNamed(other), {
     metadata: { labels: { "example.com/team": "a" }, annotations: { b: "c" } },
   });
@@ -119,14 +125,14 @@ test("installing again imports what was kept, since a newer provider refuses to 
   expect(succeeded(await stack.preview({ args: ["--expect-no-changes"] })).diagnostics).toEqual([]);
 });
 
-test("a safe CRD upgrade, turning the Application off and spelling out a namespace delete nothing", async () => {
+test("a safe CRD upgrade, turning the Application off and spelling a namespace otherwise delete nothing", async () => {
   const objects = [gadget, deployment("gadget-operator"), claim];
   const uids = async () => (await Promise.all(objects.map(inHome))).map(({ metadata }) => metadata.uid);
   const before = await uids();
   const moved = { ...gadget, apiVersion: `${group}/v1` };
   const upgraded = schemalessCrd(`gadgets.${group}`, "Gadget", ["v1", "v1beta1", "v2"]);
   await cluster.patch(crd, { spec: { names: { shortNames: ["byhand"] } } });
-  setUp([upgraded], { application: undefined, resources: [moved] });
+  setUp([upgraded], { application: undefined, resources: [moved, configMap({ name: "away", namespace: other })] });
   succeeded(await stack.up());
   const { names, versions } = (await cluster.get(crd)).spec;
   expect([names.shortNames, versions]).toEqual([undefined, (upgraded.spec as any).versions]);
@@ -134,7 +140,10 @@ test("a safe CRD upgrade, turning the Application off and spelling out a namespa
   setUp([upgraded], {
     application: undefined,
     deleteCrds: true,
-    resources: [{ ...moved, metadata: { name: "main", namespace: home } }],
+    resources: [
+      { ...moved, metadata: { name: "main", namespace: home } },
+      configMap({ name: "away", namespace: `output:${other}` }),
+    ],
   });
   expect(succeeded(await stack.up()).changes).toEqual({});
   expect(await uids()).toEqual(before);

@@ -18,12 +18,12 @@ export function deployment(name: string, env: Record<string, string> = {}) {
   };
 }
 
-/** A program with one component, named "app", whose arguments are this JSON. `more` is code that follows it. */
+/** A program with one component, named "app", whose arguments are this JSON, where `output:x` is an Output. `more` is code that follows it. */
 export function programOf(args: object, more = "", options = "{}"): string {
   return `
     import * as k8s from "@pulumi/kubernetes";
     import * as pulumi from "@pulumi/pulumi";
     import { OperatorApplication } from "pulumi-plumbline";
-    const app = new OperatorApplication("app", ${JSON.stringify(args)}, ${options});
+    const app = new OperatorApplication("app", ${JSON.stringify(args).replace(/"output:(.*?)"/g, 'pulumi.output("$1")')}, ${options});
     ${more}`;
 }

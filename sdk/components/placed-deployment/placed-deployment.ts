@@ -17,7 +17,7 @@ export class PlacedDeployment extends pulumi.ComponentResource {
   constructor(name: string, args: PlacedDeploymentArgs, opts?: pulumi.ComponentResourceOptions) {
     super("plumbline:index:PlacedDeployment", name, {}, opts);
     const subject = `PlacedDeployment ${JSON.stringify(name)}`;
-    const checked = checkArguments<PlacedDeploymentArgs>(subject, args, placedDeploymentCheck);
+    const checked = checkArguments<PlacedDeploymentArgs>(subject, args, placedDeploymentCheck, { keepPromises: true });
 
     this.#placed = createChildren(this, subject, name, checked);
     const placement = pulumi.output(this.#placed.then((placed) => placed ?? unknownOutput<Placement>()));

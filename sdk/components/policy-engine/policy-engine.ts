@@ -71,6 +71,9 @@ export class PolicyEngine extends pulumi.ComponentResource {
     const mounted: pulumi.Resource[] = [
       new k8s.core.v1.ConfigMap(`${name}-policies`, { metadata, data: files }, after(...home)),
     ];
+    // New policies delete that ConfigMap for a moment, in which `policyNamespace` would otherwise switch the policy off.
+    const marker = { ...metadata, name: pulumi.interpolate`${objectName}-in-force` };
+    new k8s.core.v1.ConfigMap(`${name}-in-force`, { metadata: marker }, after(...home));
     if (token !== undefined) {
       mounted.push(new k8s.core.v1.Secret(`${name}-token`, { metadata, stringData: { token } }, after(...home)));
     }

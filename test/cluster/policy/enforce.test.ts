@@ -168,6 +168,7 @@ new k8s.core.v1.ServiceAccount("opa", { metadata: { namespace, name: "opa", labe
     expect(Object.keys(changes)).toEqual(
       expect.arrayContaining([
         "Namespace opa-namespace",
+        "ConfigMap opa-in-force",
         "ConfigMap opa-policies",
         "Secret opa-token",
         "Deployment opa",

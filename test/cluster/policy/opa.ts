@@ -43,7 +43,11 @@ export async function startOpa(args: PolicyEngineArgs, tlsFiles: Record<string, 
   if (!command.includes(`--addr=127.0.0.1:${port}`)) throw new Error("OPA would not listen on loopback alone.");
   for (const { name, mountPath } of container.volumeMounts) {
     const { configMap } = pod.volumes.find((each: any) => each.name === name);
-    const directory = volume(configMap ? rendered.object("ConfigMap").data : tlsFiles);
+    const directory = volume(
+      configMap
+        ? rendered.objects.find(({ metadata, data }) => data && metadata.name === configMap.name).data
+        : tlsFiles,
+    );
     command = command.map((arg) => arg.replace(new RegExp(`(^|=)${mountPath}/`), `$1${directory}/`));
   }
   const env = (container.env ?? []).map(({ name, valueFrom }: any) => [

@@ -1,5 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { podSpec } from "../../../sdk/components/pod/pod-spec";
 import { PlacedDeployment } from "../../../sdk/components/placed-deployment/placed-deployment";
 import { enforceSchedulingPolicy } from "../../../sdk/policy/enforce";
 import { underMocks, valueOf } from "../../support/mocks";
@@ -58,6 +59,17 @@ test("the policy sees the whole workload and its clusters but no secret, and its
       clusters: { east: { metadata: { annotations: { "pci-certified": "true" } } }, paris: { capacity: 1 } },
     },
   ]);
+});
+
+test("one secret variable in podSpec() does not hide the containers from the policy", async () => {
+  engine.script = [reply(200, {})];
+  await render(() => {
+    enforceSchedulingPolicy({ url: `${engine.origin}/v0/data/placement` });
+    const pod = podSpec({ containers: [{ name: "app", image: "app:latest", env: { KEY: pulumi.secret("hunter2") } }] });
+    return { deployment: { spec: { ...spec, template: { ...spec.template, spec: pod } } } };
+  });
+  const containers = [{ image: "app:latest", env: [{ name: "KEY", value: "[secret]" }] }];
+  expect(engine.received.at(-1)!.body).toMatchObject({ spec: { template: { spec: { containers } } } });
 });
 
 test("a second policy in one program is refused", async () => {

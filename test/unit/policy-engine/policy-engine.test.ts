@@ -10,9 +10,9 @@ const render = (args: Partial<PolicyEngineArgs> = {}) =>
 const checksums = async (args: Partial<PolicyEngineArgs>) =>
   (await render(args)).object("Deployment").spec.template.metadata.annotations;
 
-test("by default it is a ConfigMap, a Deployment and a Service", async () => {
+test("by default it is two ConfigMaps, a Deployment and a Service", async () => {
   const { objects, object, value } = await render();
-  expect(objects.map(({ kind }) => kind)).toEqual(["ConfigMap", "Deployment", "Service"]);
+  expect(objects.map(({ kind }) => kind)).toEqual(["ConfigMap", "ConfigMap", "Deployment", "Service"]);
   expect(object("Service").spec.selector).toEqual(object("Deployment").spec.template.metadata.labels);
   expect(await valueOf(value.url)).toBe("http://opa.policy.svc:8181/v1/data/kubernetes/placement");
 });
@@ -27,7 +27,7 @@ test("clusters become data, without their providers", async () => {
     const east = { provider: new k8s.Provider("east"), labels: { region: pulumi.output("us") }, capacity: 3 };
     return new PolicyEngine("opa", { policies, clusters: { east }, data: { kubernetes: { other: 1 } } });
   });
-  expect(JSON.parse(object("ConfigMap").data["data.json"])).toEqual({
+  expect(JSON.parse(object("ConfigMap", "opa-policies").data["data.json"])).toEqual({
     kubernetes: {
       other: 1,
       clusters: { east: { metadata: { name: "east", labels: { region: "us" }, annotations: {} }, capacity: 3 } },

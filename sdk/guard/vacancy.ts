@@ -1,3 +1,4 @@
+import * as pulumi from "@pulumi/pulumi";
 import { awaitDeletion } from "../check/deletion";
 import type { Cluster } from "../cluster/cluster";
 import { SKIP_AWAIT, TIMEOUT_SECONDS } from "../drift/marks";
@@ -16,7 +17,7 @@ const DEFAULT_SECONDS = 600;
  * deletion. It would apply the new object onto the one that is leaving, and then fail, or succeed and be left with none.
  */
 export function withVacancy(step: Step, subject: Subject, cluster: Cluster, live: KubeObject | undefined): Step {
-  if (live === undefined || subject.partial || !subject.object.metadata.name) return step;
+  if (pulumi.runtime.isDryRun() || live === undefined || subject.partial || !subject.object.metadata.name) return step;
   const skipsWait = [subject.object, live].some(({ metadata }) => field(metadata.annotations, SKIP_AWAIT) === "true");
   if (!live.metadata.deletionTimestamp && !skipsWait) return step;
 

@@ -87,6 +87,14 @@ const COUNTERS: Job[] = [
   },
 ];
 
+/** Each is owned as one value, so the controller's next write makes it the owner of everyone's changes there. */
+const ROUTE_LISTS: Job = {
+  reason: "progressive delivery",
+  paths: ["spec.http", "spec.tls", "spec.tcp", "spec.rules", "spec.backends"],
+  managers: ROLLOUTS,
+  overwrites: true,
+};
+
 const CONTROLLERS: Job[] = [
   {
     reason: "a rollout restart",
@@ -188,11 +196,7 @@ const CONTROLLERS: Job[] = [
     overwrites: true,
   },
   {
-    // Each list is owned as one value, so the controller's next write makes it the owner of a person's edits too.
-    reason: "progressive delivery",
-    paths: ["spec.http", "spec.tls", "spec.tcp", "spec.rules", "spec.backends"],
-    managers: ROLLOUTS,
-    overwrites: true,
+    ...ROUTE_LISTS,
     when: ({ difference: { path, change } }) =>
       path.at(-1) === "weight" || (change === "added" && typeof path.at(-1) !== "string"),
   },
@@ -334,4 +338,5 @@ export const asBookkeeping = lookupIn(BOOKKEEPING);
 export const asDeployersLabel = lookupIn(DEPLOYERS_LABELS);
 export const asCounter = lookupIn(COUNTERS);
 export const asControllersJob = lookupIn(CONTROLLERS);
+export const asControllersList = lookupIn([ROUTE_LISTS]);
 export const asClustersOwn = lookupIn(CLUSTERS_OWN);

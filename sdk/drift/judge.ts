@@ -2,7 +2,14 @@ import { asBuiltInAdmission } from "./admission";
 import { admissionReason, remainingAfter, wasAdmitted } from "./admitted";
 import type { Case, Evidence } from "./case";
 import { compare, DEFAULT, isInDeclaredAtom, type Difference } from "./compare";
-import { asBookkeeping, asClustersOwn, asControllersJob, asCounter, asDeployersLabel } from "./controllers";
+import {
+  asBookkeeping,
+  asClustersOwn,
+  asControllersJob,
+  asControllersList,
+  asCounter,
+  asDeployersLabel,
+} from "./controllers";
 import { NO_HISTORY } from "./fingerprint";
 import { ruleCovering } from "./ignore-rules";
 import { valueAt } from "./object";
@@ -106,6 +113,11 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
       : explained("controller", "scaled, perhaps by an autoscaler that these credentials may not list");
   }
 
+  /** Whether the program has changed a list that is owned as one value, so that any difference in it may be its own. */
+  function isInChangedList({ declaredAt, atomicFrom }: Difference): boolean {
+    return atomicFrom !== Infinity && history(declaredAt.slice(0, atomicFrom)) === "changed";
+  }
+
   function byOwners(difference: Difference, owners: Writer[]): Outcome {
     const situation = { difference, declared, live, writers };
     const { change, harmless } = difference;
@@ -124,7 +136,8 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
     const scaler = outsiders.find(({ role, entry }) => role === "unknown" && entry.subresource === "scale");
     const job =
       (scaler && !outsiders.some(({ role }) => role === "person") ? `scaled by ${scaler.name}` : undefined) ??
-      (outsiders.length > 0 || owners.length === 0 ? asControllersJob(situation, outsiders) : undefined);
+      (outsiders.length > 0 || owners.length === 0 ? asControllersJob(situation, outsiders) : undefined) ??
+      (outsiders.length > 0 && isInChangedList(difference) ? asControllersList(situation, outsiders) : undefined);
     const contested = !given.partial && !job && outsiders.some(({ role }) => role === "unknown");
     if (past === "changed" && !contested) return { is: "pending", certain: true };
     const isRecorded = isOnRecord(difference, writers, live);

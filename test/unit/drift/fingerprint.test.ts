@@ -1,5 +1,7 @@
 import fc from "fast-check";
 import { fingerprintOf, historyFrom } from "../../../sdk/drift/fingerprint";
+import { judge } from "../../../sdk/drift/judge";
+import { Shape } from "../../../sdk/drift/shape";
 import { withValueAt } from "../../../sdk/drift/object";
 import { configMap, pod } from "../../support/objects";
 
@@ -60,4 +62,38 @@ it("does not record a value that ignoreChanges kept from being deployed", () => 
   expect(historyFrom(fingerprint, deployed, [], ignoreChanges)!([])).toBe("same");
   expect([image, ENV].map(historyFrom(fingerprint, deployed, [])!)).toEqual(["changed", "same"]);
   expect(historyFrom(fingerprintOf(deployed, []), deployed, [], ignoreChanges)!([])).toBe("same");
+});
+
+describe("a list of routes that Argo Rollouts has written to", () => {
+  const routes = (route: object) => ({
+    apiVersion: "networking.istio.io/v1",
+    kind: "VirtualService",
+    metadata: { name: "web" },
+    spec: { http: [{ name: "main", ...route }] },
+  });
+  const deployed = routes({ timeout: "5s" });
+  const managedFields = [
+    {
+      manager: "rollouts-controller",
+      operation: "Update",
+      apiVersion: deployed.apiVersion,
+      fieldsV1: { "f:spec": { "f:http": {} } },
+    },
+  ];
+  const judged = (declared: any, live: object) => {
+    const history = historyFrom(fingerprintOf(deployed, []), declared, []);
+    const { drift, pending } = judge({
+      declared,
+      live: { ...deployed, ...live, metadata: { managedFields } },
+      shape: Shape.NONE,
+      history,
+    });
+    return { drift: drift.length, pending: pending.length };
+  };
+
+  test("takes the program's own changes for no drift, and another's for drift", () => {
+    expect(judged(routes({ timeout: "10s" }), deployed)).toEqual({ drift: 0, pending: 1 });
+    expect(judged(routes({}), deployed)).toMatchObject({ drift: 0 });
+    expect(judged(deployed, routes({ timeout: "10s" }))).toEqual({ drift: 1, pending: 0 });
+  });
 });

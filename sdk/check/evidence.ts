@@ -15,8 +15,8 @@ export type DryRun =
       noDryRun: string;
       /** The server's answer, if a real create would get it too. */
       rejection?: string;
-      /** It is for lack of a permission, which other credentials may have. */
-      unauthorized?: boolean;
+      /** What the answer comes from, if it is not the object itself. */
+      cause?: "permission" | "quota" | "outage";
     };
 
 const core = (kind: string): KindRef => ({ apiVersion: "v1", kind });
@@ -112,14 +112,7 @@ export async function dryRunCreate(cluster: Cluster, declared: KubeObject, live:
   } catch (error) {
     if (!hasStatus(error, 400, 403, 404, 405, 409, 422) && !/webhook/.test(String(error))) throw error;
     const rejection = (error instanceof Error ? error.message : String(error)).replaceAll(alias, name);
-    if (/ cannot create resource /.test(rejection)) {
-      return { noDryRun: "these credentials may not create it", rejection, unauthorized: true };
-    }
-    // The object itself still holds its share of a quota, and some webhooks refuse every dry run.
-    const inconclusive = /exceeded quota/.test(rejection)
-      ? !exceedsQuotaAlone(rejection, live)
-      : /does not support dry run/.test(rejection);
-    return { noDryRun: "the server refused one", rejection: inconclusive ? undefined : rejection };
+    return refusal(rejection, live);
   }
   const renames = [
     [alias, name],
@@ -131,6 +124,19 @@ export async function dryRunCreate(cluster: Cluster, declared: KubeObject, live:
     JSON.stringify(admitted),
   );
   return { admitted: withClaims(JSON.parse(text) as KubeObject, declared) };
+}
+
+function refusal(rejection: string, live: KubeObject): DryRun {
+  if (/ cannot create resource /.test(rejection)) {
+    return { noDryRun: "these credentials may not create it", rejection, cause: "permission" };
+  }
+  const noDryRun = "the server refused one";
+  // The object itself still holds its share of a quota, and some webhooks refuse every dry run.
+  if (/exceeded quota/.test(rejection)) {
+    return exceedsQuotaAlone(rejection, live) ? { noDryRun, rejection, cause: "quota" } : { noDryRun };
+  }
+  if (/does not support dry run/.test(rejection)) return { noDryRun };
+  return { noDryRun, rejection, cause: /failed calling webhook/.test(rejection) ? "outage" : undefined };
 }
 
 /** A Service's own address and ports are taken, by itself. A dry run's own allocations say nothing either. */

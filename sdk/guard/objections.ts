@@ -75,7 +75,7 @@ export function newPodRefusedNow(ref: ObjectRef, rejection: string): string {
 export function newPodRefused(ref: ObjectRef, rejection: string): string {
   return (
     `${describeRef(ref)} is left as it is, since the server would refuse its replacement: ${rejection}. ` +
-    "If the program creates what it lacks, add that to its dependsOn. To replace it anyway, set PLUMBLINE_MODE=warn."
+    "If the program creates what it lacks, add that to its dependsOn. To replace it anyway, or if this run destroys or skips it, set PLUMBLINE_MODE=warn."
   );
 }
 

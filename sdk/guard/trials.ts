@@ -49,13 +49,13 @@ export async function imagesInPlace({ verdict, dryRun }: Findings, cluster: Clus
   const changes = verdict.pending.filter(isImageChange);
   if (changes.length === 0) return [];
   const tried = dryRun ?? (await dryRunCreate(cluster, verdict.declared, verdict.live));
-  if (!("admitted" in tried)) return tried.rejection && !tried.unauthorized ? [] : changes;
+  if (!("admitted" in tried)) return tried.rejection && !tried.cause ? [] : changes;
   return changes.every(({ liveAt, declared }) => valueAt(tried.admitted, liveAt) === declared) ? changes : [];
 }
 
 /** Why the server would refuse the object's successor, safe to show. A preview may have fewer rights than its update. */
 export async function refusalOfNew({ verdict, redactor }: Findings, cluster: Cluster): Promise<string | undefined> {
   const tried = await dryRunCreate(cluster, verdict.declared, verdict.live);
-  if ("admitted" in tried || (tried.unauthorized && pulumi.runtime.isDryRun())) return undefined;
+  if ("admitted" in tried || (tried.cause === "permission" && pulumi.runtime.isDryRun())) return undefined;
   return tried.rejection && redactor.text(tried.rejection);
 }

@@ -135,5 +135,5 @@ it("tells a quota that only the old Pod fills from one that its successor would 
   const client = await connect({ kubeconfig: cluster.kubeconfig });
   const refusal = (cpu: string) => dryRunCreate(client, sized("web", cpu), live);
   expect(await refusal("700m")).toEqual({ noDryRun: expect.any(String) });
-  expect(await refusal("701m")).toMatchObject({ rejection: expect.stringContaining("exceeded quota") });
+  expect(await refusal("701m")).toMatchObject({ rejection: expect.stringContaining("exceeded quota"), cause: "quota" });
 });

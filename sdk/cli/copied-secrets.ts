@@ -16,7 +16,7 @@ export function withCopiesMasked(all: CheckedTarget[]): CheckedTarget[] {
   const texts = spellingsOfAll(all.flatMap(secretsOf).filter((text) => text.trim().length >= SHORTEST_COPY));
   return all.map((checked) => {
     const { result, verdict, target } = checked;
-    if (texts.length === 0 || result.status === "clean") return checked;
+    if (texts.size === 0 || result.status === "clean") return checked;
     // From the verdict again: masking a short secret first could leave the rest of a longer one unrecognised.
     const redactor = checked.redactor.alsoHiding(texts);
     const masked = verdict

@@ -22,17 +22,20 @@ export class Redactor {
     private readonly declared: KubeObject,
     private readonly secrets: readonly Location[] = [],
     private readonly others: readonly (KubeObject | undefined)[] = [],
-    private readonly foreignTexts: readonly string[] = [],
+    private readonly foreignTexts: ReadonlySet<string> = new Set(),
   ) {}
 
-  /** A redactor that also hides these spellings of other objects' secrets. */
-  alsoHiding(texts: readonly string[]): Redactor {
+  /** A redactor that also hides these spellings of other objects' secrets. The set is shared, not copied. */
+  alsoHiding(texts: ReadonlySet<string>): Redactor {
     return new Redactor(this.declared, this.secrets, this.others, texts);
   }
 
   /** Text from elsewhere, such as a server's error, without any secret in any usual encoding. */
   text(text: string): string {
-    const fragments = [...this.secretTexts()].filter((secret) => text.includes(secret));
+    const fragments: string[] = [];
+    for (const secrets of [this.secretTexts(), this.foreignTexts]) {
+      for (const secret of secrets) if (secret.length <= text.length && text.includes(secret)) fragments.push(secret);
+    }
     return fragments
       .sort((a, b) => b.length - a.length)
       .reduce(
@@ -45,7 +48,7 @@ export class Redactor {
   }
 
   path(path: Path): string {
-    if (this.secretTexts().size === 0) return formatPath(path);
+    if (this.secretTexts().size + this.foreignTexts.size === 0) return formatPath(path);
     const hide = (key: object): Record<string, unknown> =>
       Object.fromEntries(Object.entries(key).map(([name, value]) => [name, this.value(value)]));
     return formatPath(
@@ -85,7 +88,7 @@ export class Redactor {
     if (this.texts) return this.texts;
     const plain = this.secrets.flatMap((secret) => leavesOf(valueAt(this.declared, secret)));
     if (groupKind(this.declared) === "Secret") plain.push(...[this.declared, ...this.others].flatMap(contentsOf));
-    return (this.texts = new Set([...spellingsOfAll(plain), ...this.foreignTexts]));
+    return (this.texts = spellingsOfAll(plain));
   }
 }
 
@@ -104,8 +107,8 @@ function contentsOf(secret: KubeObject | undefined): string[] {
   return [...encoded, ...values, ...copies];
 }
 
-export function spellingsOfAll(texts: readonly string[]): string[] {
-  return texts.flatMap(spellingsOf).filter((text) => text !== "");
+export function spellingsOfAll(texts: readonly string[]): Set<string> {
+  return new Set(texts.flatMap(spellingsOf).filter((text) => text !== ""));
 }
 
 function leavesOf(value: unknown): string[] {

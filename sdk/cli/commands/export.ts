@@ -2,7 +2,7 @@ import { readFacts } from "../../check/evidence";
 import { type Cluster, connect } from "../../cluster/cluster";
 import { Snapshot } from "../../cluster/snapshot";
 import { declaredFormGiven } from "../../drift/declared-form";
-import { type KubeObject, describeRef, groupKind, isFields } from "../../drift/object";
+import { type KubeObject, describeRef, groupKind, isFields, withValueAt } from "../../drift/object";
 import { MASK, Redactor } from "../../drift/secrets";
 import { formatYaml } from "../../input/yaml";
 import { safeJson } from "../../report/json";
@@ -58,14 +58,13 @@ function masked(object: KubeObject): KubeObject {
     data: Object.fromEntries(Object.keys(object.data).map((key) => [key, MASK])),
   };
   const redactor = new Redactor(object);
-  const annotations = Object.entries(object.metadata.annotations ?? {}).map(([key, text]): [string, string] => [
-    key,
-    redactor.text(text),
-  ]);
-  const metadata = {
-    ...object.metadata,
-    ...(annotations.length > 0 && { annotations: Object.fromEntries(annotations) }),
-  };
+  // Left out, not masked: the TypeScript form takes the data from configuration, and would deploy a mask.
+  const kept = Object.entries(object.metadata.annotations ?? {}).filter(([, text]) => redactor.text(text) === text);
+  const metadata = withValueAt(
+    object.metadata,
+    ["annotations"],
+    kept.length > 0 ? Object.fromEntries(kept) : undefined,
+  );
   // The type is stated even when it is the default, since Pulumi replaces an imported Secret that leaves it out.
   return { ...object, metadata, type: object.type ?? "Opaque", ...data };
 }

@@ -19,7 +19,11 @@ beforeAll(async () => {
     metadata: { name: "login", namespace },
     stringData: { password: PASSWORD },
   };
-  const annotations = { "kapp.k14s.io/original": '{"stringData":{"password":"an-older-one"}}', note: `is ${PASSWORD}` };
+  const annotations = {
+    "kapp.k14s.io/original": '{"stringData":{"password":"an-older-one"}}',
+    note: `is ${PASSWORD}`,
+    team: "shop",
+  };
   const copied = { ...secret, metadata: { name: "copied", namespace, annotations } };
   const items = [
     deployment(namespace, "web"),
@@ -46,7 +50,7 @@ test.each(["yaml", "json", "typescript"])("a Secret's values are not in %s", asy
 
 test("nor are they in a Secret's annotations", async () => {
   const [manifest] = parseManifests(succeeded(await exported("secret/copied")).stdout, "export");
-  expect(manifest!.object.metadata.annotations).toEqual({ "kapp.k14s.io/original": "[secret]", note: "is [secret]" });
+  expect(manifest!.object.metadata.annotations).toEqual({ team: "shop" });
 });
 
 test("applying a masked Secret cannot overwrite the real one", async () => {

@@ -176,6 +176,15 @@ export function judge(given: Case, evidence: Evidence = {}): Verdict {
       outcome.is === "drift" ? ruleCovering(rules, difference, [outcome.writer?.name ?? UNRECORDED]) : undefined;
     const whole: Judged = Object.assign({ owners }, difference, rule ? explained("rule", rule.reason) : outcome);
 
+    // A field that is set on its own brings the struct around it.
+    if (whole.is === "drift" && typeof difference.path.at(-1) === "string" && rules.length + ignoreChanges.length > 0) {
+      const parts = difference.parts?.flatMap(decide) ?? [];
+      const ignoredPart = parts.find((part) => part.is === "explained" && part.cause === "rule");
+      if (ignoredPart?.is === "explained" && parts.every(({ is }) => is === "explained")) {
+        return [Object.assign({ owners }, difference, explained("rule", ignoredPart.reason))];
+      }
+    }
+
     // What admission or the deployer added may since have been edited inside.
     const mayHideEdits = outcome.is === "pending" || (outcome.is === "explained" && outcome.cause === "admission");
     if (!difference.parts || !mayHideEdits) return [whole];

@@ -72,7 +72,11 @@ export function covers(pattern: PathPattern, path: Path, declaredAt: Location = 
     if (step === undefined) return false;
     if ("field" in wanted) return wanted.field === "*" || (typeof step === "string" && matchesGlob(wanted.field, step));
     if (typeof step === "string") return false;
-    if ("index" in wanted) return wanted.index === step.index || wanted.index === declaredAt[depth];
+    if ("index" in wanted) {
+      // Findings print the live position of an item without a key, so a pasted path has that one.
+      const isDeclaredByKey = step.key !== undefined && Number(declaredAt[depth]) >= 0;
+      return wanted.index === declaredAt[depth] || (!isDeclaredByKey && wanted.index === step.index);
+    }
     return wanted.key.every(([name, value]) => {
       const actual = field(step.key, name) ?? field(step.item, name);
       return actual !== undefined && matchesGlob(value, String(actual));

@@ -5,7 +5,15 @@ import { historyFrom, recordedFingerprint, type History } from "../drift/fingerp
 import { rulesFor, rulesFromIgnoreChanges } from "../drift/ignore-rules";
 import type { Case } from "../drift/case";
 import { judge } from "../drift/judge";
-import { refOf, withValueAt, type KindRef, type KubeObject, type Location, type ObjectRef } from "../drift/object";
+import {
+  groupKind,
+  refOf,
+  withValueAt,
+  type KindRef,
+  type KubeObject,
+  type Location,
+  type ObjectRef,
+} from "../drift/object";
 import type { DriftPolicy } from "../drift/policy";
 import type { ObjectResult } from "../drift/result";
 import { Redactor } from "../drift/secrets";
@@ -64,6 +72,7 @@ export interface CheckerOptions {
 export class Checker {
   readonly snapshot: Snapshot;
   private readonly shapes = new Map<string, Shape>();
+  private readonly servedKinds = new Map<string, Promise<KindRef | undefined>>();
 
   constructor(
     readonly cluster: Cluster,
@@ -83,6 +92,8 @@ export class Checker {
     const redactor = (): Redactor => new Redactor(declared, secrets, [live, declaration.deployed?.outputs]);
     try {
       const type = await this.cluster.resolve(declared);
+      // A program's run may yet add the version.
+      if (!type && !declaration.program) await this.refuseOtherVersion(declared);
       const namespace = type?.namespaced ? declared.metadata.namespace || this.cluster.defaultNamespace : undefined;
       if (type) declared = withValueAt(declared, ["metadata", "namespace"], namespace);
       const ref = refOf(declared);
@@ -113,6 +124,19 @@ export class Checker {
     // A new CRD's schema is published a moment after the kind is served.
     if (shape.isKnown) this.shapes.set(key, shape);
     return shape;
+  }
+
+  /** An object whose kind is served only in another version cannot be read, and may well exist. */
+  private async refuseOtherVersion(wanted: KindRef): Promise<void> {
+    const key = groupKind(wanted);
+    const search = this.servedKinds.get(key) ?? this.cluster.findKind(key);
+    this.servedKinds.set(key, search);
+    const served = await search;
+    if (served === undefined || groupKind(served) !== key || served.apiVersion === wanted.apiVersion) return;
+    throw new Error(
+      `The cluster does not serve ${wanted.kind} in ${wanted.apiVersion}, but in ${served.apiVersion}. ` +
+        "Declare that version, or deploy the CustomResourceDefinition that has this one.",
+    );
   }
 
   private caseOf(declaration: Declaration, live: KubeObject, shape: Shape): Case {

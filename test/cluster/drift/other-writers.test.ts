@@ -115,6 +115,14 @@ it("lets Argo Rollouts move weights and add routes, and not cover for another ed
   expect(await differences(object)).toEqual(["drifted", "spec.http[name=main].timeout"]);
 });
 
+it("does not call an object missing whose kind is served in another version", async () => {
+  const object = deployment(namespace, "old");
+  await cluster.create(object, { fieldManager: "helm" });
+  const { result } = await check({ ...object, apiVersion: "apps/v1beta2" });
+  expect(result).toMatchObject({ status: "error", error: expect.stringContaining("but in apps/v1.") });
+  expect(await differences({ ...object, apiVersion: "gone.example.com/v1" })).toEqual(["missing"]);
+});
+
 it("leaves Helm's marks on a copy, without which the next upgrade would fail", async () => {
   const object = configMap(namespace, "copied");
   const labels = { "app.kubernetes.io/managed-by": "Helm" };

@@ -48,7 +48,7 @@ export class Expander {
 
   private mapping(source: Fields): Fields {
     const result: Fields = {};
-    for (const key of Object.keys(source)) {
+    for (const key of keysOf(source)) {
       if (key === MAPPING_AS_KEY) this.fail("a key must be text. If this is a template, render it first.");
       this.charge(0, key.length);
       const value = this.child(key, source[key]);
@@ -78,6 +78,13 @@ export class Expander {
   private fail(message: string): never {
     throw new ExpansionError(message, [...this.location]);
   }
+}
+
+/** JavaScript lists keys such as `9000` first, wherever they stood. A merge key usually comes before what overrides it. */
+function keysOf(mapping: Fields): string[] {
+  const keys = Object.keys(mapping);
+  const numbers = keys.findIndex((key) => !/^(0|[1-9]\d*)$/.test(key));
+  return numbers > 0 ? [...keys.slice(numbers), ...keys.slice(0, numbers)] : keys;
 }
 
 function setField(target: Fields, key: string, value: unknown): void {

@@ -40,6 +40,10 @@ test("a merge key overrides the keys above it, and the first of several mappings
   expect(value).toEqual({ a: { p: 1, q: 1 }, b: { p: 1, q: 2 }, c: { p: 3, q: 1 } });
 });
 
+test("a key that is a number overrides a merged one", () => {
+  expect(valueOf('a: &a {"9000": old, 80: kept}\nb: {<<: *a, "9000": new}').b).toEqual({ 80: "kept", 9000: "new" });
+});
+
 test("an alias is a copy", () => {
   const { a, b } = valueOf("a: &a {p: [1]}\nb: *a");
   expect(b).toEqual(a);

@@ -121,9 +121,12 @@ function versionsOf(group: unknown): string[] {
   return [...new Set(versions.flatMap((version) => textAt(version, "groupVersion") ?? []))];
 }
 
-/** Without subresources, such as `pods/status`. */
+/** Without subresources, such as `pods/status`. Readable ones come first, since OpenShift has two for a Template. */
 function resourcesOf(list: Fields): unknown[] {
-  return listAt(list, "resources").filter((resource) => textAt(resource, "name")?.includes("/") === false);
+  const isReadable = (resource: unknown): boolean => listAt(resource, "verbs").includes("get");
+  return listAt(list, "resources")
+    .filter((resource) => textAt(resource, "name")?.includes("/") === false)
+    .sort((a, b) => Number(isReadable(b)) - Number(isReadable(a)));
 }
 
 function spellingsOf(resource: unknown): unknown[] {

@@ -128,7 +128,9 @@ function readSources(paths: string, origin: string): Source[] {
 function readSource(path: string): Source {
   let text: string;
   try {
-    text = readFileSync(path, "utf8");
+    const bytes = readFileSync(path);
+    // Windows PowerShell redirects output as UTF-16.
+    text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8");
   } catch (error) {
     throw invalid(`Cannot read the kubeconfig ${path}: ${codeOf(error)}.`);
   }

@@ -122,6 +122,11 @@ function classify(thrown: unknown, { repeatable }: Request): ClusterError {
     const refused = thrown.reason === "Kubeconfig" || (thrown.status !== undefined && thrown.status < 500);
     return repeatable || refused ? thrown : new ClusterError(thrown.message, { ...thrown, uncertain: true });
   }
+  const fromProxy = /^Bad response: (\d+)$/.exec(thrown instanceof Error ? thrown.message : "")?.[1];
+  if (fromProxy) {
+    const reason = fromProxy.startsWith("4") ? "Kubeconfig" : "Unreachable";
+    return new ClusterError(`the proxy refused the connection with status ${fromProxy}`, { reason });
+  }
   const code = codeOf(thrown);
   if (MISCONFIGURED.test(code)) {
     const message = `a secure connection could not be made (${code}). Check the kubeconfig's server and credentials`;

@@ -36,7 +36,7 @@ export class Wire {
 
   async exchange(message: Message, identity: Identity): Promise<Answer> {
     const { server, cluster } = this.target;
-    const connection = this.connections.get(identity) ?? connectionOptions(this.target, identity);
+    const connection = this.connections.get(identity) ?? connectionOptions(this.target, identity, this.timeoutMs);
     this.connections.set(identity, connection);
     const body = message.body === undefined ? undefined : Buffer.from(JSON.stringify(message.body));
     const secure = server.protocol === "https:";
@@ -80,7 +80,11 @@ export class Wire {
   }
 }
 
-async function connectionOptions(target: Target, { cert, key }: Identity): Promise<https.RequestOptions> {
+async function connectionOptions(
+  target: Target,
+  { cert, key }: Identity,
+  timeoutMs: number,
+): Promise<https.RequestOptions> {
   const { server, cluster } = target;
   const ca = dataOrFile(cluster, "certificate-authority");
   const servername = textAt(cluster.fields, "tls-server-name");
@@ -103,7 +107,9 @@ async function connectionOptions(target: Target, { cert, key }: Identity): Promi
       return { ...tls, agent: new SocksProxyAgent(proxy.replace(/^socks5:/, "socks5h:"), { keepAlive: true }) };
     }
     const { HttpProxyAgent, HttpsProxyAgent } = await import("hpagent");
-    return { ...tls, agent: new (secure ? HttpsProxyAgent : HttpProxyAgent)({ keepAlive: true, proxy }) };
+    // Destroying a request does not reach its CONNECT, which would keep the process alive. It ends a moment later.
+    const options = { keepAlive: true, proxy, timeout: timeoutMs + 500 };
+    return { ...tls, agent: new (secure ? HttpsProxyAgent : HttpProxyAgent)(options) };
   } catch (error) {
     const message = `the kubeconfig's certificates, key or proxy cannot be used (${codeOf(error)})`;
     throw new ClusterError(message, { reason: "Kubeconfig" });

@@ -354,6 +354,26 @@ describe("the connection", () => {
       /unreachable/,
     );
   });
+
+  test.each([
+    ["HTTP/1.1 407 Proxy Authentication Required\r\n\r\n", /the proxy refused the connection with status 407/],
+    ["", /no answer in 1 s/],
+  ])(
+    "to a proxy that answers %j gives a clear error, and is not left open",
+    async (reply, message) => {
+      const server = createServer((socket) =>
+        socket.on("error", () => undefined).on("data", () => socket.write(reply)),
+      );
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      const settings = { "proxy-url": `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
+      process.env.PLUMBLINE_REQUEST_TIMEOUT = reply ? "30" : "1";
+      const cluster = await direct({ cluster: settings }).finally(() => delete process.env.PLUMBLINE_REQUEST_TIMEOUT);
+      await expect(cluster.get(ref("a"))).rejects.toThrow(message);
+      // This waits for every connection to end.
+      await once(server.close(), "close");
+    },
+    60_000,
+  );
 });
 
 describe("the schema cache", () => {

@@ -100,3 +100,9 @@ test.each([
   const target = selectTarget({ kubeconfig: config("a", {}, { server }) });
   expect(proxyFor(target, { HTTPS_PROXY: "proxy:3128", NO_PROXY })).toBe(proxied ? "http://proxy:3128" : undefined);
 });
+
+test("a kubeconfig in UTF-16 is read", () => {
+  const kubeconfig = join(root, "utf-16");
+  writeFileSync(kubeconfig, `\uFEFF${config("wide")}`, "utf16le");
+  expect(selectTarget({ kubeconfig }).server.hostname).toBe("wide.example");
+});

@@ -64,7 +64,11 @@ export function planVolumes(args: Given): VolumePlan {
   // Chosen names go first, so that a generated one never takes theirs.
   const named = mounts.filter(({ mount }) => !mount.at("name").absent);
   const clashes = named.filter((it) => !addNamed(volumes, it));
-  const taken = new Set(named.map(({ mount }) => mount.at("name").value));
+  // A native mount may name a volume that comes from elsewhere, such as a StatefulSet's claim template.
+  const native = CONTAINER_LISTS.flatMap((list) => args.at(list).items()).flatMap((container) =>
+    ["volumeMounts", "volumeDevices"].flatMap((uses) => container.at(uses).items()),
+  );
+  const taken = new Set([...named.map(({ mount }) => mount), ...native].map((use) => use.at("name").value));
   const names = mounts.map((it) => (named.includes(it) ? it.mount.at("name") : addUnnamed(volumes, it, taken)));
 
   const unknown = [

@@ -98,6 +98,12 @@ test("sidecars follow the init containers", () => {
 });
 
 describe("mounts", () => {
+  test("a generated name does not capture a native mount, whose volume may be a claim template", () => {
+    const volumeMounts = [{ name: "data", mountPath: "/var/lib/db" }];
+    const spec = render({ containers: [{ image: "db", volumeMounts, mounts: { "/data": { configMap: "seed" } } }] });
+    expect(spec.volumes).toEqual([{ name: "data-2", configMap: { name: "seed" } }]);
+  });
+
   test("one source is one volume, however it is spelt", () => {
     const spec = render(
       mounted(

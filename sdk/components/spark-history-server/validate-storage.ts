@@ -13,7 +13,7 @@ import type {
 /** The message leaves out the value, which holds a password. */
 export function withoutCredentials(check: Check): Check {
   return (problems, path, value) => {
-    if (typeof value !== "string" || !/^[^/]*\/\/[^/@]*:[^@]*@|[?&](sig|x-amz-signature)=/i.test(value)) {
+    if (typeof value !== "string" || !/^[^/]*\/\/[^/@]*:(?!\d+\/)[^@]*@|[?&](sig|x-amz-signature)=/i.test(value)) {
       return check(problems, path, value);
     }
     problems.add(path, "holds a credential, which would be on Spark's command line. Refer to a Secret instead.");

@@ -89,3 +89,7 @@ test("a secret Java option is refused, and a path to a credential is not", () =>
     /^shs: javaOptions\[1\]: holds a credential.*-XX:VMOptionsFile=<path>\.$/,
   );
 });
+
+test("a port, and an @ in the path after it, are no credential", async () => {
+  expect(await refusal({ bucket: undefined, logDirectory: "hdfs://nn:8020/user/a@example.com/logs" })).toBe("accepted");
+});

@@ -2,8 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import YAML from "js-yaml";
 import { ignoring } from "../../dev/cluster/api";
-import type { KubeObject } from "../../sdk/drift/object";
+import type { KindRef, KubeObject } from "../../sdk/drift/object";
 import { type TestCluster, waitFor } from "./cluster";
+import { uniqueName } from "./files";
 
 /** The kind and versions of each CRD's stand-in. The first version is the stored one. */
 const upstream = {
@@ -40,6 +41,18 @@ export async function installCrd(cluster: TestCluster, crd: KubeObject): Promise
   for (const { name } of versions.filter((version: any) => version.served)) {
     await waitFor(`${crd.metadata.name}`, () => cluster.list({ apiVersion: `${group}/${name}`, kind: names.kind }));
   }
+}
+
+/**
+ * Waits until the garbage collector watches a new kind, which it looks for twice a minute. An owner that is made
+ * earlier is only polled, at intervals that soon grow to minutes.
+ */
+export async function awaitCollector(cluster: TestCluster, { apiVersion, kind }: KindRef): Promise<void> {
+  const name = uniqueName("probe");
+  const probe = await cluster.create({ apiVersion, kind, metadata: { namespace: "default", name } });
+  const options = ["--cascade=foreground", "--wait=false", "-f", "-"];
+  await cluster.kubectl(["delete", ...options], { input: probe });
+  await waitFor(`the garbage collector to watch ${kind}`, async () => !(await cluster.get(probe)), 300);
 }
 
 /** A namespaced CRD that accepts any object: `schemalessCrd("widgets.example.com", "Widget", ["v1"])`. */

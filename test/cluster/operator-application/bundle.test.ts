@@ -1,6 +1,6 @@
 import { formatYaml } from "../../../sdk/input/yaml";
 import { testCluster, waitFor } from "../../support/cluster";
-import { installCrds, schemalessCrd } from "../../support/crds";
+import { awaitCollector, installCrds, schemalessCrd } from "../../support/crds";
 import { uniqueName } from "../../support/files";
 import { Stack, succeeded } from "../../support/stack";
 import { crdNamed, deployment, namespaceNamed, programOf } from "./manifests";
@@ -59,6 +59,7 @@ beforeAll(async () => {
     metadata: { labels: { "example.com/team": "a" }, annotations: { b: "c" } },
   });
   await installCrds(cluster, ["applications.app.k8s.io"]);
+  await awaitCollector(cluster, application);
   stack = await Stack.create({ program: "" });
   setUp([crd], { keepData: true });
 });

@@ -1,5 +1,5 @@
 import { testCluster, waitFor } from "../../support/cluster";
-import { installCrd, installCrds, schemalessCrd } from "../../support/crds";
+import { awaitCollector, installCrd, installCrds, schemalessCrd } from "../../support/crds";
 import { containerOf } from "../../support/spark-history-server";
 import { Stack, succeeded } from "../../support/stack";
 
@@ -59,6 +59,7 @@ async function actAsController(resource: any): Promise<any[]> {
 test("the controller's objects are adopted in place, and outlive the old resource", async () => {
   await installCrds(cluster, ["virtualservices.networking.istio.io", "envoyfilters.networking.istio.io"]);
   await installCrd(cluster, schemalessCrd("sparkhistoryservers.platform.kubesoup.io", "SparkHistoryServer", ["v1"]));
+  await awaitCollector(cluster, { apiVersion: "platform.kubesoup.io/v1", kind: "SparkHistoryServer" });
   const namespace = await cluster.namespace("spark-migration");
   await cluster.create({ apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "default-editor", namespace } });
   const resource = await cluster.create({

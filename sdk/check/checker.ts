@@ -1,8 +1,8 @@
 import type { Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
 import { expectedToVanish, normalize } from "../drift/declaration";
-import { historyFrom, recordedFingerprint, type History } from "../drift/fingerprint";
-import { rulesFor, rulesFromIgnoreChanges } from "../drift/ignore-rules";
+import type { History } from "../drift/fingerprint";
+import { rulesFor } from "../drift/ignore-rules";
 import type { Case } from "../drift/case";
 import { judge } from "../drift/judge";
 import {
@@ -20,8 +20,8 @@ import { Redactor } from "../drift/secrets";
 import { Shape } from "../drift/shape";
 import { emptyResult, resultOf } from "../drift/summary";
 import type { Verdict } from "../drift/verdict";
-import { PULUMI_MANAGERS } from "../drift/writers";
 import { dryRunCreate, namingFacts, readFacts, type DryRun } from "./evidence";
+import { judgeInputFor } from "./judge-input";
 
 /** An object as someone declared it. */
 export interface Declaration {
@@ -106,7 +106,7 @@ export class Checker {
       const isLeaving = live?.metadata.deletionTimestamp && this.absent(ref, declared).status === "clean";
       if (!live || !shape || isLeaving) return { result: this.absent(ref, declared), declared, redactor: redactor() };
 
-      const given = this.caseOf({ ...declaration, object: declared, secrets }, live, shape);
+      const given = judgeInputFor({ ...declaration, object: declared, secrets }, live, shape, this.options);
       const { verdict, dryRun } = await this.judged(given);
       const hider = redactor();
       const result = resultOf(verdict, hider, declaration.deployed?.outputs);
@@ -137,29 +137,6 @@ export class Checker {
       `The cluster does not serve ${wanted.kind} in ${wanted.apiVersion}, but in ${served.apiVersion}. ` +
         "Declare that version, or deploy the CustomResourceDefinition that has this one.",
     );
-  }
-
-  private caseOf(declaration: Declaration, live: KubeObject, shape: Shape): Case {
-    const { object: declared, secrets = [], deployed, program, partial } = declaration;
-    const record = program && recordedFingerprint(live, program.fingerprintKey);
-    const { policy, today, deployers } = this.options;
-    const byPulumi = deployed ?? program;
-    return {
-      declared,
-      live,
-      shape,
-      partial,
-      trust: {
-        deployers: byPulumi ? [...PULUMI_MANAGERS, ...(deployers ?? [])] : deployers,
-        fieldManager: deployed?.fieldManager ?? record?.fieldManager,
-        personTools: policy.personTools,
-      },
-      history: deployed ? () => "same" : historyFrom(record?.fingerprint, declared, secrets, declaration.ignoreChanges),
-      rules: rulesFor(refOf(declared), policy.ignore ?? [], today),
-      ignoreChanges: rulesFromIgnoreChanges(declaration.ignoreChanges ?? []),
-      fromManifest: !byPulumi,
-      stored: deployed?.outputs,
-    };
   }
 
   /** Ownership settles most objects. Only the rest cost further reads, and only what those leave costs a dry run. */

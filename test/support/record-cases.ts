@@ -1,0 +1,98 @@
+// npm run record [-- answers]: writes test/fixtures/judge. With "answers" it needs no cluster, and keeps the inputs.
+import { mkdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { script } from "../../dev/process";
+import { dryRunCreate, readFacts } from "../../sdk/check/evidence";
+import { type Cluster, connect } from "../../sdk/cluster/cluster";
+import { Snapshot } from "../../sdk/cluster/snapshot";
+import { normalize } from "../../sdk/drift/declaration";
+import { fingerprintOf } from "../../sdk/drift/fingerprint";
+import { MARKS } from "../../sdk/drift/marks";
+import { type KubeObject, refOf, withValueAt } from "../../sdk/drift/object";
+import { startTestCluster, type TestCluster } from "./cluster";
+import { actOnCases, deployCases, type PreparedCase, prepareCases } from "./drift-cases";
+import { beginRun } from "./jest/run";
+import { answersTo, type Deployment, FIXTURES, loadRecordings, type Recording } from "./recorded-cases";
+
+const write = (name: string, text: string) => writeFileSync(path.join(FIXTURES, name), `${text}\n`);
+
+function withFingerprint(each: PreparedCase): PreparedCase {
+  const { declared, secrets } = normalize(each.declared, []);
+  const at = ["metadata", "annotations", MARKS.declared];
+  return { ...each, declared: withValueAt(each.declared, at, fingerprintOf(declared, secrets)) };
+}
+
+/** Leaves out what the judge does not read of evidence: status, managedFields, and the data of a token's Secret. */
+function trimmed<T>(evidence: T): T {
+  const text = JSON.stringify(evidence, (key, value) => {
+    if (key === "managedFields") return undefined;
+    if (key === "tokenSecrets") return value?.map((secret: object) => ({ ...secret, data: undefined }));
+    return value?.apiVersion && value.metadata?.uid ? { ...value, status: undefined } : value;
+  });
+  return JSON.parse(text);
+}
+
+async function record(admin: TestCluster, cluster: Cluster, deployment: Deployment): Promise<Recording[]> {
+  const { cases, stop } = await prepareCases(admin);
+  try {
+    const deployed = deployment === "guard" ? cases.map(withFingerprint) : cases;
+    const { fieldManager, outputs } = await deployCases(admin, deployed, deployment === "create" ? "create" : "apply");
+    await actOnCases(admin, cases);
+    const snapshot = new Snapshot(cluster);
+    const recordings = cases.map(async ({ id, declared }): Promise<Recording[]> => {
+      const live = await cluster.get(refOf(declared));
+      // A deleted object never reaches the judge.
+      if (live === undefined || live.metadata.deletionTimestamp) return [];
+      const facts = await readFacts(snapshot, live);
+      const dryRun = await dryRunCreate(cluster, normalize(declared, []).declared, live);
+      const stored = deployment === "guard" || isDeepStrictEqual(outputs[id], live) ? undefined : outputs[id];
+      return [
+        { id, deployment, fieldManager, declared, live, outputs: stored, evidence: trimmed({ facts, ...dryRun }) },
+      ];
+    });
+    return (await Promise.all(recordings)).flat();
+  } finally {
+    await stop();
+  }
+}
+
+/** One OpenAPI document with the schemas of these objects' kinds, without descriptions. */
+async function schemasOf(cluster: Cluster, objects: KubeObject[]): Promise<object> {
+  const documents: any[] = await Promise.all(objects.map(({ apiVersion }) => cluster.openApi(apiVersion)));
+  const all = Object.assign({}, ...[...new Set(documents)].map((document) => document.components.schemas));
+  const isUsed = ({ group, version, kind }: any) =>
+    objects.some((object) => object.kind === kind && object.apiVersion === (group ? `${group}/${version}` : version));
+  const names = new Set(Object.keys(all).filter((name) => all[name]["x-kubernetes-group-version-kind"]?.some(isUsed)));
+  for (const name of names) {
+    for (const [, used] of JSON.stringify(all[name]).matchAll(/"#\/components\/schemas\/([^"]+)"/g)) names.add(used!);
+  }
+  const schemas = Object.fromEntries([...names].sort().map((name) => [name, all[name]]));
+  const isProse = (key: string, value: unknown) => key === "description" && typeof value === "string";
+  return JSON.parse(
+    JSON.stringify({ components: { schemas } }, (key, value) => (isProse(key, value) ? undefined : value)),
+  );
+}
+
+async function recordInputs(): Promise<void> {
+  beginRun();
+  const admin = await startTestCluster();
+  try {
+    const cluster = await connect({ kubeconfig: admin.kubeconfig });
+    const recordings: Recording[] = [];
+    for (const deployment of ["apply", "create", "guard"] as const) {
+      recordings.push(...(await record(admin, cluster, deployment)));
+    }
+    const objects = recordings.map(({ live }) => live);
+    mkdirSync(FIXTURES, { recursive: true });
+    write("inputs.jsonl", recordings.map((each) => JSON.stringify(each)).join("\n"));
+    write("schemas.json", JSON.stringify(await schemasOf(cluster, objects)));
+  } finally {
+    await admin.stop();
+  }
+}
+
+script(async () => {
+  if (process.argv[2] !== "answers") await recordInputs();
+  write("answers.json", JSON.stringify(answersTo(loadRecordings()), undefined, 2));
+});

@@ -1,0 +1,97 @@
+import { readFileSync } from "node:fs";
+import path from "node:path";
+import { repository } from "../../dev/process";
+import { judgeInputFor } from "../../sdk/check/judge-input";
+import type { Evidence } from "../../sdk/drift/case";
+import { normalize } from "../../sdk/drift/declaration";
+import { judge } from "../../sdk/drift/judge";
+import { MARKS } from "../../sdk/drift/marks";
+import type { KubeObject } from "../../sdk/drift/object";
+import { formatPath } from "../../sdk/drift/path";
+import { planRepair } from "../../sdk/drift/repair";
+import { Shape } from "../../sdk/drift/shape";
+import type { Judged, Verdict } from "../../sdk/drift/verdict";
+
+export const FIXTURES = path.join(repository, "test", "fixtures", "judge");
+
+/** How the object was written: by the provider's apply, by its create, or by an apply with the guard's fingerprint. */
+export type Deployment = "apply" | "create" | "guard";
+
+/** One drift case as a real API server left it. */
+export interface Recording {
+  id: string;
+  deployment: Deployment;
+  fieldManager: string;
+  declared: KubeObject;
+  live: KubeObject;
+  /** The object just after its deployment. Left out where that is `live`. */
+  outputs?: KubeObject;
+  evidence: Evidence;
+}
+
+export function loadRecordings(): Recording[] {
+  const lines = readFileSync(path.join(FIXTURES, "inputs.jsonl"), "utf8").trim().split("\n");
+  return lines.map((line) => JSON.parse(line));
+}
+
+let schemas: unknown;
+
+/** The judge's verdict for each way in that can meet this object, by names such as `apply/stack`. */
+export function replay(recording: Recording): Record<string, Verdict> {
+  const { deployment, fieldManager, live, outputs = live, evidence } = recording;
+  schemas ??= JSON.parse(readFileSync(path.join(FIXTURES, "schemas.json"), "utf8"));
+  const { declared: object, secrets } = normalize(recording.declared, []);
+  const program = { program: { fingerprintKey: MARKS.declared } };
+  const origins =
+    deployment === "guard" ? { program } : { program, stack: { deployed: { fieldManager, outputs } }, manifest: {} };
+
+  const verdicts = Object.entries(origins).map(([name, origin]) => {
+    const options = { policy: {}, today: "2030-01-01" };
+    const input = judgeInputFor({ object, secrets, ...origin }, live, Shape.ofKind(schemas, live), options);
+    // As the checker does, give more evidence only while the judge asks for it.
+    let verdict = judge(input);
+    if (verdict.wantsEvidence) verdict = judge(input, { facts: evidence.facts });
+    if (verdict.wantsEvidence) verdict = judge(input, evidence);
+    return [`${deployment}/${name}`, verdict];
+  });
+  return Object.fromEntries(verdicts);
+}
+
+/** Each case's answers, a line each. A line that only some ways in give ends in their names. */
+export function answersTo(recordings: Recording[]): Record<string, string[]> {
+  const ids = [...new Set(recordings.map(({ id }) => id))];
+  const answers = ids.map((id) => {
+    const verdicts = recordings.filter((each) => each.id === id).flatMap((each) => Object.entries(replay(each)));
+    const waysByLine = new Map<string, Set<string>>();
+    for (const [way, verdict] of verdicts) {
+      for (const line of linesOf(verdict)) waysByLine.set(line, (waysByLine.get(line) ?? new Set()).add(way));
+    }
+    const lines = [...waysByLine].map(([line, ways]) =>
+      ways.size === verdicts.length ? line : `${line} (${[...ways].join(" ")})`,
+    );
+    return [id, lines.sort()];
+  });
+  return Object.fromEntries(answers);
+}
+
+function linesOf(verdict: Verdict): string[] {
+  const { patch, needsReplacement } = planRepair(verdict);
+  const lines = [
+    ...[...verdict.drift, ...verdict.pending, ...verdict.explained].map(lineOf),
+    // The first operation is the condition on the resourceVersion.
+    ...patch.slice(1).map(({ op, path }) => `repair: ${op} ${path}`),
+    ...(needsReplacement ? ["repair: needs a replacement"] : []),
+    ...(verdict.wantsEvidence ? ["evidence: needs a dry run"] : []),
+  ];
+  // The server chooses this name at random.
+  return lines.map((line) => line.replace(/kube-api-access-\w+/g, "kube-api-access"));
+}
+
+function lineOf(judged: Judged): string {
+  const difference = `${judged.change} ${formatPath(judged.path)}`;
+  if (judged.is === "explained") return `not drift: ${difference}: ${judged.cause}: ${judged.reason}`;
+  if (judged.is === "pending") return `${judged.certain ? "pending" : "perhaps pending"}: ${difference}`;
+  const { writer, maybePending, unrepairable, note } = judged;
+  const details = [writer && `by ${writer.name}`, maybePending && "or pending", unrepairable, note];
+  return [`drift: ${difference}`, ...details.filter(Boolean)].join(", ");
+}

@@ -1,7 +1,7 @@
 // npm run compare [-- PATTERN]: which tools give the right verdict on the drift cases, or on those whose id matches.
 import { script } from "../dev/process";
 import { kubernetesVersion } from "../dev/toolchain/conda";
-import { describeRef, type KubeObject, type ObjectRef, refOf } from "../sdk/drift/object";
+import { describeRef, type KubeObject, type ObjectRef, refOf } from "../sdk/kube/object";
 import { plumbline } from "../test/support/cli";
 import type { TestCluster } from "../test/support/cluster";
 import { actOnCases, loadCases, prepareCases, type PreparedCase } from "../test/support/drift-cases";

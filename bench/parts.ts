@@ -1,4 +1,4 @@
-import type { KubeObject } from "../sdk/drift/object";
+import type { KubeObject } from "../sdk/kube/object";
 import type { TestCluster } from "../test/support/cluster";
 import { FaultProxy, type SeenRequest } from "../test/support/fault-proxy";
 import { startLatencyProxy } from "./latency-proxy";

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { dump } from "js-yaml";
 import { type Finished, run, type RunOptions } from "../dev/process";
-import type { KubeObject } from "../sdk/drift/object";
+import type { KubeObject } from "../sdk/kube/object";
 import { cliPath } from "../test/support/cli";
 import type { TestCluster } from "../test/support/cluster";
 import { tempDirectory } from "../test/support/files";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { waitFor } from "../dev/process";
-import type { KubeObject } from "../sdk/drift/object";
+import type { KubeObject } from "../sdk/kube/object";
 import type { TestCluster } from "../test/support/cluster";
 
 const NAMESPACES = 10;

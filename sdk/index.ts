@@ -1,8 +1,8 @@
 // The whole public API. A type is here if and only if a public signature leads to it.
 export { guard, type GuardOptions } from "./guard/guard";
-export type { DriftPolicy, IgnoreRule, Mode } from "./drift/policy";
+export type { DriftPolicy, IgnoreRule, Mode } from "./drift/settings";
 export { declaredForm } from "./drift/declared-form";
-export type { Fields, KubeObject, ManagedFieldsEntry, ObjectMeta } from "./drift/object";
+export type { Fields, KubeObject, ManagedFieldsEntry, ObjectMeta } from "./kube/object";
 
 export type { LimitCheck, LimitRangeInput } from "./components/common/limit-ranges";
 export type { ManifestChild } from "./components/common/manifest-child";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import https from "node:https";
 import { text as readText } from "node:stream/consumers";
-import type { KindRef, KubeObject, ObjectRef } from "../../sdk/drift/object";
+import type { KindRef, KubeObject, ObjectRef } from "../../sdk/kube/object";
 
 class ApiError extends Error {
   constructor(

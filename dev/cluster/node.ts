@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type KubeObject, listAt, textAt, valueAt } from "../../sdk/drift/object";
+import { type KubeObject, listAt, textAt, valueAt } from "../../sdk/kube/object";
 import { type Api, ignoring } from "./api";
 
 export const NODE_NAME = "local-node";

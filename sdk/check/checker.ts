@@ -1,10 +1,13 @@
 import type { Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
 import { expectedToVanish, normalize } from "../drift/declaration";
-import type { History } from "../drift/fingerprint";
 import { rulesFor } from "../drift/ignore-rules";
-import type { Case } from "../drift/case";
-import { judge } from "../drift/judge";
+import type { Case } from "../drift/judge/input";
+import { judge } from "../drift/judge/judge";
+import type { Verdict } from "../drift/judge/verdict";
+import type { ObjectResult } from "../drift/result";
+import type { DriftPolicy } from "../drift/settings";
+import type { History } from "../drift/stored/fingerprint";
 import {
   groupKind,
   refOf,
@@ -13,15 +16,12 @@ import {
   type KubeObject,
   type Location,
   type ObjectRef,
-} from "../drift/object";
-import type { DriftPolicy } from "../drift/policy";
-import type { ObjectResult } from "../drift/result";
-import { Redactor } from "../drift/secrets";
-import { Shape } from "../drift/shape";
-import { emptyResult, resultOf } from "../drift/summary";
-import type { Verdict } from "../drift/verdict";
+} from "../kube/object";
+import { Shape } from "../kube/schema";
+import { Redactor } from "../secrets/redactor";
 import { dryRunCreate, namingFacts, readFacts, type DryRun } from "./evidence";
 import { judgeInputFor } from "./judge-input";
+import { emptyResult, resultOf } from "./results";
 
 /** An object as someone declared it. */
 export interface Declaration {

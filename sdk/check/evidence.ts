@@ -2,10 +2,16 @@ import { randomBytes } from "node:crypto";
 import type { Cluster } from "../cluster/cluster";
 import { hasStatus } from "../cluster/errors";
 import type { Snapshot } from "../cluster/snapshot";
-import { LIMIT_RANGER, serviceAccountOf, TOKEN_PATH, tokenVolumeOf, type Facts } from "../drift/admission";
-import { CRD, isPod } from "../drift/kinds";
-import { field, groupKind, listAt, textAt, valueAt, withValueAt, type KindRef, type KubeObject } from "../drift/object";
-import { unknownLocations } from "../drift/unknown";
+import {
+  LIMIT_RANGER,
+  serviceAccountOf,
+  TOKEN_PATH,
+  tokenVolumeOf,
+  type Facts,
+} from "../drift/known/admission-plugins";
+import { CRD, isPod } from "../kube/kinds";
+import { field, groupKind, listAt, textAt, valueAt, withValueAt, type KindRef, type KubeObject } from "../kube/object";
+import { unknownLocations } from "../kube/unknown";
 import { exceedsQuotaAlone } from "../limits/quota";
 
 /** What a dry run gave: the object as the server would store it, or why there is none. */

@@ -1,9 +1,9 @@
-import type { Case } from "../drift/case";
-import { historyFrom, recordedFingerprint } from "../drift/fingerprint";
+import { PULUMI_MANAGERS } from "../drift/field-managers";
 import { rulesFor, rulesFromIgnoreChanges } from "../drift/ignore-rules";
-import { refOf, type KubeObject } from "../drift/object";
-import type { Shape } from "../drift/shape";
-import { PULUMI_MANAGERS } from "../drift/writers";
+import type { Case } from "../drift/judge/input";
+import { historyFrom, recordedFingerprint } from "../drift/stored/fingerprint";
+import { refOf, type KubeObject } from "../kube/object";
+import type { Shape } from "../kube/schema";
 import type { CheckerOptions, Declaration } from "./checker";
 
 /** What the judge needs to know of a normalized declaration and its live object. */

@@ -1,7 +1,7 @@
-import { field, groupKind, isFields, valueAt } from "../drift/object";
-import { spellingsOfAll } from "../drift/secrets";
-import { resultOf } from "../drift/summary";
-import type { CheckedTarget } from "./sources/target";
+import { resultOf } from "../check/results";
+import type { CheckedTarget } from "../check/target";
+import { field, groupKind, isFields, valueAt } from "../kube/object";
+import { spellingsOfAll } from "../secrets/redactor";
 
 /** Shorter values, such as a user name or a port, turn up all over a cluster without being copies. */
 const SHORTEST_COPY = 8;

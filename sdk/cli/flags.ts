@@ -1,5 +1,5 @@
 import { parseArgs } from "node:util";
-import { closestMatch, didYouMean } from "../input/spelling";
+import { closestMatch, didYouMean } from "../validation/spelling";
 import { CommandError } from "./exit";
 
 export interface Flag {

@@ -1,5 +1,5 @@
-import { didYouMean } from "../input/spelling";
 import { escapeLines } from "../report/escape";
+import { didYouMean } from "../validation/spelling";
 import { CommandError, EXIT } from "./exit";
 import { Arguments, type Flags } from "./flags";
 import type { Terminal } from "./terminal";

@@ -1,22 +1,22 @@
 import {
   describeRef,
-  type Fields,
   groupOf,
   isKubeObject,
-  type KindRef,
-  type KubeObject,
   listAt,
-  type ObjectRef,
   refOf,
   textAt,
   valueAt,
-} from "../drift/object";
-import { Discovery, groupPath, type Resource } from "./discovery";
+  type Fields,
+  type KindRef,
+  type KubeObject,
+  type ObjectRef,
+} from "../kube/object";
+import { Discovery, groupPath, Resource } from "./discovery";
 import { ClusterError, hasStatus } from "./errors";
-import { type ClusterSettings, selectTarget } from "./kubeconfig";
+import { ClusterSettings, selectTarget } from "./kubeconfig";
 import { OpenApi } from "./openapi";
 import { defaultCacheDirectory, SchemaCache } from "./schema-cache";
-import { type Request, Transport, type Tuning } from "./transport";
+import { Transport, type Request, type Tuning } from "./transport";
 
 export { ClusterError, type ClusterSettings, type Resource };
 

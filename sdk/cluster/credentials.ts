@@ -2,7 +2,7 @@ import { spawn, type SpawnOptions } from "node:child_process";
 import type { OutgoingHttpHeaders } from "node:http";
 import type { RequestOptions } from "node:https";
 import { resolve } from "node:path";
-import { field, type Fields, isFields, listAt, textAt } from "../drift/object";
+import { field, type Fields, isFields, listAt, textAt } from "../kube/object";
 import { ClusterError, codeOf } from "./errors";
 import { dataOrFile, type Target } from "./kubeconfig";
 

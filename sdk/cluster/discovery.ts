@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { field, type Fields, groupOf, type KindRef, listAt, textAt } from "../drift/object";
+import { field, type Fields, groupOf, type KindRef, listAt, textAt } from "../kube/object";
 import { hasStatus } from "./errors";
 import type { Transport } from "./transport";
 

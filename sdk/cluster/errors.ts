@@ -1,4 +1,4 @@
-import { type Fields, isFields, textAt } from "../drift/object";
+import { type Fields, isFields, textAt } from "../kube/object";
 
 export interface Failure {
   /** The HTTP status. Absent when there was no answer. */

@@ -3,7 +3,7 @@ import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { load, YAMLException } from "js-yaml";
-import { field, type Fields, isFields, listAt, textAt } from "../drift/object";
+import { field, type Fields, isFields, listAt, textAt } from "../kube/object";
 import { ClusterError, codeOf } from "./errors";
 
 // The loader of @kubernetes/client-node is not used, because it would choose another cluster than the provider does:

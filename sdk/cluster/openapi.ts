@@ -1,4 +1,4 @@
-import { type Fields, isFields, textAt } from "../drift/object";
+import { type Fields, isFields, textAt } from "../kube/object";
 import { groupPath } from "./discovery";
 import { hasStatus } from "./errors";
 import type { SchemaCache } from "./schema-cache";

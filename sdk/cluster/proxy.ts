@@ -1,5 +1,5 @@
 import { BlockList, isIP } from "node:net";
-import { textAt } from "../drift/object";
+import { textAt } from "../kube/object";
 import type { Target } from "./kubeconfig";
 
 /** The host's name or address, without the brackets of an IPv6 one. */

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { KindRef, KubeObject, ObjectRef } from "../drift/object";
-import { type Cluster, type ListQuery, PAGE_SIZE } from "./cluster";
-import { ClusterError, hasStatus } from "./errors";
+import type { KindRef, KubeObject, ObjectRef } from "../kube/object";
+import { PAGE_SIZE, type Cluster, type ListQuery } from "./cluster";
+import { hasStatus, type ClusterError } from "./errors";
 
 export interface SnapshotOptions {
   /** How long a read is remembered. @default 10000 */

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Fields, isFields } from "../drift/object";
+import { type Fields, isFields } from "../kube/object";
 import { Credentials } from "./credentials";
 import { ClusterError, codeOf, refusal } from "./errors";
 import type { Target } from "./kubeconfig";

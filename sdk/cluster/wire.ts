@@ -2,7 +2,7 @@ import * as http from "node:http";
 import * as https from "node:https";
 import { checkServerIdentity, createSecureContext, type PeerCertificate } from "node:tls";
 import { gunzipSync } from "node:zlib";
-import { textAt } from "../drift/object";
+import { textAt } from "../kube/object";
 import type { Identity } from "./credentials";
 import { ClusterError, codeOf } from "./errors";
 import { dataOrFile, type Target } from "./kubeconfig";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
-import { field, withValueAt } from "../drift/object";
-import type { Settings } from "../drift/policy";
-import type { Problem } from "../input/problems";
+import type { Settings } from "../drift/settings";
 import { fileError, placedError } from "../input/text";
-import { readYamlFile } from "../input/yaml";
+import { readYamlFile } from "../input/yaml/yaml";
+import { field, withValueAt } from "../kube/object";
+import type { Problem } from "../validation/problems";
 import { checkSettings, describeLocation } from "./validate";
 
 export { validateSettings } from "./validate";

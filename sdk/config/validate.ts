@@ -1,8 +1,8 @@
-import { type Fields, type Location, isFields } from "../drift/object";
-import { parsePathPattern } from "../drift/path-pattern";
-import { MODES, type Settings } from "../drift/policy";
-import type { Problems } from "../input/problems";
-import { childPath, didYouMean } from "../input/spelling";
+import { MODES, type Settings } from "../drift/settings";
+import { isFields, type Fields, type Location } from "../kube/object";
+import { parsePathPattern } from "../kube/path-pattern";
+import type { Problems } from "../validation/problems";
+import { childPath, didYouMean } from "../validation/spelling";
 
 /** Takes one problem and its place in the settings. */
 export type Report = (location: Location, message: string) => void;

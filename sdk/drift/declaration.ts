@@ -1,5 +1,14 @@
-import { LAST_APPLIED, MARKS } from "./marks";
-import { field, groupKind, isFields, listAt, textAt, withValueAt, type KubeObject, type Location } from "./object";
+import {
+  field,
+  groupKind,
+  isFields,
+  listAt,
+  textAt,
+  withValueAt,
+  type KubeObject,
+  type Location,
+} from "../kube/object";
+import { LAST_APPLIED, MARKS } from "./stored/annotations";
 
 /** Set by the server, so they are no part of a declaration even when it was exported from a cluster. */
 const SERVER_METADATA = [

@@ -1,16 +1,16 @@
-import { asBuiltInAdmission, LIMIT_RANGER, type Facts } from "./admission";
-import { compare, type Difference } from "./compare";
-import { asBookkeeping, asClustersOwn, asControllersJob } from "./controllers";
+import { isPod } from "../kube/kinds";
+import { claimOf, countOwned } from "../kube/managed-fields";
+import { field, isFields, withValueAt, type KubeObject } from "../kube/object";
+import { formatPath, trailOf } from "../kube/path";
+import { Shape } from "../kube/schema";
+import { compare, type Difference } from "./compare/compare";
 import { withoutServerFields } from "./declaration";
-import { isBuiltInDefault } from "./defaults";
-import { isPod } from "./kinds";
-import { field, isFields, withValueAt, type KubeObject } from "./object";
-import { claimOf, countOwned } from "./ownership";
-import { formatPath, trailOf } from "./path";
-import { restore } from "./restore";
+import { writersOf } from "./field-managers";
+import { asBuiltInAdmission, LIMIT_RANGER, type Facts } from "./known/admission-plugins";
+import { asBookkeeping, asClustersOwn, asControllersJob } from "./known/controllers";
+import { isBuiltInDefault } from "./known/defaults";
+import { restore } from "./repair/undo";
 import type { Explained } from "./result";
-import { Shape } from "./shape";
-import { writersOf } from "./writers";
 
 /** Maps that the server owns as one value. With no schema at hand they are known by name. */
 const OWNED_BY_FIELD =

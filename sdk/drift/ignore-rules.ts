@@ -1,8 +1,8 @@
-import type { Difference } from "./compare";
-import { matchesGlob } from "./glob";
-import { groupKind, type ObjectRef } from "./object";
-import { covers, parsePathPattern, type PathPattern } from "./path-pattern";
-import type { IgnoreRule } from "./policy";
+import { matchesGlob } from "../kube/glob";
+import { groupKind, type ObjectRef } from "../kube/object";
+import { covers, parsePathPattern, type PathPattern } from "../kube/path-pattern";
+import type { Difference } from "./compare/compare";
+import type { IgnoreRule } from "./settings";
 
 /** A rule that selects the object at hand. */
 export interface ActiveRule {

@@ -1,4 +1,4 @@
-import type { ObjectRef } from "./object";
+import type { ObjectRef } from "../kube/object";
 
 export type Change = "added" | "removed" | "changed" | "reordered";
 

@@ -1,10 +1,10 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { valueAt, type KubeObject, type Location } from "../drift/object";
+import { valueAt, type KubeObject, type Location } from "../kube/object";
+import { readProps } from "../pulumi/props";
+import { narrowSecrets } from "../pulumi/secret-inputs";
+import { givenSecrets, renderedSecrets, type GivenSecrets } from "../secrets/rendered";
 import { sayOnce } from "./log";
-import { readProps } from "./props";
-import { givenSecrets, renderedSecrets, type GivenSecrets } from "./rendered-secrets";
-import { perRun } from "./runtime";
-import { narrowSecrets } from "./secret-places";
+import { perRun } from "./run";
 
 const byComponent = perRun(() => new Map<string | undefined, GivenSecrets>());
 

@@ -1,9 +1,9 @@
 import { validateSettings } from "../config/settings";
-import { isFields } from "../drift/object";
-import type { Settings } from "../drift/policy";
-import { Problems } from "../input/problems";
-import { guardStack } from "./pipeline";
-import { addSettings, currentMode } from "./runtime";
+import type { Settings } from "../drift/settings";
+import { isFields } from "../kube/object";
+import { Problems } from "../validation/problems";
+import { addSettings, currentMode } from "./run";
+import { guardStack } from "./transform";
 
 export interface GuardOptions extends Settings {
   /**

@@ -1,7 +1,7 @@
-import { AUTONAMED, MARKS } from "../drift/marks";
-import { field, type KubeObject } from "../drift/object";
-import type { Marking } from "./marking";
-import type { Subject } from "./subject";
+import { AUTONAMED, MARKS } from "../drift/stored/annotations";
+import { field, type KubeObject } from "../kube/object";
+import type { Marking } from "./plan/annotations";
+import type { Subject } from "./resource";
 
 export type Located =
   | { is: "found"; name: string }

@@ -1,13 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Checked } from "../check/checker";
-import { describeRef, type Location, type ObjectRef } from "../drift/object";
-import { startsWith } from "../drift/path";
-import { MASK } from "../drift/secrets";
-import { findingOf } from "../drift/summary";
-import type { Judged } from "../drift/verdict";
+import { findingOf } from "../check/results";
+import type { Judged } from "../drift/judge/verdict";
+import { describeRef, type Location, type ObjectRef } from "../kube/object";
+import { startsWith } from "../kube/path";
 import { escapeLines } from "../report/escape";
 import { describeFinding } from "../report/finding";
-import { perRun } from "./runtime";
+import { MASK } from "../secrets/redactor";
+import { perRun } from "./run";
 
 const said = perRun(() => new Map<string, Promise<void>>());
 

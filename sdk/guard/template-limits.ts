@@ -1,9 +1,9 @@
 import type { Checker } from "../check/checker";
 import { readLimitRanges } from "../check/evidence";
-import { describeRef, groupKind, refOf, type KubeObject } from "../drift/object";
-import { hasPodTemplate, limitWarnings } from "./limit-ranges";
+import { describeRef, groupKind, refOf, type KubeObject } from "../kube/object";
+import { hasPodTemplate, limitWarnings } from "../limits/workloads";
 import { sayOnce } from "./log";
-import type { Subject } from "./subject";
+import type { Subject } from "./resource";
 
 const declaredRanges = new WeakMap<Checker, KubeObject[]>();
 

@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type Fields, type KubeObject, type Location, field, isFields, textAt, valueAt } from "../drift/object";
-import type { Problem } from "./problems";
+import { type Fields, type KubeObject, type Location, field, isFields, textAt, valueAt } from "../kube/object";
+import type { Problem } from "../validation/problems";
 import { placedError, readTextFile, unreadable } from "./text";
-import { type YamlDocument, parseYaml } from "./yaml";
+import { type YamlDocument, parseYaml } from "./yaml/yaml";
 
 /** An object as a user wrote it, and where. It has a `metadata.name` or a `metadata.generateName`. */
 export interface Manifest {

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
-import { INPUT_LIMITS, describeBytes } from "./limits";
-import { InputError, type Problem } from "./problems";
+import { InputError, type Problem } from "../validation/problems";
+import { describeBytes, INPUT_LIMITS } from "./limits";
 
 const CHUNK_BYTES = 1024 * 1024;
 

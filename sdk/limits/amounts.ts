@@ -1,5 +1,5 @@
-import { field, isFields, listAt, type Location } from "../drift/object";
-import { addQuantities, parseQuantity, roundUpToMilli, ZERO, type Quantity } from "../drift/quantity";
+import { field, isFields, listAt, type Location } from "../kube/object";
+import { addQuantities, parseQuantity, roundUpToMilli, ZERO, type Quantity } from "../kube/quantity";
 import type { EffectiveValue } from "./effective";
 
 export interface Amount {

@@ -1,4 +1,4 @@
-import { formatQuantity, toMillis, type Quantity } from "../drift/quantity";
+import { formatQuantity, toMillis, type Quantity } from "../kube/quantity";
 import type { Amount, Holder } from "./amounts";
 import type { Dispute } from "./defaults";
 import type { Bound } from "./limit-range";

@@ -1,5 +1,5 @@
-import { field, isFields, listAt, textAt, valueAt } from "../drift/object";
-import type { Quantity } from "../drift/quantity";
+import { field, isFields, listAt, textAt, valueAt } from "../kube/object";
+import type { Quantity } from "../kube/quantity";
 import { readResourceList, SIDES, type Amount, type Requirements } from "./amounts";
 
 const BOUNDS = ["min", "max", "maxLimitRequestRatio"] as const;

@@ -1,5 +1,5 @@
-import { valueAt, type Location } from "../drift/object";
-import { formatQuantity } from "../drift/quantity";
+import { valueAt, type Location } from "../kube/object";
+import { formatQuantity } from "../kube/quantity";
 import { holdersOf, isSure, readAmounts, type Amount, type Holder, type PodAmounts, type Side } from "./amounts";
 import { findDisputes, possibleOutcomes, type Dispute } from "./defaults";
 import type { EffectiveRequirements, EffectiveResources, EffectiveValue } from "./effective";

@@ -1,6 +1,6 @@
-import { isPod } from "../drift/kinds";
-import type { KubeObject } from "../drift/object";
-import { addQuantities, compareQuantities, parseQuantity, ZERO, type Quantity } from "../drift/quantity";
+import { isPod } from "../kube/kinds";
+import type { KubeObject } from "../kube/object";
+import { addQuantities, compareQuantities, parseQuantity, ZERO, type Quantity } from "../kube/quantity";
 import { podTotal, readAmounts } from "./amounts";
 
 /**

@@ -1,4 +1,4 @@
-import { toMillis, toUnits, ZERO, type Quantity } from "../drift/quantity";
+import { toMillis, toUnits, ZERO, type Quantity } from "../kube/quantity";
 import { holdersOf, isSure, podTotal, SIDES, sumOf, type Amount, type Holder, type PodAmounts } from "./amounts";
 import type { Bound } from "./limit-range";
 

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import { field, type Fields } from "../drift/object";
-import * as library from "../index";
 import { settle } from "../components/common/arguments";
+import * as library from "../index";
+import { field, type Fields } from "../kube/object";
 
 interface ComponentSchema {
   /** The outputs. */

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { isFields } from "../drift/object";
-import { Problems } from "../input/problems";
-import { refuseUnknownKeys } from "../input/spelling";
-import { readYamlFile } from "../input/yaml";
+import { readYamlFile } from "../input/yaml/yaml";
+import { isFields } from "../kube/object";
+import { Problems } from "../validation/problems";
+import { refuseUnknownKeys } from "../validation/spelling";
 import { checkMilliseconds } from "./validate";
 
 /** The configuration file of Federation's SchedulingPolicy admission plugin. */

@@ -1,4 +1,4 @@
-import { field, isFields } from "../drift/object";
+import { field, isFields } from "../kube/object";
 
 /** What the policy says about one object. */
 export interface Decision {

@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
-import { clusterOf } from "../guard/connection";
-import { addStage, type Subject } from "../guard/pipeline";
-import { isMocked } from "../guard/runtime";
-import { InputError } from "../input/problems";
+import { isMocked } from "../guard/run";
+import { addStage, type Subject } from "../guard/transform";
+import { resolveInputs, sourcesOf } from "../pulumi/outputs";
+import { clusterOf } from "../pulumi/providers";
+import { InputError } from "../validation/problems";
 import { readConfigFile, type AdmissionConfig } from "./config-file";
 import { endpointOf, type PlainOptions } from "./endpoint";
-import { resolveInputs, sourcesOf } from "./inputs";
 import { askEngine } from "./opa-client";
 import type { SchedulingPolicyOptions } from "./options";
 import { PolicyLookup } from "./policy-namespace";

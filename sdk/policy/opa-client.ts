@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Fields } from "../drift/object";
+import type { Fields } from "../kube/object";
 import { dataApiOf, NoDecision, readDecision, type Decision, type Reply } from "./decision";
 
 /** Where the engine is, and how a request gets there. */

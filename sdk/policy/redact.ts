@@ -1,4 +1,4 @@
-import { LAST_APPLIED } from "../drift/marks";
+import { LAST_APPLIED } from "../drift/stored/annotations";
 import {
   groupOf,
   isFields,
@@ -8,9 +8,9 @@ import {
   withValueAt,
   type KubeObject,
   type Location,
-} from "../drift/object";
-import { startsWith } from "../drift/path";
-import { MASK } from "../drift/secrets";
+} from "../kube/object";
+import { startsWith } from "../kube/path";
+import { MASK } from "../secrets/redactor";
 
 export interface Redacted {
   object: KubeObject;

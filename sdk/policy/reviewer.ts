@@ -1,6 +1,6 @@
 import type { Cluster } from "../cluster/cluster";
-import { isFields, textAt, withValueAt, type Fields, type KubeObject, type Location } from "../drift/object";
-import { formatLocation } from "../drift/path";
+import { isFields, textAt, withValueAt, type Fields, type KubeObject, type Location } from "../kube/object";
+import { formatLocation } from "../kube/path";
 import { escapeText } from "../report/escape";
 import type { Decision } from "./decision";
 import { Denial, denialEvent, describeObject } from "./denial";

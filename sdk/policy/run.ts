@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Subject } from "../guard/pipeline";
-import { urnOf } from "../guard/props";
-import { isMocked, perRun } from "../guard/runtime";
+import { isMocked, perRun } from "../guard/run";
+import type { Subject } from "../guard/transform";
+import { urnOf } from "../pulumi/props";
 import type { Outcome, Reviewer } from "./reviewer";
 
 /** Stands in for the ordinary review of one child of a component. */

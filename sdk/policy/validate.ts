@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isFields, type Fields } from "../drift/object";
-import { Problems } from "../input/problems";
-import { refuseUnknownKeys } from "../input/spelling";
-import { isDeferred } from "./inputs";
+import { isFields, type Fields } from "../kube/object";
+import { isDeferred } from "../pulumi/outputs";
+import { Problems } from "../validation/problems";
+import { refuseUnknownKeys } from "../validation/spelling";
 import { MAX_TIMER } from "./opa-client";
 
 const KEYS = ["url", "token", "tls", "configFile", "retryBackoff", "timeout", "policyNamespace", "policyProvider"];

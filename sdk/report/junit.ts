@@ -1,4 +1,4 @@
-import { groupKind } from "../drift/object";
+import { groupKind } from "../kube/object";
 import { escapeText } from "./escape";
 import { type Report, type ReportedObject, spansClusters } from "./report";
 import { detailLines } from "./text";

@@ -1,4 +1,4 @@
-import { groupOf } from "../drift/object";
+import { groupOf } from "../kube/object";
 import { escapeText } from "./escape";
 import { type Report, STATUSES, countByStatus } from "./report";
 

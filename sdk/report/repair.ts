@@ -1,8 +1,8 @@
-import type { RepairStep } from "../check/repair";
-import { describeRef } from "../drift/object";
+import { describeRef } from "../kube/object";
+import type { RepairStep } from "../repair/repair";
 import { escapeText } from "./escape";
 import { objectJson, safeJson } from "./json";
-import { type ReportedObject, countByStatus, plural, spansClusters, summarize } from "./report";
+import { countByStatus, plural, spansClusters, summarize, type ReportedObject } from "./report";
 import { objectLines } from "./text";
 
 /** An object as it was before the repair, and what is done about it. */

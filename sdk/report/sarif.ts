@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { describeRef, groupKind } from "../drift/object";
 import type { Status } from "../drift/result";
+import { describeRef, groupKind } from "../kube/object";
 import { escapeText, unicodeEscape } from "./escape";
 import { describeFinding, describePending } from "./finding";
 import { safeJson } from "./json";

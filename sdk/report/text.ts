@@ -1,8 +1,8 @@
-import { describeRef } from "../drift/object";
 import type { Status } from "../drift/result";
+import { describeRef } from "../kube/object";
 import { escapeText } from "./escape";
 import { describeFinding, describePending } from "./finding";
-import { type Report, type ReportedObject, notable, placeOf, spansClusters, summarize } from "./report";
+import { notable, placeOf, spansClusters, summarize, type Report, type ReportedObject } from "./report";
 
 const [RED, GREEN, YELLOW, MAGENTA] = [31, 32, 33, 35];
 const COLORS: Record<Status, number> = {

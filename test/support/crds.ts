@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import YAML from "js-yaml";
 import { ignoring } from "../../dev/cluster/api";
-import type { KindRef, KubeObject } from "../../sdk/drift/object";
+import type { KindRef, KubeObject } from "../../sdk/kube/object";
 import { type TestCluster, waitFor } from "./cluster";
 import { uniqueName } from "./files";
 

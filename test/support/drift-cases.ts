@@ -4,7 +4,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import YAML from "js-yaml";
 import { messageOf, repository } from "../../dev/process";
-import type { KubeObject } from "../../sdk/drift/object";
+import type { KubeObject } from "../../sdk/kube/object";
 import { FATE_KEY, type TestCluster } from "./cluster";
 import { installCrd } from "./crds";
 import { type CaseStep, isInjected, takeStep } from "./drift-steps";

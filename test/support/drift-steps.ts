@@ -1,4 +1,4 @@
-import { isFields, type KubeObject, valueAt } from "../../sdk/drift/object";
+import { isFields, type KubeObject, valueAt } from "../../sdk/kube/object";
 import type { TestCluster } from "./cluster";
 
 export interface CaseStep {

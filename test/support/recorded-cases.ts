@@ -2,15 +2,15 @@ import { readFileSync } from "node:fs";
 import path from "node:path";
 import { repository } from "../../dev/process";
 import { judgeInputFor } from "../../sdk/check/judge-input";
-import type { Evidence } from "../../sdk/drift/case";
+import type { Evidence } from "../../sdk/drift/judge/input";
 import { normalize } from "../../sdk/drift/declaration";
-import { judge } from "../../sdk/drift/judge";
-import { MARKS } from "../../sdk/drift/marks";
-import type { KubeObject } from "../../sdk/drift/object";
-import { formatPath } from "../../sdk/drift/path";
-import { planRepair } from "../../sdk/drift/repair";
-import { Shape } from "../../sdk/drift/shape";
-import type { Judged, Verdict } from "../../sdk/drift/verdict";
+import { judge } from "../../sdk/drift/judge/judge";
+import { MARKS } from "../../sdk/drift/stored/annotations";
+import type { KubeObject } from "../../sdk/kube/object";
+import { formatPath } from "../../sdk/kube/path";
+import { planRepair } from "../../sdk/drift/repair/plan";
+import { Shape } from "../../sdk/kube/schema";
+import type { Judged, Verdict } from "../../sdk/drift/judge/verdict";
 
 export const FIXTURES = path.join(repository, "test", "fixtures", "judge");
 

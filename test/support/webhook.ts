@@ -4,7 +4,7 @@ import https from "node:https";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { text } from "node:stream/consumers";
-import { groupOf, type KindRef } from "../../sdk/drift/object";
+import { groupOf, type KindRef } from "../../sdk/kube/object";
 import { type TestCluster, waitFor } from "./cluster";
 import { uniqueName } from "./files";
 

@@ -1,12 +1,12 @@
+import { Inspection, tellErrors } from "../../check/inspection";
+import { reported } from "../../check/target";
 import type { Status } from "../../drift/result";
 import { formatRunMetrics } from "../../report/prometheus";
-import { type Report, sortObjects } from "../../report/report";
+import { sortObjects, type Report } from "../../report/report";
 import { EXIT } from "../exit";
-import { type Arguments, choice } from "../flags";
-import { Inspection, tellErrors } from "../inspection";
+import { choice, type Arguments } from "../flags";
 import { parseOutputs, writeOutput, writeReport } from "../outputs";
-import { describeSource } from "../sources/source";
-import { reported } from "../sources/target";
+import { describeSource } from "../source-flags";
 import type { Terminal } from "../terminal";
 import type { DiffFlag } from "../usage";
 import { packageVersion } from "../version";

@@ -1,15 +1,15 @@
 import { readFacts } from "../../check/evidence";
-import { type Cluster, connect } from "../../cluster/cluster";
+import { connect, type Cluster } from "../../cluster/cluster";
 import { Snapshot } from "../../cluster/snapshot";
 import { declaredFormGiven } from "../../drift/declared-form";
-import { type KubeObject, describeRef, groupKind, isFields, withValueAt } from "../../drift/object";
-import { MASK, Redactor } from "../../drift/secrets";
-import { formatYaml } from "../../input/yaml";
+import { formatYaml } from "../../input/yaml/yaml";
+import { describeRef, groupKind, isFields, withValueAt, type KubeObject } from "../../kube/object";
 import { safeJson } from "../../report/json";
+import { formatTypeScript } from "../../report/typescript";
+import { MASK, Redactor } from "../../secrets/redactor";
 import { CommandError, EXIT } from "../exit";
-import { type Arguments, choice } from "../flags";
+import { choice, type Arguments } from "../flags";
 import type { Terminal } from "../terminal";
-import { formatTypeScript } from "../typescript";
 import type { ExportFlag } from "../usage";
 
 const FORMATS = {

@@ -1,16 +1,16 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { Repair, type RepairStep } from "../../check/repair";
-import { Backups } from "../../check/repair-backup";
-import { rankOf } from "../../check/repair-create";
+import { Inspection, tellErrors } from "../../check/inspection";
+import { hideNames, reported, type CheckedTarget } from "../../check/target";
 import { validateSettings } from "../../config/settings";
-import { Problems } from "../../input/problems";
-import { type RepairedObject, formatOutcomes, formatPlan, formatRepairJson } from "../../report/repair";
+import { Backups } from "../../repair/backups";
+import { rankOf } from "../../repair/create";
+import { Repair, type RepairStep } from "../../repair/repair";
+import { formatOutcomes, formatPlan, formatRepairJson, type RepairedObject } from "../../report/repair";
 import { plural, sortObjects } from "../../report/report";
+import { Problems } from "../../validation/problems";
 import { CommandError, EXIT } from "../exit";
-import { type Arguments, choice } from "../flags";
-import { Inspection, tellErrors } from "../inspection";
-import { type CheckedTarget, hideNames, reported } from "../sources/target";
+import { choice, type Arguments } from "../flags";
 import type { Terminal } from "../terminal";
 import type { RepairFlag } from "../usage";
 

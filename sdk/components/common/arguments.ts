@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isFields } from "../../drift/object";
-import { Problems } from "../../input/problems";
-import { PENDING, type Check } from "./checks";
-import { SecretSafeProblems } from "./secret-safe-problems";
+import { isFields } from "../../kube/object";
+import { PENDING, type Check } from "../../validation/checks";
+import { Problems } from "../../validation/problems";
+import { SecretSafeProblems } from "../../validation/secret-safe-problems";
 
 /** The SDK has no public way to wait for an Output that may be unknown: `apply` would never run. */
 interface OutputInternals {

@@ -1,6 +1,6 @@
 import { createHash, scryptSync } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import { isFields } from "../../drift/object";
+import { isFields } from "../../kube/object";
 
 /** With sorted keys, so that reordering the program's properties changes nothing. */
 export function stableJson(value: unknown): string {

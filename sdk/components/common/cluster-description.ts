@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Fields } from "../../drift/object";
-import { mapOf, matching, objectOf, plain, required, wholeNumber, type Check } from "./checks";
-import { annotations, labels } from "./names";
+import type { Fields } from "../../kube/object";
+import { mapOf, matching, objectOf, plain, required, wholeNumber, type Check } from "../../validation/checks";
+import { annotations, labels } from "../../validation/names";
 
 /** A cluster that workloads may be placed in. One map of these can serve `PlacedDeployment` and `PolicyEngine`. */
 export interface PlacementCluster {

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
+import { unknownValue } from "../../pulumi/inputs";
+import { PENDING } from "../../validation/checks";
 import { mapDeferred, settle } from "./arguments";
-import { PENDING } from "./checks";
-import { unknownValue } from "./outputs";
 
 /**
  * A value that is as unknown and as secret as the given one, but depends on no resource. For what goes into `metadata`:

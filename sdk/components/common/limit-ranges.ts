@@ -1,14 +1,14 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
-import { field, isFields, textAt, valueAt, type Location } from "../../drift/object";
-import { clusterOf } from "../../guard/connection";
-import { currentMode } from "../../guard/runtime";
-import { InputError } from "../../input/problems";
+import { currentMode } from "../../guard/run";
+import { field, isFields, textAt, valueAt, type Location } from "../../kube/object";
 import { hasSecretResources, predictResources, type Prediction } from "../../limits/predict";
+import { clusterOf } from "../../pulumi/providers";
 import { escapeText } from "../../report/escape";
+import { anyObject, anything, listOf, objectOf, oneOf, required, type Check } from "../../validation/checks";
+import { InputError } from "../../validation/problems";
 import { settle } from "./arguments";
-import { anything, listOf, objectOf, oneOf, required, anyObject, type Check } from "./checks";
 import { providerOf } from "./children";
 
 /** A LimitRange resource of the same program, or a manifest of one. */

@@ -1,6 +1,6 @@
 import { getVersion } from "@pulumi/kubernetes/utilities";
 import * as pulumi from "@pulumi/pulumi";
-import { groupOf, type Fields, type KindRef, type ObjectMeta } from "../../drift/object";
+import { groupOf, type Fields, type KindRef, type ObjectMeta } from "../../kube/object";
 import { childOptions } from "./children";
 
 /** A manifest with a plain `apiVersion` and `kind`. Every other field may be or hold Outputs. */

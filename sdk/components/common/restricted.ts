@@ -1,4 +1,4 @@
-import { field, isFields, type Fields } from "../../drift/object";
+import { field, isFields, type Fields } from "../../kube/object";
 
 /**
  * A Pod's security context for the `restricted` Pod Security level. What `own` sets wins. It names no user,

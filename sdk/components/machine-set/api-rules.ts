@@ -1,9 +1,9 @@
 // What the admission webhooks of Cluster API, its AWS provider and OpenShift reject, though the schemas allow it.
-import { isFields, type Fields } from "../../drift/object";
-import type { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
-import { isKnown, PENDING } from "../common/checks";
-import { entriesOf, keysOf, peek } from "./pending";
+import { isFields, type Fields } from "../../kube/object";
+import { isKnown, PENDING } from "../../validation/checks";
+import type { Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
+import { entriesOf, keysOf, peek } from "./partly-known";
 
 const NUMBER = "(0|[1-9]\\d*)";
 const FULL_VERSION = new RegExp(`^v?${NUMBER}\\.${NUMBER}\\.${NUMBER}(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?$`);

@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Fields } from "../../drift/object";
+import type { Fields } from "../../kube/object";
+import { derive, mergeMaps, pick } from "../../pulumi/inputs";
 import { checksum } from "../common/checksums";
 import { detached } from "../common/detached";
 import type { ManifestChild } from "../common/manifest-child";
-import { derive, mergeMaps, pick } from "../common/outputs";
 import type { MachineArgs, MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
 import { machineChild } from "./machine-child";

@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { Fields } from "../../drift/object";
+import type { Fields } from "../../kube/object";
 import { detached } from "../common/detached";
 import { manifestChild, type ChildManifest, type ManifestChild } from "../common/manifest-child";
 

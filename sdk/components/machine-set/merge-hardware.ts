@@ -1,7 +1,7 @@
-import { field, isFields, type Fields } from "../../drift/object";
-import { childPath } from "../../input/spelling";
-import { PENDING } from "../common/checks";
-import { keysOf, peek } from "./pending";
+import { field, isFields, type Fields } from "../../kube/object";
+import { PENDING } from "../../validation/checks";
+import { childPath } from "../../validation/spelling";
+import { keysOf, peek } from "./partly-known";
 
 /** For the path of each resolved value, the path of the input that gave it. */
 export type Sources = Record<string, string>;

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
+import { derive, mergeMaps, pick } from "../../pulumi/inputs";
 import type { ManifestChild } from "../common/manifest-child";
-import { derive, mergeMaps, pick } from "../common/outputs";
 import type { MachineArgs, MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
 import { machineChild } from "./machine-child";

@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isFields, type Fields } from "../../drift/object";
+import { isFields, type Fields } from "../../kube/object";
+import { derive, mergeMaps, pick, type StringMap } from "../../pulumi/inputs";
+import { maskSecrets } from "../../validation/secret-safe-problems";
 import { checkArguments, settle } from "../common/arguments";
-import { derive, mergeMaps, pick, type StringMap } from "../common/outputs";
-import { maskSecrets } from "../common/secret-safe-problems";
 import type { CommonMachineArgs } from "./args";
 import { HARDWARE_FIELDS, statedHardware, type Sources } from "./merge-hardware";
 import { infraLabel } from "./render-fields";

@@ -1,5 +1,5 @@
 import type { Unwrap } from "@pulumi/pulumi";
-import { field, isFields, listAt, type Fields } from "../../drift/object";
+import { field, isFields, listAt, type Fields } from "../../kube/object";
 import type { AwsReference, RootVolume } from "./cluster-args";
 import type { ResolvedMachine } from "./resolve";
 

@@ -1,5 +1,5 @@
 import type { Unwrap } from "@pulumi/pulumi";
-import type { Fields } from "../../drift/object";
+import type { Fields } from "../../kube/object";
 import type { MachineBootstrap, MachineRolloutStrategy, MachineTaint, NodeType } from "./args";
 import { KEYS, reachesNode } from "./keys";
 

@@ -1,11 +1,11 @@
 import type { Unwrap } from "@pulumi/pulumi";
-import { isFields } from "../../drift/object";
-import { Problems } from "../../input/problems";
-import { nonEmptyText, oneOf, PENDING, required, text } from "../common/checks";
+import { isFields } from "../../kube/object";
+import { nonEmptyText, oneOf, PENDING, required, text } from "../../validation/checks";
+import { Problems } from "../../validation/problems";
 import type { NodeType, VmImage } from "./args";
 import type { AwsHardware, ClusterHardware, ClusterVersion, MachineCluster, MachineHardware } from "./cluster-args";
 import { mergeHardware, type Sources } from "./merge-hardware";
-import { entriesOf, hasPending, peek } from "./pending";
+import { entriesOf, hasPending, peek } from "./partly-known";
 
 /** A machine as its author wrote it. Fields that resolution does not fill in are carried over. */
 export interface MachineSpec {

@@ -1,4 +1,4 @@
-import { isFields } from "../../drift/object";
+import { isFields } from "../../kube/object";
 import {
   anyObject,
   anything,
@@ -16,8 +16,8 @@ import {
   trueOrFalse,
   wholeNumber,
   type Check,
-} from "../common/checks";
-import { annotations, dnsLabel, dnsSubdomain, labelKey, labels, labelValue } from "../common/names";
+} from "../../validation/checks";
+import { annotations, dnsLabel, dnsSubdomain, labelKey, labels, labelValue } from "../../validation/names";
 import type {
   BootstrapConfigRef,
   CommonMachineArgs,

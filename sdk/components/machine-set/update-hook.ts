@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
-import { valueAt, type Location } from "../../drift/object";
-import { isMocked } from "../../guard/runtime";
-import { InputError } from "../../input/problems";
+import { isMocked } from "../../guard/run";
+import { valueAt, type Location } from "../../kube/object";
+import { InputError } from "../../validation/problems";
 import { settle } from "../common/arguments";
 import { uniqueHookName } from "../common/children";
 import { KEYS } from "./keys";

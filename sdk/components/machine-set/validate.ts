@@ -1,12 +1,12 @@
-import { isFields, type Fields } from "../../drift/object";
-import type { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
-import { PENDING, type Check } from "../common/checks";
-import { isDnsSubdomain } from "../common/names";
+import { isFields, type Fields } from "../../kube/object";
+import { PENDING, type Check } from "../../validation/checks";
+import { isDnsSubdomain } from "../../validation/names";
+import type { Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 import { checkClusterApi, checkOpenShift, checkVolume } from "./api-rules";
 import { KEYS } from "./keys";
 import { HARDWARE_FIELDS, mergeHardware, statedHardware } from "./merge-hardware";
-import { entriesOf, keysOf, peek } from "./pending";
+import { entriesOf, keysOf, peek } from "./partly-known";
 import { findImage, requireInstanceType } from "./resolve";
 import { machineSetShape, machineShape } from "./shapes";
 import { inZone } from "./zones";

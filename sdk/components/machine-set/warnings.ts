@@ -1,7 +1,7 @@
-import type { Fields } from "../../drift/object";
-import { childPath } from "../../input/spelling";
+import type { Fields } from "../../kube/object";
+import { childPath } from "../../validation/spelling";
 import { reachesNode } from "./keys";
-import { entriesOf, hasPending, keysOf, peek } from "./pending";
+import { entriesOf, hasPending, keysOf, peek } from "./partly-known";
 import { awsHardwareOf, regionOf, zonesOf } from "./validate";
 
 function clusterApiWarnings(args: Fields): string[] {

@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { derive } from "../common/outputs";
+import { derive } from "../../pulumi/inputs";
 import type { MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
 import type { Pool } from "./pool";

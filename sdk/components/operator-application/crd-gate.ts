@@ -1,15 +1,15 @@
-import * as pulumi from "@pulumi/pulumi";
 import { randomUUID } from "node:crypto";
+import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
-import { listAt, type KubeObject, type ObjectRef } from "../../drift/object";
-import { urnOf } from "../../guard/props";
-import { isMocked } from "../../guard/runtime";
+import { isMocked } from "../../guard/run";
+import { listAt, type KubeObject, type ObjectRef } from "../../kube/object";
+import { urnOf } from "../../pulumi/props";
 import { settle } from "../common/arguments";
+import type { Site } from "./context";
 import { nameObjects, objectsUnder, removeCrds } from "./crd-removal";
 import { unreadyCrds, waitForCrds, type Awaited, type Patience } from "./crd-wait";
 import { APPLICATION_CRD, isWorkload } from "./kinds";
 import type { Plan } from "./plan";
-import type { Site } from "./site";
 
 const DEFAULT_TIMEOUT_SECONDS = 300;
 

@@ -1,5 +1,5 @@
 import type { Cluster } from "../../cluster/cluster";
-import { describeRef, refOf, type KubeObject } from "../../drift/object";
+import { describeRef, refOf, type KubeObject } from "../../kube/object";
 import { escapeText } from "../../report/escape";
 import { pollUntilNone, type Patience, type Reader } from "./crd-wait";
 import { servedKinds } from "./crds";

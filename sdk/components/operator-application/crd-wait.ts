@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ClusterError, type Cluster } from "../../cluster/cluster";
-import type { KindRef, ObjectRef } from "../../drift/object";
+import type { KindRef, ObjectRef } from "../../kube/object";
 import { escapeText } from "../../report/escape";
 import { whyNotReady } from "./crds";
 import { CRD } from "./kinds";

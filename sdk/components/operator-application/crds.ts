@@ -1,5 +1,5 @@
-import { field, groupOf, listAt, textAt, type KindRef, type KubeObject } from "../../drift/object";
-import type { Problems } from "../../input/problems";
+import { field, groupOf, listAt, textAt, type KindRef, type KubeObject } from "../../kube/object";
+import type { Problems } from "../../validation/problems";
 import type { OperatorApplicationArgs } from "./args";
 import { isBuiltInNamespaced, isCrd, type GroupResource } from "./kinds";
 import type { Member } from "./members";

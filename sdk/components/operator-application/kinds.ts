@@ -1,5 +1,5 @@
-import { groupKind, groupOf, type KindRef } from "../../drift/object";
-import { pluralOf } from "../common/names";
+import { groupKind, groupOf, type KindRef } from "../../kube/object";
+import { pluralOf } from "../../validation/names";
 
 export const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 export const APPLICATION = { apiVersion: "app.k8s.io/v1beta1", kind: "Application" };

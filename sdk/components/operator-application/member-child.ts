@@ -1,15 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
-import { urnOf } from "../../guard/props";
-import { isDeferred } from "../../policy/inputs";
+import { changeAt, derive } from "../../pulumi/inputs";
+import { isDeferred } from "../../pulumi/outputs";
+import { urnOf } from "../../pulumi/props";
 import { settle } from "../common/arguments";
 import { manifestChild } from "../common/manifest-child";
-import { changeAt, derive } from "../common/outputs";
-import { keptCrd, keptData, type Child } from "./keeping";
+import type { Site } from "./context";
 import { holdsData, isCrd } from "./kinds";
 import { keyOf, otherKeyOf } from "./members";
 import type { Ownership } from "./ownership";
 import type { Plan, Planned } from "./plan";
-import type { Site } from "./site";
+import { keptCrd, keptData, type Child } from "./retention";
 
 /** Asks the cluster only once the earlier stages are done, since the kind may come with them. */
 async function askScope(site: Site, { manifest }: Planned, earlier: pulumi.Resource[]): Promise<boolean | undefined> {

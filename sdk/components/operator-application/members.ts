@@ -1,7 +1,7 @@
 import { withoutServerFields } from "../../drift/declaration";
-import { groupKind, listAt, valueAt, withValueAt, type KubeObject, type Location } from "../../drift/object";
 import { readManifests } from "../../input/manifests";
-import { InputError, type Problems } from "../../input/problems";
+import { groupKind, listAt, valueAt, withValueAt, type KubeObject, type Location } from "../../kube/object";
+import { InputError, type Problems } from "../../validation/problems";
 import type { OperatorApplicationArgs, OperatorEntry, OperatorManifest } from "./args";
 import { isBuiltInNamespaced } from "./kinds";
 import { isManifest } from "./validate";

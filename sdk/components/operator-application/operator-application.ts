@@ -1,17 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
-import { clusterOf } from "../../guard/connection";
-import { urnOf } from "../../guard/props";
-import { Problems } from "../../input/problems";
+import { urnOf } from "../../pulumi/props";
+import { clusterOf } from "../../pulumi/providers";
+import { Problems } from "../../validation/problems";
 import { checkArguments, settle } from "../common/arguments";
 import { providerOf } from "../common/children";
 import type { OperatorApplicationArgs } from "./args";
+import type { Site } from "./context";
 import { crdGate } from "./crd-gate";
 import { OPERATOR_STAGES, RESOURCE_STAGES, type Stage } from "./kinds";
 import { memberChild } from "./member-child";
 import { keyOf, loadMembers } from "./members";
 import { Ownership } from "./ownership";
 import { plan, unwatched, type Plan } from "./plan";
-import type { Site } from "./site";
 import { operatorApplicationCheck } from "./validate";
 
 /** An operator with its CRDs and its resources, installed in order in one run and removed in the opposite order. */

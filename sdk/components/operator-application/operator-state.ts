@@ -8,7 +8,7 @@ import {
   valueAt,
   type KubeObject,
   type ObjectRef,
-} from "../../drift/object";
+} from "../../kube/object";
 import { escapeText } from "../../report/escape";
 
 const MAX_PODS = 5;

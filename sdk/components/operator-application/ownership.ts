@@ -1,9 +1,10 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { changeAt, unknownValue } from "../../pulumi/inputs";
 import { childOptions } from "../common/children";
 import { manifestChild } from "../common/manifest-child";
-import { changeAt, unknownValue } from "../common/outputs";
 import type { ApplicationArgs, OperatorManifest } from "./args";
+import type { Site } from "./context";
 import type { Plan, Planned } from "./plan";
 import {
   APPLICATION_LABEL,
@@ -12,7 +13,6 @@ import {
   renderApplication,
   renderAssembled,
 } from "./render-application";
-import type { Site } from "./site";
 
 /** The Application object, and its hold on the members. It is created before them, since they need its UID. */
 export class Ownership {

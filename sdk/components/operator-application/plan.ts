@@ -1,5 +1,5 @@
-import type { Problems } from "../../input/problems";
-import { changeAt } from "../common/outputs";
+import { changeAt } from "../../pulumi/inputs";
+import type { Problems } from "../../validation/problems";
 import type { OperatorApplicationArgs, OperatorManifest } from "./args";
 import { isNamespaced, isServedBy, ownCrds, type OwnCrd } from "./crds";
 import { isCrd, stageOf, type Stage } from "./kinds";

@@ -1,5 +1,5 @@
-import { PATCH_FORCE } from "../../drift/marks";
-import { groupKind, groupOf, type Fields, type KindRef } from "../../drift/object";
+import { PATCH_FORCE } from "../../drift/stored/annotations";
+import { groupKind, groupOf, type Fields, type KindRef } from "../../kube/object";
 import type { ApplicationArgs } from "./args";
 import { APPLICATION, holdsData } from "./kinds";
 import type { Planned } from "./plan";

@@ -1,4 +1,4 @@
-import { derive } from "../common/outputs";
+import { derive } from "../../pulumi/inputs";
 import type { OperatorApplicationArgs, OperatorManifest, OperatorRule } from "./args";
 import type { OwnCrd } from "./crds";
 import { builtInClusterResources } from "./kinds";

@@ -1,10 +1,10 @@
-import * as pulumi from "@pulumi/pulumi";
 import { isDeepStrictEqual } from "node:util";
-import { field } from "../../drift/object";
-import type { Problems } from "../../input/problems";
-import { didYouMean } from "../../input/spelling";
-import { isDeferred } from "../../policy/inputs";
-import { changeAt, derive, readAt } from "../common/outputs";
+import * as pulumi from "@pulumi/pulumi";
+import { field } from "../../kube/object";
+import { changeAt, derive, readAt } from "../../pulumi/inputs";
+import { isDeferred } from "../../pulumi/outputs";
+import type { Problems } from "../../validation/problems";
+import { didYouMean } from "../../validation/spelling";
 import type { OperatorApplicationArgs, OperatorManifest } from "./args";
 import { isWorkload } from "./kinds";
 import { keyOf, type Member } from "./members";

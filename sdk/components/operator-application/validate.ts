@@ -1,6 +1,4 @@
-import { field, isFields, type Fields } from "../../drift/object";
-import type { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
+import { field, isFields, type Fields } from "../../kube/object";
 import {
   anyObject,
   isKnown,
@@ -18,8 +16,10 @@ import {
   trueOrFalse,
   wholeNumber,
   type Check,
-} from "../common/checks";
-import { dnsLabel, isDnsSubdomain } from "../common/names";
+} from "../../validation/checks";
+import { dnsLabel, isDnsSubdomain } from "../../validation/names";
+import type { Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 import type * as args from "./args";
 
 const plainText = plain(nonEmptyText);

@@ -1,6 +1,6 @@
-import { isFields } from "../../drift/object";
-import type { Problems } from "../../input/problems";
-import type { Check } from "../common/checks";
+import { isFields } from "../../kube/object";
+import type { Check } from "../../validation/checks";
+import type { Problems } from "../../validation/problems";
 
 /** The JSON inside an annotation. Other text is a problem, and gives undefined. */
 export function readJson(problems: Problems, path: string, text: string, example: string): unknown {

@@ -1,11 +1,11 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { SKIP_AWAIT } from "../../drift/marks";
-import { urnOf } from "../../guard/props";
+import { SKIP_AWAIT } from "../../drift/stored/annotations";
 import { currentRun } from "../../policy/run";
+import { unknownOutput } from "../../pulumi/inputs";
+import { urnOf } from "../../pulumi/props";
 import { childOptions, providerOf } from "../common/children";
 import { manifestChild } from "../common/manifest-child";
-import { unknownOutput } from "../common/outputs";
 import type { PlacedDeploymentArgs } from "./args";
 import { eligibility, place, type Placement } from "./place";
 import { plan, type Plan } from "./plan";

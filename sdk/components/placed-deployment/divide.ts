@@ -1,6 +1,6 @@
-import { field } from "../../drift/object";
-import { Problems } from "../../input/problems";
-import { anything, listOf, mapOf, nonEmptyText, objectOf, required, text, wholeNumber } from "../common/checks";
+import { field } from "../../kube/object";
+import { anything, listOf, mapOf, nonEmptyText, objectOf, required, text, wholeNumber } from "../../validation/checks";
+import { Problems } from "../../validation/problems";
 import { parsePreferences, preferenceFor, type ReplicaPreferences } from "./preferences";
 
 /** What `divideReplicas` divides, and among whom. */

@@ -1,4 +1,4 @@
-import { InputError } from "../../input/problems";
+import { InputError } from "../../validation/problems";
 import type { ClusterFacts } from "../common/cluster-description";
 import { divideReplicas } from "./divide";
 import { preferenceFor } from "./preferences";

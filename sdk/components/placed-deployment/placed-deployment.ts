@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
+import { unknownOutput } from "../../pulumi/inputs";
 import { checkArguments } from "../common/arguments";
-import { unknownOutput } from "../common/outputs";
 import type { PlacedDeploymentArgs } from "./args";
 import { createChildren } from "./children";
 import type { Placement } from "./place";

@@ -1,7 +1,7 @@
-import { field, isFields, type Fields } from "../../drift/object";
-import { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
-import { mapOf, objectOf, trueOrFalse, wholeNumber } from "../common/checks";
+import { field, isFields, type Fields } from "../../kube/object";
+import { mapOf, objectOf, trueOrFalse, wholeNumber } from "../../validation/checks";
+import { Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 import { checked, readJson, withFieldNames } from "./annotation-json";
 
 /** One cluster's claim on the replicas. */

@@ -1,6 +1,6 @@
-import type { Fields } from "../../drift/object";
-import { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
+import type { Fields } from "../../kube/object";
+import { Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 import type { ClusterFacts } from "../common/cluster-description";
 import { eligibility } from "./place";
 import type { Rules } from "./rules";

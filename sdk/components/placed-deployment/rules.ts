@@ -1,6 +1,6 @@
-import { textAt } from "../../drift/object";
-import { InputError, Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
+import { textAt } from "../../kube/object";
+import { InputError, Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 import { parsePreferences, type ReplicaPreferences } from "./preferences";
 import { parseSelector, type Requirement } from "./selector";
 

@@ -1,7 +1,7 @@
 import type { Cluster } from "../../cluster/cluster";
-import { textAt, valueAt, type KubeObject } from "../../drift/object";
-import { InputError, Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
+import { textAt, valueAt, type KubeObject } from "../../kube/object";
+import { InputError, Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 
 /** On each cluster's Deployment: the share that it was given, and the cluster's name at the time. */
 export const PLACED_REPLICAS = "plumbline/placed-replicas";

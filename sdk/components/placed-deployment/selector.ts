@@ -1,8 +1,8 @@
-import { textAt, type Fields } from "../../drift/object";
-import { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
-import { listOf, objectOf, oneOf, required } from "../common/checks";
-import { labelKey, labelValue } from "../common/names";
+import { textAt, type Fields } from "../../kube/object";
+import { listOf, objectOf, oneOf, required } from "../../validation/checks";
+import { labelKey, labelValue } from "../../validation/names";
+import { Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 import { checked, readJson, withFieldNames } from "./annotation-json";
 
 /** One condition on a cluster's labels. */

@@ -1,10 +1,19 @@
-import { field, isFields, type Fields, type Location } from "../../drift/object";
-import { formatLocation, startsWith } from "../../drift/path";
-import { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
-import { anyObject, objectOf, oneOf, plain, required, trueOrFalse, wholeNumber, type Check } from "../common/checks";
+import { field, isFields, type Fields, type Location } from "../../kube/object";
+import { formatLocation, startsWith } from "../../kube/path";
+import {
+  anyObject,
+  objectOf,
+  oneOf,
+  plain,
+  required,
+  trueOrFalse,
+  wholeNumber,
+  type Check,
+} from "../../validation/checks";
+import { annotations, dnsLabel, dnsSubdomain, labels } from "../../validation/names";
+import { Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 import { clustersCheck, providerCheck } from "../common/cluster-description";
-import { annotations, dnsLabel, dnsSubdomain, labels } from "../common/names";
 import type { KarmadaArgs, PlacedDeploymentArgs, PlacedWorkload } from "./args";
 import { PLACEMENT_ANNOTATIONS } from "./rules";
 

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { textAt, valueAt, withValueAt, type Fields, type KubeObject, type Location } from "../../drift/object";
+import { textAt, valueAt, withValueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
 import type { Review } from "../../policy/reviewer";
 import type { Judge } from "../../policy/run";
-import { changeAt } from "../common/outputs";
+import { changeAt } from "../../pulumi/inputs";
 import type { PlacedWorkload } from "./args";
 import { PLACEMENT_ANNOTATIONS } from "./rules";
 

@@ -1,10 +1,10 @@
 import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
-import { field, isFields, textAt, type KubeObject } from "../../drift/object";
-import { sameQuantity } from "../../drift/quantity";
+import { field, isFields, textAt, type KubeObject } from "../../kube/object";
+import { sameQuantity } from "../../kube/quantity";
 import type { EffectiveResources } from "../../limits/effective";
+import { PENDING } from "../../validation/checks";
 import { settle } from "../common/arguments";
-import { PENDING } from "../common/checks";
 import {
   enforcePrediction,
   predictPod,

@@ -1,7 +1,7 @@
 import { injectedInto } from "../../drift/declared-form";
-import { field, isFields, type Fields, type KubeObject } from "../../drift/object";
+import { PULUMI_UPDATER } from "../../drift/field-managers";
 import type { Explained } from "../../drift/result";
-import { PULUMI_UPDATER } from "../../drift/writers";
+import { field, isFields, type Fields, type KubeObject } from "../../kube/object";
 
 /**
  * What the cluster added to a Pod whose declared spec is known. An update in place sends the live containers back to the

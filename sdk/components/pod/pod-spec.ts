@@ -1,9 +1,9 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { field, type Fields } from "../../drift/object";
+import { field, type Fields } from "../../kube/object";
 import { checkArguments, settle } from "../common/arguments";
 import type { PodSpecArgs } from "./args";
-import { compact, Given } from "./given";
+import { compact, Given } from "./argument-node";
 import { RENDERED_ARGUMENTS, RENDERED_FIELDS, renderSpec } from "./render";
 import { podSpecCheck } from "./validate";
 

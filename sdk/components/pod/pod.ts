@@ -1,11 +1,11 @@
-import { Pod as KubernetesPod } from "@pulumi/kubernetes/core/v1";
 import * as pulumi from "@pulumi/pulumi";
-import type { KubeObject } from "../../drift/object";
+import { Pod as KubernetesPod } from "@pulumi/kubernetes/core/v1";
 import type { Explained } from "../../drift/result";
-import { isMocked } from "../../guard/runtime";
+import { isMocked } from "../../guard/run";
+import type { KubeObject } from "../../kube/object";
 import type { EffectiveResources } from "../../limits/effective";
+import { unknownValue } from "../../pulumi/inputs";
 import { checkArguments } from "../common/arguments";
-import { unknownValue } from "../common/outputs";
 import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
 import { checkAdmission, refuseCreation, type Admission } from "./admission";

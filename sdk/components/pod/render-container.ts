@@ -1,5 +1,5 @@
-import { isFields, type Fields } from "../../drift/object";
-import { compact, type Given } from "./given";
+import { isFields, type Fields } from "../../kube/object";
+import { compact, type Given } from "./argument-node";
 import { PORT_ACTIONS, PROBES } from "./native-fields";
 
 export const DEFAULT_CONTAINER_NAME = "main";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { isFields, type Fields } from "../../drift/object";
-import { PENDING } from "../common/checks";
-import { compact, Given } from "./given";
+import { isFields, type Fields } from "../../kube/object";
+import { PENDING } from "../../validation/checks";
+import { compact, Given } from "./argument-node";
 import { CONTAINER_LISTS, MOUNT_FIELDS } from "./native-fields";
 
 /** The field that a source given as a bare name stands for. */

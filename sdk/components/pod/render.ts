@@ -1,6 +1,6 @@
-import { isFields, type Fields } from "../../drift/object";
+import { isFields, type Fields } from "../../kube/object";
 import { restrictedContainerContext, restrictedPodContext } from "../common/restricted";
-import { compact, type Given } from "./given";
+import { compact, type Given } from "./argument-node";
 import { renderContainer } from "./render-container";
 import { planVolumes } from "./render-volumes";
 

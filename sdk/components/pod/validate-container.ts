@@ -1,11 +1,11 @@
-import { isFields, valueAt, type Fields } from "../../drift/object";
-import { parseQuantity } from "../../drift/quantity";
-import type { Problems } from "../../input/problems";
-import { childPath, closestMatch } from "../../input/spelling";
-import * as checks from "../common/checks";
-import { dnsLabel } from "../common/names";
+import { isFields, valueAt, type Fields } from "../../kube/object";
+import { parseQuantity } from "../../kube/quantity";
+import * as checks from "../../validation/checks";
+import { dnsLabel } from "../../validation/names";
+import type { Problems } from "../../validation/problems";
+import { childPath, closestMatch } from "../../validation/spelling";
 import type { EnvSourceArgs } from "./args";
-import { Given } from "./given";
+import { Given } from "./argument-node";
 import { CONTAINER_FIELDS, MOUNT_FIELDS, POD_SPEC_FIELDS, PORT_ACTIONS, PROBES, VOLUME_SOURCES } from "./native-fields";
 import { defaultPort, portsOf } from "./render-container";
 

@@ -1,10 +1,10 @@
-import { isFields } from "../../drift/object";
-import type { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
-import { allOf, anyObject, listOf, oneOf, required, type Check } from "../common/checks";
+import { isFields } from "../../kube/object";
+import { allOf, anyObject, listOf, oneOf, required, type Check } from "../../validation/checks";
+import { annotations, dnsLabel, dnsSubdomain, labels } from "../../validation/names";
+import type { Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 import { limitCheck, limitRangesCheck } from "../common/limit-ranges";
-import { annotations, dnsLabel, dnsSubdomain, labels } from "../common/names";
-import { Given } from "./given";
+import { Given } from "./argument-node";
 import { CONTAINER_FIELDS, CONTAINER_LISTS, POD_SPEC_FIELDS, PROBES } from "./native-fields";
 import { DEFAULT_CONTAINER_NAME } from "./render-container";
 import { planVolumes } from "./render-volumes";

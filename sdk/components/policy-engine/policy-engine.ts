@@ -1,6 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { Fields } from "../../drift/object";
+import type { Fields } from "../../kube/object";
 import { currentRun, refuseTwins } from "../../policy/run";
 import { checkArguments } from "../common/arguments";
 import { checksum, secretChecksum } from "../common/checksums";

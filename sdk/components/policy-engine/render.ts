@@ -1,4 +1,4 @@
-import { withValueAt, type Fields } from "../../drift/object";
+import { withValueAt, type Fields } from "../../kube/object";
 import { stableJson } from "../common/checksums";
 import { clusterDocuments, type ClusterFacts } from "../common/cluster-description";
 

@@ -1,6 +1,4 @@
-import { isFields, valueAt, type Fields } from "../../drift/object";
-import type { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
+import { isFields, valueAt, type Fields } from "../../kube/object";
 import {
   anyObject,
   containerResources,
@@ -16,9 +14,11 @@ import {
   trueOrFalse,
   wholeNumber,
   type Check,
-} from "../common/checks";
+} from "../../validation/checks";
+import { dnsLabel, dnsSubdomain, serviceName } from "../../validation/names";
+import type { Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 import { clustersCheck } from "../common/cluster-description";
-import { dnsLabel, dnsSubdomain, serviceName } from "../common/names";
 import type { PolicyEngineArgs } from "./args";
 import { ACCESS_FILE, policyFileName } from "./render";
 

@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
-import { describeRef, field, groupOf, type Fields, type KubeObject, type ObjectRef } from "../../drift/object";
-import { isMocked } from "../../guard/runtime";
+import { isMocked } from "../../guard/run";
+import { describeRef, field, groupOf, type Fields, type KubeObject, type ObjectRef } from "../../kube/object";
 import { uniqueHookName } from "../common/children";
+import type { Site } from "./context";
 import { ORIGINAL_KIND } from "./from-manifest";
-import type { Site } from "./site";
 
 /** Before an update, the provider merges each manager whose name starts like this into its own. */
 const PULUMI_MANAGER = "pulumi-kubernetes";

@@ -1,6 +1,6 @@
-import { field, textAt, valueAt } from "../../drift/object";
-import { InputError } from "../../input/problems";
-import { parseYaml } from "../../input/yaml";
+import { parseYaml } from "../../input/yaml/yaml";
+import { field, textAt, valueAt } from "../../kube/object";
+import { InputError } from "../../validation/problems";
 import type { Given } from "./spec";
 
 export const ARTIFACT_CONFIG_MAP = "artifact-repositories";

@@ -1,19 +1,19 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { PATCH_FORCE, SKIP_AWAIT } from "../../drift/marks";
-import type { Fields, KindRef } from "../../drift/object";
+import { PATCH_FORCE, SKIP_AWAIT } from "../../drift/stored/annotations";
+import type { Fields, KindRef } from "../../kube/object";
+import { mergeMaps, type StringMap } from "../../pulumi/inputs";
 import { secretChecksum } from "../common/checksums";
 import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
 import { manifestChild, type ManifestChild } from "../common/manifest-child";
-import { mergeMaps, type StringMap } from "../common/outputs";
 import { adoptionOptions } from "./adoption";
+import type { Named, Site } from "./context";
 import { PROPERTIES_FILE, renderPodSpec, servingStrategy } from "./render-pod";
 import { AGGREGATE_TO_EDIT, editorRoleName, editorRules } from "./render-role";
 import { ingressAnnotations, ingressSpec, servicePorts, type Route } from "./render-routes";
 import { storageLabels } from "./render-storage";
 import type { Resolved } from "./resolve";
-import type { Named, Site } from "./site";
 import { CLEANER_SUFFIX, CONFIG_SUFFIX, DEFAULT_REPLICAS, selectorLabels } from "./spec";
 
 type Dependencies = pulumi.Resource[] | Promise<pulumi.Resource[]>;

@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isMocked } from "../../guard/runtime";
-import { InputError } from "../../input/problems";
+import { isMocked } from "../../guard/run";
+import { InputError } from "../../validation/problems";
 import { providerOf } from "../common/children";
-import type { Site } from "./site";
+import type { Site } from "./context";
 
 /** Who has taken what, for each provider, or for the run where it is the default one. */
 const claims = new WeakMap<object, Map<string, Site>>();

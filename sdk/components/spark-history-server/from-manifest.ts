@@ -1,7 +1,7 @@
-import { field, isFields, textAt, valueAt, type Fields } from "../../drift/object";
-import { Problems } from "../../input/problems";
-import { refuseUnknownKeys } from "../../input/spelling";
-import { parseYaml } from "../../input/yaml";
+import { parseYaml } from "../../input/yaml/yaml";
+import { field, isFields, textAt, valueAt, type Fields } from "../../kube/object";
+import { Problems } from "../../validation/problems";
+import { refuseUnknownKeys } from "../../validation/spelling";
 import type { SparkHistoryServerArgs } from "./args";
 
 export const ORIGINAL_KIND = { apiVersion: "platform.kubesoup.io/v1", kind: "SparkHistoryServer" };

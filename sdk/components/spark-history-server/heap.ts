@@ -1,5 +1,5 @@
-import { parseQuantity, toUnits } from "../../drift/quantity";
-import type { Problems } from "../../input/problems";
+import { parseQuantity, toUnits } from "../../kube/quantity";
+import type { Problems } from "../../validation/problems";
 
 // Every size here is in MiB.
 const SPARK_DEFAULT_HEAP = 1024;

@@ -1,9 +1,9 @@
-import { Problems } from "../../input/problems";
+import { PENDING } from "../../validation/checks";
+import { Problems } from "../../validation/problems";
 import { settle } from "../common/arguments";
-import { PENDING } from "../common/checks";
 import { enforcePrediction, predictPod, readLimitRanges } from "../common/limit-ranges";
+import type { Named, Site } from "./context";
 import { checkHeapFits, formatMebibytes, heapFor } from "./heap";
-import type { Named, Site } from "./site";
 import { defaultResources } from "./spec";
 
 /** The server accepts a Deployment whose Pods it will refuse, and `pulumi up` would then wait ten minutes for them. */

@@ -1,11 +1,11 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { InputError, Problems } from "../../input/problems";
-import { urnOf } from "../../guard/props";
-import { isMocked } from "../../guard/runtime";
-import { unknownValue } from "../common/outputs";
+import { isMocked } from "../../guard/run";
+import { unknownValue } from "../../pulumi/inputs";
+import { urnOf } from "../../pulumi/props";
+import { InputError, Problems } from "../../validation/problems";
 import { ARTIFACT_CONFIG_MAP, readArtifactRepository, type ArtifactRepository } from "./artifact-repository";
-import type { Site } from "./site";
+import type { Site } from "./context";
 import * as storage from "./validate-storage";
 
 export function providerNamespace({ cluster, subject }: Site): pulumi.Output<string> {

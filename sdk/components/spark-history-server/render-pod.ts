@@ -1,5 +1,5 @@
 import type { input as k8s } from "@pulumi/kubernetes/types";
-import type { Fields } from "../../drift/object";
+import type { Fields } from "../../kube/object";
 import { restrictedContainerContext, restrictedPodContext } from "../common/restricted";
 import {
   changesLogs,

@@ -1,5 +1,5 @@
-import { groupOf, type KindRef } from "../../drift/object";
-import { pluralOf } from "../common/names";
+import { groupOf, type KindRef } from "../../kube/object";
+import { pluralOf } from "../../validation/names";
 
 export const AGGREGATE_TO_EDIT = { "rbac.authorization.kubeflow.org/aggregate-to-kubeflow-edit": "true" };
 

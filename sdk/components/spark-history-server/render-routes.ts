@@ -1,4 +1,4 @@
-import type { Fields } from "../../drift/object";
+import type { Fields } from "../../kube/object";
 import { redirectScript } from "./redirect-script";
 import { PORT, PORT_NAME, prefixOf, selectorLabels, type Address, type Given } from "./spec";
 

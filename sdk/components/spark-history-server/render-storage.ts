@@ -1,4 +1,4 @@
-import type { Fields } from "../../drift/object";
+import type { Fields } from "../../kube/object";
 import { DEFAULT_LOG_MOUNT, type Given, type SparkHistoryServerSpec } from "./spec";
 
 /** A volume with its one mount. */

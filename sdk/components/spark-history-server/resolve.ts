@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { settle } from "../common/arguments";
 import { claimLogs, claimRoute } from "./collisions";
+import type { Named, Site } from "./context";
 import { checkLimits } from "./limit-check";
 import { kubeflowRepository } from "./lookups";
 import { changesLogs, propertiesFile, suggestsCredential } from "./render-properties";
 import { placesOf, type Route } from "./render-routes";
-import type { Named, Site } from "./site";
 import { addressOf, withDefaults, type Given, type SparkHistoryServerSpec } from "./spec";
 
 export interface Resolved {

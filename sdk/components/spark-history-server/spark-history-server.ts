@@ -1,17 +1,17 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { clusterOf } from "../../guard/connection";
+import { clusterOf } from "../../pulumi/providers";
 import { checkArguments } from "../common/arguments";
 import { providerOf } from "../common/children";
 import type { ManifestChild } from "../common/manifest-child";
 import type { SparkHistoryServerArgs } from "./args";
 import { Children } from "./children";
+import type { Site } from "./context";
 import { argsFromManifest } from "./from-manifest";
 import { providerNamespace } from "./lookups";
 import { changesLogs } from "./render-properties";
 import { destinationRuleSpec, envoyFilterSpec, httpRouteSpec, urlOf, virtualServiceSpec } from "./render-routes";
 import { resolve } from "./resolve";
-import type { Site } from "./site";
 import { DEFAULT_REPLICAS, routingOf, type SparkHistoryServerSpec } from "./spec";
 import { sparkHistoryServerCheck } from "./validate";
 

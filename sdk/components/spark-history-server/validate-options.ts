@@ -1,8 +1,8 @@
-import { field, isFields, type Fields } from "../../drift/object";
-import type { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
-import { isKnown, listOf, mapOf, matching, rule, text, type Check } from "../common/checks";
-import { SecretSafeProblems } from "../common/secret-safe-problems";
+import { field, isFields, type Fields } from "../../kube/object";
+import { isKnown, listOf, mapOf, matching, rule, text, type Check } from "../../validation/checks";
+import type { Problems } from "../../validation/problems";
+import { SecretSafeProblems } from "../../validation/secret-safe-problems";
+import { childPath } from "../../validation/spelling";
 import { checkHeapFits, formatMebibytes, heapFor, parseMebibytes } from "./heap";
 import { defaultResources } from "./spec";
 

@@ -1,5 +1,4 @@
-import { field, type Fields } from "../../drift/object";
-import type { Problems } from "../../input/problems";
+import { field, type Fields } from "../../kube/object";
 import {
   isKnown,
   listOf,
@@ -12,8 +11,9 @@ import {
   rule,
   text,
   trueOrFalse,
-} from "../common/checks";
-import { annotations, dnsLabel, dnsSubdomain, isDnsSubdomain } from "../common/names";
+} from "../../validation/checks";
+import { annotations, dnsLabel, dnsSubdomain, isDnsSubdomain } from "../../validation/names";
+import type { Problems } from "../../validation/problems";
 import type { SparkGatewayApiArgs, SparkIngressArgs, SparkIstioArgs, SparkParentRefArgs } from "./routing-args";
 import { routingOf, trimPath } from "./spec";
 import { withoutCredentials } from "./validate-storage";

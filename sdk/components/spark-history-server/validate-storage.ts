@@ -1,7 +1,7 @@
-import { isFields, type Fields } from "../../drift/object";
-import type { Problems } from "../../input/problems";
-import { isKnown, matching, nonEmptyText, objectOf, required, trueOrFalse, type Check } from "../common/checks";
-import { dnsSubdomain } from "../common/names";
+import { isFields, type Fields } from "../../kube/object";
+import { isKnown, matching, nonEmptyText, objectOf, required, trueOrFalse, type Check } from "../../validation/checks";
+import { dnsSubdomain } from "../../validation/names";
+import type { Problems } from "../../validation/problems";
 import type {
   SparkAzureArgs,
   SparkGcsArgs,

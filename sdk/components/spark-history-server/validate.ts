@@ -1,6 +1,4 @@
-import { field, isFields, type Fields } from "../../drift/object";
-import type { Problems } from "../../input/problems";
-import { childPath } from "../../input/spelling";
+import { field, isFields, type Fields } from "../../kube/object";
 import {
   anyObject,
   containerResources,
@@ -15,9 +13,11 @@ import {
   trueOrFalse,
   wholeNumber,
   type Check,
-} from "../common/checks";
+} from "../../validation/checks";
+import { annotations, dnsLabel, dnsSubdomain, labels, serviceName } from "../../validation/names";
+import type { Problems } from "../../validation/problems";
+import { childPath } from "../../validation/spelling";
 import { limitCheck, limitRangesCheck } from "../common/limit-ranges";
-import { annotations, dnsLabel, dnsSubdomain, labels, serviceName } from "../common/names";
 import type { SparkCleanerArgs, SparkDiskStoreArgs, SparkHistoryServerArgs } from "./args";
 import { POD_FIELDS } from "./render-pod";
 import { CLEANER_SUFFIX, selectorLabels } from "./spec";

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import Ajv from "ajv";
 import schema from "../../../schema/report.schema.json";
-import { formatYaml, parseYaml } from "../../../sdk/input/yaml";
+import { formatYaml, parseYaml } from "../../../sdk/input/yaml/yaml";
 import { testCluster } from "../../support/cluster";
 import { tempDirectory, uniqueName } from "../../support/files";
 import { asAdmin, configMap, deployment, documentedYaml, manifestFile, pod, reportOf } from "./support";

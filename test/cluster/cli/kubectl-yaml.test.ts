@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { formatYaml, parseYaml } from "../../../sdk/input/yaml";
+import { formatYaml, parseYaml } from "../../../sdk/input/yaml/yaml";
 import { testCluster } from "../../support/cluster";
 
 const HEAD = "apiVersion: example.com/v1\nkind: Sample\nmetadata: {name: a}\n";

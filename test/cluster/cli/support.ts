@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { type RunOptions, repository } from "../../../dev/process";
-import { formatYaml } from "../../../sdk/input/yaml";
+import { formatYaml } from "../../../sdk/input/yaml/yaml";
 import { plumbline } from "../../support/cli";
 import { testCluster } from "../../support/cluster";
 import { tempDirectory } from "../../support/files";

@@ -1,6 +1,6 @@
 import { Checker, type Checked } from "../../../sdk/check/checker";
 import { connect } from "../../../sdk/cluster/cluster";
-import { planRepair } from "../../../sdk/drift/repair";
+import { planRepair } from "../../../sdk/drift/repair/plan";
 import { testCluster, waitFor } from "../../support/cluster";
 import { installCrd, schemalessCrd } from "../../support/crds";
 import { configMap, deployment, pod, podSpecOf } from "../../support/objects";

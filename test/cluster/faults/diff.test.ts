@@ -1,16 +1,17 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Awaited } from "../../../sdk/components/operator-application/crd-wait";
 import { plumbline } from "../../support/cli";
 import { testCluster } from "../../support/cluster";
 import {
   cutBody,
-  type Fault,
   FaultProxy,
   hang,
   page,
   reset,
-  type SeenRequest,
   status,
+  type Fault,
+  type SeenRequest,
 } from "../../support/fault-proxy";
 import { tempDirectory } from "../../support/files";
 

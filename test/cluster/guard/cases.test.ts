@@ -1,4 +1,4 @@
-import { withValueAt } from "../../../sdk/drift/object";
+import { withValueAt } from "../../../sdk/kube/object";
 import { testCluster } from "../../support/cluster";
 import { actOnCases, prepareCases, type PreparedCase } from "../../support/drift-cases";
 import { mistakesIn } from "../../support/drift-verdicts";

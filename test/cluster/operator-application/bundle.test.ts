@@ -1,4 +1,4 @@
-import { formatYaml } from "../../../sdk/input/yaml";
+import { formatYaml } from "../../../sdk/input/yaml/yaml";
 import { testCluster, waitFor } from "../../support/cluster";
 import { awaitCollector, installCrds, schemalessCrd } from "../../support/crds";
 import { uniqueName } from "../../support/files";

@@ -1,6 +1,6 @@
 import { ClusterError, type ListQuery } from "../../../sdk/cluster/cluster";
 import { Snapshot } from "../../../sdk/cluster/snapshot";
-import type { ObjectRef } from "../../../sdk/drift/object";
+import type { ObjectRef } from "../../../sdk/kube/object";
 
 const kind = { apiVersion: "v1", kind: "ConfigMap" };
 const ref = (index: number) => ({ ...kind, namespace: "shop", name: `map-${index}` });

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { Problems, type Problem } from "../../../sdk/input/problems";
+import { Problems, type Problem } from "../../../sdk/validation/problems";
 import { checkArguments, settle } from "../../../sdk/components/common/arguments";
 import {
   listOf,
@@ -11,7 +11,7 @@ import {
   text,
   wholeNumber,
   type Check,
-} from "../../../sdk/components/common/checks";
+} from "../../../sdk/validation/checks";
 import {
   annotations,
   dnsLabel,
@@ -20,8 +20,8 @@ import {
   labels,
   labelValue,
   serviceName,
-} from "../../../sdk/components/common/names";
-import { SecretSafeProblems } from "../../../sdk/components/common/secret-safe-problems";
+} from "../../../sdk/validation/names";
+import { SecretSafeProblems } from "../../../sdk/validation/secret-safe-problems";
 import { valueOf } from "../../support/mocks";
 
 const shape = objectOf({

@@ -1,7 +1,7 @@
 import Ajv from "ajv";
 import schema from "../../../schema/plumbline.schema.json";
 import { mergeSettings, readSettings, validateSettings } from "../../../sdk/config/settings";
-import { Problems } from "../../../sdk/input/problems";
+import { Problems } from "../../../sdk/validation/problems";
 import { tempDirectory } from "../../support/files";
 
 const read = (text: string) => readSettings({ directory: tempDirectory({ "plumbline.yaml": text }) });

@@ -1,8 +1,8 @@
 import fc from "fast-check";
-import { fingerprintOf, historyFrom } from "../../../sdk/drift/fingerprint";
-import { judge } from "../../../sdk/drift/judge";
-import { Shape } from "../../../sdk/drift/shape";
-import { withValueAt } from "../../../sdk/drift/object";
+import { fingerprintOf, historyFrom } from "../../../sdk/drift/stored/fingerprint";
+import { judge } from "../../../sdk/drift/judge/judge";
+import { Shape } from "../../../sdk/kube/schema";
+import { withValueAt } from "../../../sdk/kube/object";
 import { configMap, pod } from "../../support/objects";
 
 const deployed = pod("shop", "web");

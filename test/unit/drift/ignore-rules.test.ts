@@ -1,7 +1,7 @@
 import { rulesFromIgnoreChanges } from "../../../sdk/drift/ignore-rules";
-import { judge } from "../../../sdk/drift/judge";
-import { formatPath } from "../../../sdk/drift/path";
-import { Shape } from "../../../sdk/drift/shape";
+import { judge } from "../../../sdk/drift/judge/judge";
+import { formatPath } from "../../../sdk/kube/path";
+import { Shape } from "../../../sdk/kube/schema";
 
 const widget = (spec: object) => ({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "a" }, spec });
 

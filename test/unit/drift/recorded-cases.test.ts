@@ -1,7 +1,7 @@
 import answers from "../../fixtures/judge/answers.json";
 import { loadCases } from "../../support/drift-cases";
 import { mistakesIn } from "../../support/drift-verdicts";
-import { formatPath } from "../../../sdk/drift/path";
+import { formatPath } from "../../../sdk/kube/path";
 import { answersTo, loadRecordings, replay } from "../../support/recorded-cases";
 
 const recordings = loadRecordings();

@@ -1,6 +1,6 @@
-import { judge } from "../../../sdk/drift/judge";
-import { planRepair } from "../../../sdk/drift/repair";
-import { Shape } from "../../../sdk/drift/shape";
+import { judge } from "../../../sdk/drift/judge/judge";
+import { planRepair } from "../../../sdk/drift/repair/plan";
+import { Shape } from "../../../sdk/kube/schema";
 
 it("takes away the defaults that an edit brought, and those that came from them", () => {
   const range = (amounts: object) => ({

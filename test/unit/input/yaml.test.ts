@@ -4,7 +4,7 @@ import { Readable } from "node:stream";
 import fc from "fast-check";
 import { INPUT_LIMITS } from "../../../sdk/input/limits";
 import { decodeText, readTextFile, readTextStream } from "../../../sdk/input/text";
-import { formatYaml, parseYaml } from "../../../sdk/input/yaml";
+import { formatYaml, parseYaml } from "../../../sdk/input/yaml/yaml";
 import { tempDirectory } from "../../support/files";
 
 const valueOf = (text: string): any => parseYaml(text, "a.yaml")[0]?.value;

@@ -1,5 +1,5 @@
-import { UNKNOWN } from "../../../sdk/drift/unknown";
-import { hasPodTemplate, limitWarnings } from "../../../sdk/guard/limit-ranges";
+import { UNKNOWN } from "../../../sdk/kube/unknown";
+import { hasPodTemplate, limitWarnings } from "../../../sdk/limits/workloads";
 import { predictResources } from "../../../sdk/limits/predict";
 
 const range = (name: string, item: object, type = "Container"): any => ({

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { valueAt } from "../../../sdk/drift/object";
+import { valueAt } from "../../../sdk/kube/object";
 import { resolveMachine, resolveWithSources } from "../../../sdk/components/machine-set/resolve";
 import { shareOf } from "../../../sdk/components/machine-set/zones";
 import { cluster, version } from "./fixtures";

@@ -1,7 +1,7 @@
-import { PENDING } from "../../../sdk/components/common/checks";
+import { PENDING } from "../../../sdk/validation/checks";
 import { machineCheck } from "../../../sdk/components/machine-set/validate";
 import { warningsFor } from "../../../sdk/components/machine-set/warnings";
-import { Problems } from "../../../sdk/input/problems";
+import { Problems } from "../../../sdk/validation/problems";
 import { base, cluster, openShift, version, versionWith } from "./fixtures";
 
 function problemsOf(args: unknown, kind: "MachineSet" | "Machine" = "MachineSet", name = "workers"): string[] {

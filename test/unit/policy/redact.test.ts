@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { withValueAt, type KubeObject, type Location } from "../../../sdk/drift/object";
+import { withValueAt, type KubeObject, type Location } from "../../../sdk/kube/object";
 import { redact } from "../../../sdk/policy/redact";
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration";

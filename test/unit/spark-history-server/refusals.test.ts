@@ -1,4 +1,4 @@
-import { SecretSafeProblems } from "../../../sdk/components/common/secret-safe-problems";
+import { SecretSafeProblems } from "../../../sdk/validation/secret-safe-problems";
 import { javaOptions } from "../../../sdk/components/spark-history-server/validate-options";
 import { render } from "../../support/spark-history-server";
 

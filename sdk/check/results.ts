@@ -1,0 +1,52 @@
+import type { Judged, Verdict } from "../drift/judge/verdict";
+import type { Finding, ObjectResult, Status } from "../drift/result";
+import { refOf, type KubeObject, type ObjectRef } from "../kube/object";
+import type { Redactor } from "../secrets/redactor";
+
+export function emptyResult(ref: ObjectRef, status: Status): ObjectResult {
+  return { ...ref, status, drift: [], ignored: [], pending: [], notices: [] };
+}
+
+export function findingOf(judged: Judged<"drift" | "pending">, redactor: Redactor): Finding {
+  const finding: Finding = { path: redactor.path(judged.path), change: judged.change, ...redactor.sides(judged) };
+  if (judged.is === "pending") return finding;
+  const { writer, maybePending, unrepairable } = judged;
+  const notes = [
+    unrepairable,
+    maybePending ? "or the declaration has changed and is not deployed yet" : undefined,
+    judged.note,
+  ];
+  const note = notes.filter(Boolean).join("; ");
+  return {
+    ...finding,
+    ...(writer ? { by: writer.name } : {}),
+    ...(writer?.entry.time ? { at: writer.entry.time } : {}),
+    ...(note ? { note } : {}),
+  };
+}
+
+/**
+ * A verdict as it may be shown: masked and sorted.
+ * @param stored the object as the deployer last saw it
+ */
+export function resultOf(verdict: Verdict, redactor: Redactor, stored?: KubeObject): ObjectResult {
+  const { live, drift, pending, explained } = verdict;
+  const sorted = <T extends { path: string }>(items: T[]): T[] =>
+    items.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+  const notices = [];
+  if (stored?.metadata.uid && stored.metadata.uid !== live.metadata.uid) {
+    notices.push("it has a new UID: it was deleted and created again since Pulumi last saw it");
+  }
+  if (live.metadata.deletionTimestamp)
+    notices.push(`it has been marked for deletion since ${live.metadata.deletionTimestamp}`);
+  const undeleted = drift.length > 0 ? "drifted" : pending.length > 0 ? "pending" : "clean";
+  return {
+    ...refOf(verdict.declared),
+    // An object that only a finalizer or a grace period keeps has been deleted.
+    status: live.metadata.deletionTimestamp ? "missing" : undeleted,
+    drift: sorted(drift.map((judged) => findingOf(judged, redactor))),
+    pending: sorted(pending.map((judged) => findingOf(judged, redactor))),
+    ignored: sorted(explained.map(({ path, reason }) => ({ path: redactor.path(path), reason }))),
+    notices,
+  };
+}

@@ -1,0 +1,111 @@
+import { isDeepStrictEqual } from "node:util";
+import * as pulumi from "@pulumi/pulumi";
+import { isMocked } from "../../guard/run";
+import { describeRef, field, isFields, refOf, valueAt, type Fields, type KubeObject } from "../../kube/object";
+import { sameQuantity } from "../../kube/quantity";
+import { changeAt } from "../../pulumi/inputs";
+import { PENDING } from "../../validation/checks";
+import { Problems } from "../../validation/problems";
+import { settle } from "../common/arguments";
+import type { OperatorManifest } from "./args";
+import type { Site } from "./context";
+import { upgradeProblems } from "./crds";
+
+/** Says which component created a Namespace, claim or volume. No other deletes it. */
+const CREATED_BY = "plumbline/created-by";
+const OWN_KEY = /^(pulumi\.com|(guard\.)?plumbline)\//;
+
+export interface Child {
+  manifest: OperatorManifest;
+  options: pulumi.CustomResourceOptions;
+}
+
+async function readLive(site: Site, { apiVersion, kind, metadata }: OperatorManifest): Promise<KubeObject | undefined> {
+  // The component's namespace may be another resource's output. That resource creates it, though the bundle lists it.
+  const { known } = await settle([metadata.name, metadata.namespace ?? "", site.args.namespace]);
+  const [name, namespace] = known as unknown[];
+  if (typeof name !== "string" || typeof namespace !== "string") return undefined;
+  return (await site.cluster())?.get({ apiVersion, kind, name, namespace });
+}
+
+/**
+ * From 4.29 the provider refuses to create an object that exists, so a kept one is imported. The engine passes over
+ * `import` for an object that is already in the state. It must be a plain value, hence a transform.
+ */
+function adopting(
+  live: Promise<KubeObject | undefined>,
+  optionsFor: (found: KubeObject, declared: unknown) => pulumi.CustomResourceOptions,
+): pulumi.ResourceTransform[] {
+  const transform: pulumi.ResourceTransform = async ({ props, opts }) => {
+    const found = await live;
+    if (!found) return undefined;
+    const options = optionsFor(found, (await settle(props)).known);
+    const { namespace, name, deletionTimestamp } = found.metadata;
+    const id = deletionTimestamp ? {} : { import: namespace ? `${namespace}/${name}` : name };
+    return { props, opts: pulumi.mergeOptions(opts, { ...options, ...id }) };
+  };
+  return isMocked() ? [] : [transform];
+}
+
+/** A bundled CRD: never deleted by the provider, taken over where it exists, and never upgraded unsafely. */
+export function keptCrd(site: Site, manifest: OperatorManifest, source: string): Child {
+  const live = readLive(site, manifest);
+  const name = Promise.all([live, settle(manifest.spec)]).then(([found, spec]) => {
+    const problems = new Problems(site.subject);
+    for (const problem of found ? upgradeProblems(found, spec.known) : []) problems.add(source, problem);
+    problems.throwIfAny();
+    return manifest.metadata.name;
+  });
+  return {
+    manifest: changeAt(manifest, ["metadata", "name"], () => name),
+    options: { retainOnDelete: true, transforms: adopting(live, () => ({})) },
+  };
+}
+
+/** An import reads these from a bound claim, and the provider would take their absence as a call to replace it. */
+const ASSIGNED = ["volumeName", "storageClassName"];
+
+/** The declared labels, annotations and spec fields that the live object lacks. Pulumi's and our own do not count. */
+function unmet(found: KubeObject, declared: unknown): string[] {
+  const holds = (wanted: unknown, live: unknown): boolean =>
+    isFields(wanted)
+      ? Object.entries(wanted).every(([key, value]) => OWN_KEY.test(key) || holds(value, field(live, key)))
+      : wanted === undefined || wanted === PENDING || isDeepStrictEqual(wanted, live) || sameQuantity(wanted, live);
+  return [["metadata", "labels"], ["metadata", "annotations"], ["spec"]]
+    .filter((location) => !holds(valueAt(declared, location), valueAt(found, location)))
+    .map((location) => location.join("."));
+}
+
+/**
+ * A Namespace, claim or volume. Only the component that created it deletes it, and not under `keepData`. One that was
+ * there before is not even updated: the provider's update would strip what kubectl put there, such as a Pod security level.
+ */
+export function keptData(site: Site, manifest: OperatorManifest): Child {
+  const creator = [pulumi.getProject(), pulumi.getStack(), site.name].join("/");
+  const transforms = adopting(readLive(site, manifest), (found, declared) => {
+    if (found.metadata.annotations?.[CREATED_BY] === creator) {
+      const assigned = ASSIGNED.filter(
+        (key) => valueAt(found, ["spec", key]) !== undefined && valueAt(declared, ["spec", key]) === undefined,
+      );
+      // A Namespace's spec is the server's finalizer, which an import reads too.
+      return { ignoreChanges: field(declared, "spec") ? assigned.map((key) => `spec.${key}`) : ["spec"] };
+    }
+    const skipped = unmet(found, declared);
+    if (skipped.length > 0) {
+      const message =
+        `${describeRef(refOf(found))} was not created by this component, so the declared ${skipped.join(" and ")} ` +
+        `are not applied. To have it managed, and deleted on removal, annotate it with ${CREATED_BY}=${creator}.`;
+      void pulumi.log.warn(message, site.component);
+    }
+    return { retainOnDelete: true, ignoreChanges: ["metadata", "spec"] };
+  });
+  return {
+    manifest: changeAt(manifest, ["metadata", "annotations"], (annotations) => ({
+      // With the provider's random name, the next installation would conflict with this one's fields.
+      "pulumi.com/patchFieldManager": "pulumi-kubernetes-kept",
+      ...(annotations as Fields | undefined),
+      [CREATED_BY]: creator,
+    })),
+    options: { ...(site.args.keepData ? { retainOnDelete: true } : {}), transforms },
+  };
+}

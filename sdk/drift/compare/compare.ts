@@ -1,0 +1,203 @@
+import { isDeepStrictEqual } from "node:util";
+import { isRespelledDuration } from "../../kube/duration";
+import { isBuiltIn } from "../../kube/kinds";
+import { field, isFields, valueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
+import { trailOf, type Path } from "../../kube/path";
+import { sameQuantity } from "../../kube/quantity";
+import type { Shape } from "../../kube/schema";
+import { UNKNOWN } from "../../kube/unknown";
+import { defaultItems, isBuiltInDefault } from "../known/defaults";
+import { orderMatters } from "../known/list-order";
+import type { Change } from "../result";
+import { inOpenMap, isBlankScalar, onlyGroups, type Slot } from "./empty-values";
+import { hasUnknownIdentity, keyOf, pairItems, repeatedItems } from "./list-items";
+
+/** One place where a live object is not as declared, before anyone asks why. */
+export interface Difference {
+  change: Change;
+  path: Path;
+  declared?: unknown;
+  live?: unknown;
+  /** The place in the declaration. An added item has the position -1. */
+  declaredAt: Location;
+  /** The place in the live object. A removed item has the position that it would follow, or -1. */
+  liveAt: Location;
+  /** The length of the path to the outermost value that is owned as one; Infinity if there is none. */
+  atomicFrom: number;
+  /** Why it changes nothing, whoever wrote it. */
+  harmless?: string;
+  /** For `removed`: the server keeps no field of this name. */
+  notInSchema?: boolean;
+  /** For `reordered`: the live positions of the declared items, in declared order. */
+  order?: number[];
+  /** For an added struct or item: its fields, each as an addition. */
+  parts?: Difference[];
+}
+
+export const DEFAULT = "default value";
+
+type Place = Pick<Difference, "path" | "declaredAt" | "liveAt" | "atomicFrom"> & { slot: Slot };
+
+const CONFIGURED_METADATA = ["labels", "annotations", "finalizers", "ownerReferences"];
+const NOT_CONFIGURATION = new Set(["apiVersion", "kind", "status"]);
+
+/** Every difference between the configuration of two objects, by the kind's schema. */
+export function compare(declared: KubeObject, live: KubeObject, shape: Shape): Difference[] {
+  const builtIn = isBuiltIn(live);
+
+  function values(wanted: unknown, found: unknown, place: Place): Difference[] {
+    if (wanted === UNKNOWN || wanted === found) return [];
+    const { slot } = place;
+    const isItem = typeof place.path.at(-1) !== "string";
+    const want = !isItem && isBlankScalar(wanted, slot) ? undefined : wanted;
+    const have = !isItem && isBlankScalar(found, slot) ? undefined : found;
+    const both = [want, have].filter((value) => value !== undefined);
+    const empty = (): Difference[] => {
+      if ((wanted == null) === (found == null)) return [];
+      const harmless = "an empty value that means nothing";
+      return [
+        wanted == null
+          ? at(place, "added", undefined, found, harmless)
+          : at(place, "removed", wanted, undefined, harmless),
+      ];
+    };
+
+    if (both.length === 0) return empty();
+    // In a built-in map, the server stores a key that has no value as an empty string.
+    if (builtIn && wanted === null && found === "") return empty();
+    if (want === undefined && !isItem && isCompoundDefault(have, place))
+      return [at(place, "added", undefined, have, DEFAULT)];
+    if (isShortenedDefault(want, have, place)) return [at(place, "added", undefined, have)];
+    const isList = both.every(Array.isArray);
+    if (isList || (both.every(isFields) && (both.length === 2 || onlyGroups(slot)))) {
+      const inner = isList
+        ? items((want ?? []) as unknown[], (have ?? []) as unknown[], place)
+        : fields((want ?? {}) as Fields, (have ?? {}) as Fields, place);
+      return inner.length === 0 ? empty() : inner;
+    }
+    if (want === undefined) return [added(have, place)];
+    if (have === undefined) return [at(place, "removed", want, undefined)];
+    if (!builtIn && isRespelledDuration(want, have))
+      return [at(place, "changed", want, have, "another spelling of the same duration")];
+    const respelled = slot.shape.isQuantity && sameQuantity(want, have);
+    return [at(place, "changed", want, have, respelled ? "another spelling of the same quantity" : undefined)];
+  }
+
+  /** A custom resource's default may be a list or an object, which the defaults of its own fields then fill. */
+  function isCompoundDefault(value: unknown, place: Place): boolean {
+    const given = place.slot.shape.default;
+    if (builtIn || typeof given !== "object" || given === null || inOpenMap(place.slot)) return false;
+    return values(given, value, place).every(({ harmless }) => harmless);
+  }
+
+  /** A default list that has lost items is one addition. Item by item, what is left would pass for the default. */
+  function isShortenedDefault(want: unknown, have: unknown, place: Place): boolean {
+    const { shape } = place.slot;
+    if (!Array.isArray(have) || shape.listKeys || shape.isSet) return false;
+    const given = builtIn ? defaultItems(declared, place.declaredAt) : want === undefined && shape.default;
+    if (!Array.isArray(given) || given.length <= have.length) return false;
+    return items(given, have, place).every(({ change, harmless }) => harmless || change === "removed");
+  }
+
+  function added(value: unknown, place: Place): Difference {
+    const { declaredAt, liveAt, slot } = place;
+    const isField = typeof liveAt.at(-1) === "string" && !inOpenMap(slot);
+    const isDefault =
+      (isField && isDeepStrictEqual(slot.shape.default, value)) ||
+      isBuiltInDefault({ value, declared, live, declaredAt, liveAt });
+    const difference = at(place, "added", undefined, value, isDefault ? DEFAULT : undefined);
+    if (isDefault || !isFields(value)) return difference;
+    const parts = fields({}, value, place);
+    // `default: {}` makes a struct, which its fields' defaults then fill.
+    const filledIn = isField && isFields(slot.shape.default) && parts.every((part) => part.harmless);
+    return filledIn ? { ...difference, harmless: DEFAULT } : { ...difference, parts };
+  }
+
+  function fields(wanted: Fields, found: Fields, place: Place): Difference[] {
+    const { path, declaredAt, liveAt, slot } = place;
+    const atomicFrom = Math.min(place.atomicFrom, slot.shape.isAtomicMap ? path.length : Infinity);
+    const names =
+      path.length === 1 && path[0] === "metadata"
+        ? CONFIGURED_METADATA
+        : Object.keys(wanted).concat(Object.keys(found).filter((name) => !Object.hasOwn(wanted, name)));
+    return names.flatMap((name) => {
+      const [want, have] = [field(wanted, name), field(found, name)];
+      if (want === have || (path.length === 0 && NOT_CONFIGURATION.has(name))) return [];
+      const differences = values(want, have, {
+        path: [...path, name],
+        declaredAt: [...declaredAt, name],
+        liveAt: [...liveAt, name],
+        atomicFrom,
+        slot: { name, shape: slot.shape.field(name), parent: slot, builtIn, depth: path.length },
+      });
+      const notInSchema = have === undefined && slot.shape.lacks(name);
+      return notInSchema ? differences.map((difference) => ({ ...difference, notInSchema })) : differences;
+    });
+  }
+
+  function items(wanted: unknown[], found: unknown[], place: Place): Difference[] {
+    const list = place.slot.shape;
+    const atomicFrom = Math.min(place.atomicFrom, list.listKeys || list.isSet ? Infinity : place.path.length);
+    const slot = { ...place.slot, name: "", shape: list.items };
+    // The server records the items that share a key, such as a variable that is set twice, as one value.
+    const repeated = repeatedItems(found, list);
+    const placeOf = (item: unknown, index: number, declaredIndex: number, liveIndex: number): Place => ({
+      path: [...place.path, { index, key: keyOf(item, list), item }],
+      declaredAt: [...place.declaredAt, declaredIndex],
+      liveAt: [...place.liveAt, liveIndex],
+      atomicFrom: repeated.includes(item) ? Math.min(atomicFrom, place.path.length + 1) : atomicFrom,
+      slot,
+    });
+    const compared = new Map<number, Difference[]>();
+    const within = (d: number, l: number): Difference[] => {
+      const inner = compared.get(d * found.length + l) ?? values(wanted[d], found[l], placeOf(found[l], l, d, l));
+      compared.set(d * found.length + l, inner);
+      return inner;
+    };
+    const partners = pairItems(wanted, found, list, (d, l) => within(d, l).every((inner) => inner.harmless));
+    const order = partners.filter((partner) => partner !== undefined);
+
+    let previous = -1;
+    const differences = wanted.flatMap((item, index) => {
+      const partner = partners[index];
+      if (partner !== undefined) return within(index, (previous = partner));
+      return hasUnknownIdentity(item, list)
+        ? []
+        : [at(placeOf(item, index, index, previous), "removed", item, undefined)];
+    });
+    // An item whose key is not known yet may be any of the live ones that are left.
+    if (!wanted.some((item) => hasUnknownIdentity(item, list))) {
+      const paired = new Set(order);
+      found.forEach(
+        (item, index) => paired.has(index) || differences.push(added(item, placeOf(item, index, -1, index))),
+      );
+    }
+    if (order.some((position, index) => position < (order[index - 1] ?? -1))) {
+      const names = (positions: number[]): unknown[] =>
+        positions.map((position) => field(found[position], "name") ?? found[position]);
+      const reordered = at({ ...place, atomicFrom }, "reordered", names(order), names(order.toSorted((a, b) => a - b)));
+      const matters = orderMatters(live, trailOf(place.path), list);
+      differences.push({ ...reordered, order, ...(matters ? {} : { harmless: "order has no meaning in this list" }) });
+    }
+    return differences;
+  }
+
+  const root = { name: "", shape };
+  const slot = { ...root, parent: root, builtIn, depth: -1 };
+  return fields(declared, live, { path: [], declaredAt: [], liveAt: [], atomicFrom: Infinity, slot });
+}
+
+function at(
+  { path, declaredAt, liveAt, atomicFrom }: Place,
+  change: Change,
+  declared: unknown,
+  live: unknown,
+  harmless?: string,
+): Difference {
+  return { change, path, declared, live, declaredAt, liveAt, atomicFrom, harmless };
+}
+
+/** Whether a difference lies in a list or map that is owned as one value, and that the declaration has. */
+export function isInDeclaredAtom({ atomicFrom, declaredAt }: Difference, declared: KubeObject): boolean {
+  return atomicFrom !== Infinity && valueAt(declared, declaredAt.slice(0, atomicFrom)) !== undefined;
+}

@@ -1,0 +1,89 @@
+import { matchesAnyGlob } from "../kube/glob";
+import { claimOf, countOwned, type Owned } from "../kube/managed-fields";
+import type { KubeObject, ManagedFieldsEntry } from "../kube/object";
+
+/**
+ * - `deployer`: what deploys this declaration.
+ * - `peer`: another Pulumi resource that shares the object.
+ * - `person`: a tool that people use by hand.
+ * - `unrecorded`: the server's stand-in for whoever wrote before it kept a record.
+ */
+export type Role = "deployer" | "peer" | "person" | "unknown" | "unrecorded";
+
+export interface Writer {
+  name: string;
+  role: Role;
+  entry: ManagedFieldsEntry;
+}
+
+const PERSON_TOOLS = [
+  ...["kubectl*", "oc", "oc.exe", "k9s*", "lens", "lens-desktop", "openlens", "freelens", "headlamp*", "octant"],
+  ...["dashboard", "dashboard-api", "kubernetes-dashboard*", "mozilla", "googlecloudconsole", "kubenav", "aptakube"],
+  ...["skooner", "kubevious", "portainer", "kui"],
+];
+
+export const PULUMI_MANAGERS = ["pulumi-kubernetes*", "pulumi-resource-kubernetes*"];
+/** The manager of the provider's plain creates and client-side updates. The next apply takes its fields over. */
+export const PULUMI_UPDATER = "pulumi-kubernetes";
+
+/** The field managers of each deploy tool. One tool is an object's deployer; to that object the others are strangers. */
+const DEPLOY_TOOLS = [
+  PULUMI_MANAGERS,
+  ["helm", "helm.exe"],
+  ["argocd-controller", "argocd-application-controller"],
+  ["kustomize-controller", "helm-controller"],
+  ["Terraform", "terraform", "terraform-provider-*", "HashiCorp"],
+];
+
+/** Put before a manager's name to keep Pulumi's provider from taking over, and then removing, its fields. */
+export const KEPT_PREFIX = "plumbline-kept:";
+
+export interface Trust {
+  /** Field managers that deploy. Without it, the known tool that owns most of the declaration. */
+  deployers?: readonly string[];
+  /** The Pulumi resource's own field manager, when it is known. */
+  fieldManager?: string;
+  personTools?: readonly string[];
+}
+
+/** Who has written to an object, and in what role. */
+export function writersOf(declared: KubeObject, live: KubeObject, trust: Trust): Writer[] {
+  const entries = (live.metadata.managedFields ?? []).filter((entry) => entry.manager);
+  const mostOwning = (candidates: ManagedFieldsEntry[]): string | undefined => {
+    if (candidates.length < 2) return candidates[0]?.manager;
+    const scores = candidates.map((entry) => countOwned(entry.fieldsV1, declared));
+    return candidates[scores.indexOf(Math.max(...scores))]?.manager;
+  };
+  const named = (patterns: readonly string[]): ManagedFieldsEntry[] =>
+    entries.filter((entry) => !entry.subresource && matchesAnyGlob(patterns, entry.manager ?? ""));
+
+  const main = trust.deployers ? undefined : mostOwning(named(DEPLOY_TOOLS.flat()));
+  const deployers = trust.deployers ?? DEPLOY_TOOLS.find((tool) => matchesAnyGlob(tool, main ?? "")) ?? [];
+  const own =
+    declared.metadata.annotations?.["pulumi.com/patchFieldManager"] ??
+    trust.fieldManager ??
+    mostOwning(named(PULUMI_MANAGERS));
+  const personTools = [...PERSON_TOOLS, ...(trust.personTools ?? []).map((tool) => tool.toLowerCase())];
+
+  return entries.map((entry) => {
+    const manager = entry.manager ?? "";
+    const name = manager.startsWith(KEPT_PREFIX) ? manager.slice(KEPT_PREFIX.length) : manager;
+    const isPeer = entry.operation === "Apply" && manager !== own && matchesAnyGlob(PULUMI_MANAGERS, manager);
+    let role: Role = "unknown";
+    if (isPeer) role = "peer";
+    else if (matchesAnyGlob(deployers, manager) || (manager === own && !matchesAnyGlob(PULUMI_MANAGERS, own)))
+      role = "deployer";
+    else if (name === "before-first-apply") role = "unrecorded";
+    else if (matchesAnyGlob(personTools, name.toLowerCase())) role = "person";
+    return { name, role, entry };
+  });
+}
+
+/** The writers that own a place itself, and not only something inside it. */
+export function ownersOf(writers: readonly Writer[], place: Owned): Writer[] {
+  return writers.filter(({ entry }) => claimOf(entry, place)?.whole);
+}
+
+export function isOutsider({ role }: Writer): boolean {
+  return role !== "deployer" && role !== "peer";
+}

@@ -1,0 +1,33 @@
+import type { KubeObject } from "../../kube/object";
+import type { Shape } from "../../kube/schema";
+import type { Trust } from "../field-managers";
+import type { ActiveRule } from "../ignore-rules";
+import type { Facts } from "../known/admission-plugins";
+import type { History } from "../stored/fingerprint";
+
+/** What is known beyond the two objects. It is gathered only for objects that need it. */
+export interface Evidence {
+  facts?: Facts;
+  /** What the server makes of the declaration, by a dry run. */
+  admitted?: KubeObject;
+  /** Why there was no dry run. */
+  noDryRun?: string;
+}
+
+/** A declaration and its live object, with what is known of them before any evidence is gathered. */
+export interface Case {
+  declared: KubeObject;
+  live: KubeObject;
+  shape: Shape;
+  trust?: Trust;
+  history?: History;
+  rules?: readonly ActiveRule[];
+  /** Unlike rules, these also hide a change to the declaration. */
+  ignoreChanges?: readonly ActiveRule[];
+  /** The declaration is a patch: it speaks only for the fields that it has. */
+  partial?: boolean;
+  /** The declaration is a manifest, to which the deployer adds labels of its own. */
+  fromManifest?: boolean;
+  /** The object as the deployer last saw it. */
+  stored?: KubeObject;
+}

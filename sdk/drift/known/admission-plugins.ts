@@ -1,0 +1,166 @@
+import { isDeepStrictEqual } from "node:util";
+import { field, groupKind, listAt, textAt, valueAt, type KubeObject } from "../../kube/object";
+import { trailOf } from "../../kube/path";
+import { sameQuantity } from "../../kube/quantity";
+import type { Difference } from "../compare/compare";
+
+/** The objects that the built-in admission plugins read. Each is absent when it was not, or could not be, read. */
+export interface Facts {
+  limitRanges?: KubeObject[];
+  serviceAccount?: KubeObject;
+  /** Secrets that the Pod mounts where a token goes. */
+  tokenSecrets?: KubeObject[];
+  priorityClasses?: KubeObject[];
+  runtimeClass?: KubeObject;
+  storageClasses?: KubeObject[];
+  ingressClasses?: KubeObject[];
+  autoscalers?: KubeObject[];
+  /** The claim that a volume is bound to. */
+  claim?: KubeObject;
+}
+
+export const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
+export const LIMIT_RANGER = "kubernetes.io/limit-ranger";
+
+const caSource = (name: string, key: string): unknown => ({ configMap: { name, items: [{ key, path: key }] } });
+const TOKEN_SOURCES = [
+  { serviceAccountToken: { expirationSeconds: 3607, path: "token" } },
+  caSource("kube-root-ca.crt", "ca.crt"),
+  { downwardAPI: { items: [{ path: "namespace", fieldRef: { apiVersion: "v1", fieldPath: "metadata.namespace" } }] } },
+];
+const TOKEN_PROJECTIONS = [
+  TOKEN_SOURCES,
+  [...TOKEN_SOURCES, caSource("openshift-service-ca.crt", "service-ca.crt")],
+].map((sources) => ({ defaultMode: 0o644, sources }));
+const DEFAULT_TOLERATIONS = ["not-ready", "unreachable"].map((state) => ({
+  key: `node.kubernetes.io/${state}`,
+  operator: "Exists",
+  effect: "NoExecute",
+  tolerationSeconds: 300,
+}));
+
+const among = (candidates: readonly unknown[], value: unknown): boolean =>
+  candidates.some((candidate) => isDeepStrictEqual(candidate, value));
+
+export function serviceAccountOf(pod: KubeObject): string {
+  return textAt(pod, "spec", "serviceAccountName") ?? "default";
+}
+
+/** The name of the volume that the ServiceAccount plugin added, known by its whole shape and its source. */
+export function tokenVolumeOf(pod: KubeObject, facts: Facts): string | undefined {
+  if (valueAt(pod, ["spec", "automountServiceAccountToken"]) === false) return undefined;
+  const legacy = (facts.tokenSecrets ?? []).filter(
+    ({ type, metadata }) =>
+      type === "kubernetes.io/service-account-token" &&
+      metadata.annotations?.["kubernetes.io/service-account.name"] === serviceAccountOf(pod),
+  );
+  const volume = listAt(pod, "spec", "volumes").find((candidate) => {
+    const name = textAt(candidate, "name") ?? "";
+    const projected = name.startsWith("kube-api-access-") ? TOKEN_PROJECTIONS : [];
+    return among(
+      [
+        ...projected.map((projection) => ({ name, projected: projection })),
+        ...legacy.map(({ metadata }) => ({ name, secret: { secretName: metadata.name, defaultMode: 0o644 } })),
+      ],
+      candidate,
+    );
+  });
+  return textAt(volume, "name");
+}
+
+/** Which built-in admission plugin accounts for an addition, if one does. */
+export function asBuiltInAdmission(
+  difference: Difference,
+  declared: KubeObject,
+  live: KubeObject,
+  facts: Facts,
+): string | undefined {
+  if (difference.change !== "added") return undefined;
+  const trail = trailOf(difference.path);
+  const value = difference.live;
+  const defaultClass = (type: string, classes: KubeObject[] | undefined, key: string): string | undefined =>
+    classes?.some(({ metadata }) => metadata.name === value && metadata.annotations?.[key] === "true")
+      ? `default ${type} ${String(value)}`
+      : undefined;
+
+  if (trail === "metadata.finalizers" && /^kubernetes\.io\/(pvc|pv|vac)-protection$/.test(String(value))) {
+    return "protection of storage in use";
+  }
+  switch (`${groupKind(live)} ${trail}`) {
+    case "PersistentVolumeClaim spec.storageClassName":
+      return defaultClass("StorageClass", facts.storageClasses, "storageclass.kubernetes.io/is-default-class");
+    case "Ingress.networking.k8s.io spec.ingressClassName":
+      return defaultClass("IngressClass", facts.ingressClasses, "ingressclass.kubernetes.io/is-default-class");
+    case "Node spec.taints":
+      return among([{ key: "node.kubernetes.io/not-ready", effect: "NoSchedule" }], value)
+        ? "a new Node's taint"
+        : undefined;
+    default:
+      return groupKind(live) === "Pod" ? asPodAdmission(difference, declared, live, facts) : undefined;
+  }
+}
+
+function asPodAdmission(
+  { path, live: value }: Difference,
+  declared: KubeObject,
+  pod: KubeObject,
+  facts: Facts,
+): string | undefined {
+  const trail = trailOf(path).replace(/^spec\.(init|ephemeral)Containers\./, "spec.containers.");
+  const key = textAt(path, path.length - 1) ?? "";
+  const when = (holds: boolean, reason: string): string | undefined => (holds ? reason : undefined);
+  const runtimeClass = `RuntimeClass ${facts.runtimeClass?.metadata.name}`;
+
+  if (/^spec\.containers\.resources\.(limits|requests)\./.test(trail)) {
+    const source = path.at(-2) === "limits" ? "default" : "defaultRequest";
+    const range = facts.limitRanges?.find((candidate) =>
+      listAt(candidate, "spec", "limits").some(
+        (limit) => field(limit, "type") === "Container" && sameQuantity(valueAt(limit, [source, key]), value),
+      ),
+    );
+    return range && `LimitRange ${range.metadata.name}`;
+  }
+  if (trail.startsWith("spec.overhead.")) {
+    return when(sameQuantity(valueAt(facts.runtimeClass, ["overhead", "podFixed", key]), value), runtimeClass);
+  }
+  if (trail.startsWith("spec.nodeSelector.")) {
+    return when(valueAt(facts.runtimeClass, ["scheduling", "nodeSelector", key]) === value, runtimeClass);
+  }
+  switch (trail) {
+    case `metadata.annotations.${LIMIT_RANGER}`:
+      return when(String(value).startsWith("LimitRanger plugin set"), "the LimitRange plugin's note");
+    case "spec.serviceAccountName":
+      return when(value === "default", "the default ServiceAccount");
+    case "spec.volumes": {
+      const name = tokenVolumeOf(pod, facts);
+      return when(name !== undefined && field(value, "name") === name, "ServiceAccount token");
+    }
+    case "spec.containers.volumeMounts":
+      return when(
+        among([{ name: tokenVolumeOf(pod, facts), mountPath: TOKEN_PATH, readOnly: true }], value),
+        "ServiceAccount token",
+      );
+    case "spec.imagePullSecrets":
+      return when(
+        listAt(declared, "spec", "imagePullSecrets").length === 0 &&
+          among(listAt(facts.serviceAccount, "imagePullSecrets"), value),
+        `pull secret of ServiceAccount ${serviceAccountOf(pod)}`,
+      );
+    case "spec.tolerations":
+      return (
+        when(among(DEFAULT_TOLERATIONS, value), "default toleration") ??
+        when(among(listAt(facts.runtimeClass, "scheduling", "tolerations"), value), runtimeClass)
+      );
+    case "spec.priorityClassName":
+      return when(
+        facts.priorityClasses?.some((entry) => entry.globalDefault === true && entry.metadata.name === value) === true,
+        `default PriorityClass ${String(value)}`,
+      );
+    // The Priority plugin refuses any value but its own.
+    case "spec.priority":
+    case "spec.preemptionPolicy":
+      return "the Pod's priority class";
+    default:
+      return undefined;
+  }
+}

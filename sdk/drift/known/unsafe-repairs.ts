@@ -1,0 +1,78 @@
+import { CRD, isPod } from "../../kube/kinds";
+import { field, groupKind, textAt, type KubeObject } from "../../kube/object";
+import { trailOf } from "../../kube/path";
+import type { Difference } from "../compare/compare";
+import type { Facts } from "./admission-plugins";
+
+type Sides = Record<"declared" | "live", KubeObject>;
+
+/** Why drift is only reported, if it is. */
+export function unrepairable(difference: Difference, { declared, live }: Sides, facts: Facts): string | undefined {
+  if (isDebugContainer(difference, live))
+    return "a debug container goes only with its Pod, which is not replaced for that";
+  const autoscaler = trailOf(difference.path) === "spec.replicas" ? autoscalerOf(live, facts) : undefined;
+  return autoscaler
+    ? `left to HorizontalPodAutoscaler ${autoscaler.metadata.name}`
+    : dataAtRisk(difference, { declared, live }, facts);
+}
+
+export function isDebugContainer({ path }: Difference, live: KubeObject): boolean {
+  return isPod(live) && path[1] === "ephemeralContainers";
+}
+
+export function autoscalerOf(live: KubeObject, { autoscalers = [] }: Facts): KubeObject | undefined {
+  return autoscalers.find(
+    (candidate) =>
+      textAt(candidate, "spec", "scaleTargetRef", "kind") === live.kind &&
+      textAt(candidate, "spec", "scaleTargetRef", "name") === live.metadata.name,
+  );
+}
+
+/** KEDA takes the last step itself, beside the autoscaler that it makes. */
+export function scalesToZero({ metadata, spec }: KubeObject): boolean {
+  const isKedas =
+    field(metadata.labels, "scaledobject.keda.sh/name") !== undefined || metadata.name?.startsWith("keda-hpa-");
+  return isKedas === true || field(spec, "minReplicas") === 0;
+}
+
+function deletesClaims(statefulSet: KubeObject, occasion: "whenScaled" | "whenDeleted"): boolean {
+  return textAt(statefulSet, "spec", "persistentVolumeClaimRetentionPolicy", occasion) === "Delete";
+}
+
+/** Updates that a controller answers by deleting volumes. */
+function dataAtRisk(
+  { path, declared: wanted, live: value }: Difference,
+  { declared, live }: Sides,
+  { claim }: Facts,
+): string | undefined {
+  switch (`${groupKind(live)} ${trailOf(path)}`) {
+    case "PersistentVolume spec.persistentVolumeReclaimPolicy": {
+      if (value !== "Retain" || textAt(live, "spec", "claimRef", "name") === undefined) return undefined;
+      const isReleased = ["Released", "Failed"].includes(textAt(live, "status", "phase") ?? "");
+      const stays = !isReleased && claim !== undefined && !claim.metadata.deletionTimestamp;
+      return stays ? undefined : "its claim is gone, going or unreadable, so a repair could delete its data";
+    }
+    case "StatefulSet.apps spec.replicas": {
+      // The same repair would bring the declared policy back.
+      const deletes = [declared, live].some((side) => deletesClaims(side, "whenScaled"));
+      return deletes && Number(value) > Number(wanted ?? 1) ? "scaling it down would delete claims" : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** What goes with an object that is deleted and created again, if that is more than its configuration. */
+export function lossByReplacement(live: KubeObject): string | undefined {
+  switch (groupKind(live)) {
+    case "PersistentVolumeClaim":
+    case "PersistentVolume":
+      return "That can delete the volume's data.";
+    case "StatefulSet.apps":
+      return deletesClaims(live, "whenDeleted") ? "That deletes its claims, with their data." : undefined;
+    case CRD:
+      return "That deletes every object of its kind.";
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,23 @@
+// A stack's state keeps one `ignoreChanges` list for a resource. The user's entries count as ignore rules. The guard's
+// only quiet the provider, so an edit there is still drift. The entries made here match no field.
+import { MARK_PREFIX } from "./annotations";
+
+const HOLDS_FOLLOW = `metadata.annotations["${MARK_PREFIX}holds"]`;
+const SUSPENDED = `metadata.annotations["${MARK_PREFIX}suspended:`;
+
+/** @param suspended those of the user's entries that Pulumi must not act on in this run */
+export function joinIgnoreChanges(
+  users: readonly string[],
+  suspended: readonly string[],
+  guards: readonly string[],
+): string[] {
+  const own = users.map((path) => (suspended.includes(path) ? `${SUSPENDED}${encodeURIComponent(path)}"]` : path));
+  return [...own, HOLDS_FOLLOW, ...new Set(guards)];
+}
+
+export function usersIgnoreChanges(stored: readonly string[]): string[] {
+  const end = stored.indexOf(HOLDS_FOLLOW);
+  return stored
+    .slice(0, end < 0 ? undefined : end)
+    .map((path) => (path.startsWith(SUSPENDED) ? decodeURIComponent(path.slice(SUSPENDED.length, -2)) : path));
+}

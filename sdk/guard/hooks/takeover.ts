@@ -1,0 +1,36 @@
+import type { Difference } from "../../drift/compare/compare";
+import { KEPT_PREFIX } from "../../drift/field-managers";
+import { claimOf, splitFields, unionOfFields } from "../../kube/managed-fields";
+import type { Fields, ManagedFieldsEntry } from "../../kube/object";
+
+/** Before each update, Pulumi's provider takes over these managers' fields, and its apply then removes their additions. */
+export function isTakenOver({ manager = "", subresource }: ManagedFieldsEntry): boolean {
+  return !subresource && (manager.startsWith("kubectl") || manager.startsWith("before-first-apply"));
+}
+
+/** The ownership record with some differences moved to managers that the provider leaves alone. */
+export function keepApart(
+  entries: readonly ManagedFieldsEntry[],
+  differences: readonly Difference[],
+): ManagedFieldsEntry[] {
+  let result = [...entries];
+  for (const entry of entries.filter(isTakenOver)) {
+    let rest = entry.fieldsV1;
+    let kept: Fields | undefined;
+    for (const difference of differences) {
+      const claim = claimOf({ ...entry, fieldsV1: rest }, difference);
+      if (rest === undefined || claim === undefined) continue;
+      const split = splitFields(rest, claim.keys);
+      [kept, rest] = [unionOfFields(kept, split.taken), split.rest];
+    }
+    if (kept === undefined) continue;
+    const manager = `${KEPT_PREFIX}${entry.manager}`;
+    const earlier = result.find((other) => other.manager === manager && other.apiVersion === entry.apiVersion);
+    result = [
+      ...result.filter((other) => other !== entry && other !== earlier),
+      ...(rest ? [{ ...entry, fieldsV1: rest }] : []),
+      { ...entry, manager, operation: "Update", fieldsV1: unionOfFields(earlier?.fieldsV1, kept) },
+    ];
+  }
+  return result;
+}

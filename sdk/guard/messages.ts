@@ -1,0 +1,84 @@
+import { leavesNoWriter } from "../drift/judge/attribution";
+import { UNRECORDED } from "../drift/judge/judge";
+import type { Judged } from "../drift/judge/verdict";
+import type { Mode, Settings } from "../drift/settings";
+import { matchesAnyGlob } from "../kube/glob";
+import { describeRef, type ObjectRef } from "../kube/object";
+import type { Redactor } from "../secrets/redactor";
+
+export const WAY_ROUND = "To go on without a repair, set PLUMBLINE_MODE=warn.";
+
+/** A change that may be a controller's, which would only make it again. */
+function isContested(judged: Judged<"drift">, { repairWriters = [] }: Settings): boolean {
+  const { writer } = judged;
+  // A removal, a move or a scale to zero never has a writer, and any update by Pulumi would undo it.
+  if (writer ? writer.role === "person" : leavesNoWriter(judged)) return false;
+  return !matchesAnyGlob([repairWriters].flat(), writer?.name ?? UNRECORDED);
+}
+
+/** Why the run must stop before this object is written, if it must. */
+export function objectionTo(
+  drift: readonly Judged<"drift">[],
+  ref: ObjectRef,
+  mode: Mode,
+  settings: Settings,
+  redactor: Redactor,
+): string | undefined {
+  if (mode === "fail" && drift.length > 0) {
+    return `${describeRef(ref)} has drifted, and the mode is "fail". To repair it, set PLUMBLINE_MODE=repair. ${WAY_ROUND}`;
+  }
+  const contested =
+    mode === "repair" ? drift.filter((judged) => !judged.unrepairable && isContested(judged, settings)) : [];
+  if (contested.length === 0) return undefined;
+
+  const managerOf = ({ writer }: Judged<"drift">): string => writer?.name ?? UNRECORDED;
+  const managers = [...new Set(contested.map(managerOf))];
+  const rules = contested.map((judged) => {
+    const rule = {
+      kind: ref.kind,
+      namespace: ref.namespace,
+      name: ref.name,
+      path: redactor.path(judged.path),
+      manager: managerOf(judged),
+    };
+    const parts = Object.entries(rule).filter(([, value]) => value !== undefined);
+    return `{ ${parts.map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join(", ")} }`;
+  });
+  const who = managers
+    .map((name) => (name === UNRECORDED ? "a writer that is not on record" : JSON.stringify(name)))
+    .join(" and ");
+  return [
+    `${describeRef(ref)} was changed by ${who}, which may be a controller. Add one of these to guard() or plumbline.yaml.`,
+    "To leave the change alone:",
+    `  ignore: [${rules.join(", ")}]`,
+    "To repair it:",
+    `  repairWriters: ${JSON.stringify(managers)}`,
+  ].join("\n");
+}
+
+export function replacementNotAllowed(ref: ObjectRef, loss: string | undefined): string {
+  return (
+    `${describeRef(ref)} has drifted where the server allows no update. Only deleting and creating it again repairs that. ` +
+    (loss ? `${loss} To keep that, declare the live value or ignore it. ` : "") +
+    `To allow the replacement, add allowReplace: [${JSON.stringify(ref.kind)}] to guard() or plumbline.yaml. ${WAY_ROUND}`
+  );
+}
+
+export function replacementRejected(ref: ObjectRef, rejection: string): string {
+  return `${describeRef(ref)} must be replaced to repair it, but is left as it is, since the server would refuse the new one: ${rejection}. ${WAY_ROUND}`;
+}
+
+export function newPodRefusedNow(ref: ObjectRef, rejection: string): string {
+  return `${describeRef(ref)} is replaced for a change to the program, but as things stand the server would refuse the new one: ${rejection}`;
+}
+
+export function newPodRefused(ref: ObjectRef, rejection: string): string {
+  return (
+    `${describeRef(ref)} is left as it is, since the server would refuse its replacement: ${rejection}. ` +
+    "If the program creates what it lacks, add that to its dependsOn. To replace it anyway, or if this run destroys or skips it, set PLUMBLINE_MODE=warn."
+  );
+}
+
+export function deleted(ref: ObjectRef): string {
+  return `${describeRef(ref)} was deleted outside Pulumi. To create it again, run: pulumi up --refresh`;
+}

@@ -1,0 +1,152 @@
+import { isInDeclaredAtom, type Difference } from "../../drift/compare/compare";
+import type { Judged, Verdict } from "../../drift/judge/verdict";
+import { CRD, isBuiltIn, isPod, isSecretData } from "../../kube/kinds";
+import { field, groupKind, listAt, valueAt, type KubeObject, type Location } from "../../kube/object";
+import { overlaps, startsWith, trailOf } from "../../kube/path";
+import { unknownLocations } from "../../kube/unknown";
+
+/** Where the provider answers a difference by replacing the object, by the start of the trail. */
+const PROVIDER_REPLACES: Record<string, string[]> = {
+  Pod: ["spec"],
+  ConfigMap: ["data", "binaryData"],
+  Secret: ["data", "type"],
+  Service: ["spec.clusterIP"],
+  ResourceQuota: ["spec.scopes"],
+  PersistentVolume: ["spec"],
+  PersistentVolumeClaim: ["spec.accessModes", "spec.selector", "spec.storageClassName", "spec.volumeName"],
+  "Job.batch": ["spec.completions", "spec.parallelism", "spec.selector", "spec.template"],
+  "Deployment.apps": ["spec.selector"],
+  "DaemonSet.apps": ["spec.selector"],
+  "StatefulSet.apps": [
+    "podManagementPolicy",
+    "revisionHistoryLimit",
+    "selector",
+    "serviceName",
+    "volumeClaimTemplates",
+  ].map((name) => `spec.${name}`),
+  "StorageClass.storage.k8s.io": ["parameters", "provisioner"],
+};
+
+export function providerReplacesAt(object: KubeObject, location: Location): boolean {
+  const starts = (field(PROVIDER_REPLACES, groupKind(object)) ?? []) as string[];
+  return starts.some((start) => `${trailOf(location)}.`.startsWith(`${start}.`));
+}
+
+export interface Occasion {
+  /** Whether Pulumi is about to write the object. */
+  writing: boolean;
+  /** The stored inputs may hold what the cluster added, as they do after an import. */
+  adopted: boolean;
+  /** Drift that stays. */
+  left: readonly Judged<"drift">[];
+  /** Differences that the hook settles before the provider writes. */
+  patched: readonly Difference[];
+  /** Changes to the program, which the provider must see. */
+  visible: readonly Difference[];
+}
+
+/**
+ * How to keep the provider from seeing, or undoing, the differences that are none of its business. It compares lists by
+ * position and knows nothing of admission, so it would otherwise replace a Pod with a sidecar on every run.
+ */
+export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Location[]; overlays: Difference[] } {
+  const { declared, live } = verdict;
+  const { writing, adopted, left, patched, visible } = occasion;
+  const restated = storedButUnholdable([...verdict.explained, ...left]);
+  const changing = [...[...visible, ...(writing ? [] : restated)].map(narrowest), ...unknownLocations(declared)];
+  const isFree = (location: Location): boolean => !changing.some((place) => overlaps(place, location));
+  // The provider updates a CRD with a PUT, which keeps only what it is given.
+  const byPut = groupKind(live) === CRD;
+  // The program may give a Secret's keys under `stringData`, where Pulumi would not find them by this path.
+  const holdable = (location: Location): Location => (isSecretData(live, location) ? ["data"] : location);
+  const holds: Location[] = [];
+  const overlays: Difference[] = [...restated];
+
+  for (const difference of [...verdict.explained, ...left]) {
+    if (restated.includes(difference)) continue;
+    const { change, declaredAt, liveAt, harmless } = difference;
+    const cause = difference.is === "drift" ? "rule" : difference.cause;
+    if (cause === "bookkeeping" || (harmless && change !== "reordered" && isBuiltIn(live) && !adopted)) continue;
+    const isOwnedApart = change === "added" && !isInDeclaredAtom(difference, declared) && !byPut;
+    const displaces =
+      declaredAt.at(-1) === -1 && Number(liveAt.at(-1)) < listAt(declared, ...declaredAt.slice(0, -1)).length;
+    if (isOwnedApart && !displaces && !adopted) continue;
+
+    const mustSurvive = !harmless && !isOwnedApart && (cause !== "admission" || visible.length === 0 || isPod(live));
+    const [narrow, anchor] = [narrowest(difference), anchorOf(declaredAt)].map(holdable) as [Location, Location];
+    if (!writing) {
+      const hold = [
+        ...(mustSurvive && cause !== "admission" ? [anchor] : []),
+        outermostAbsent(declared, narrow),
+        narrow,
+      ].find(isFree);
+      if (hold) holds.push(hold);
+      continue;
+    }
+    const anchored =
+      providerReplacesAt(live, anchor) || (mustSurvive && anchor.length === declaredAt.length && change !== "removed");
+    if (anchored && !byPut && isFree(anchor)) holds.push(anchor);
+    else if (mustSurvive && change !== "reordered" && !declaredAt.slice(0, -1).includes(-1)) overlays.push(difference);
+  }
+
+  // A refresh copies drift into the state, where the provider would answer it with a replacement.
+  // If the program's change replaces the object anyway, a hold would carry that drift into the new one.
+  const mayBeReplaced = visible.some(({ declaredAt }) => providerReplacesAt(live, declaredAt));
+  for (const { declaredAt } of mayBeReplaced && !isPod(live) ? [] : patched) {
+    const anchor = holdable(anchorOf(declaredAt));
+    const hidesRestated = restated.some((other) => startsWith(other.declaredAt, anchor));
+    if (providerReplacesAt(live, anchor) && isFree(anchor) && !hidesRestated) holds.push(anchor);
+  }
+  const outermost = holds.filter(
+    (hold) => !holds.some((other) => other.length < hold.length && startsWith(hold, other)),
+  );
+  return {
+    holds: outermost,
+    overlays: overlays.filter(({ declaredAt }) => !holds.some((hold) => startsWith(declaredAt, hold))),
+  };
+}
+
+/**
+ * The provider fails to ignore a difference at a key such as `log-level`, which it spells in two ways. Where its last
+ * apply owns the live value, that value is also the stored one, so putting it into the inputs leaves no difference.
+ */
+function storedButUnholdable(differences: readonly Judged[]): Judged[] {
+  const stored = differences.filter((difference) => {
+    const { change, harmless, owners, atomicFrom, declaredAt } = difference;
+    const applied = owners.some(
+      ({ role, entry }) => role === "deployer" && (change === "changed" || entry.operation === "Apply"),
+    );
+    const isField =
+      (change === "changed" || (change === "added" && atomicFrom === Infinity)) &&
+      narrowest(difference).length === declaredAt.length;
+    return applied && isField && !harmless && !(difference.is === "explained" && difference.cause === "bookkeeping");
+  });
+  const anchors = stored
+    .filter(({ declaredAt }) =>
+      declaredAt.some((step) => typeof step === "string" && /^[^."[\]]*$/.test(step) && /\W/.test(step)),
+    )
+    .map(({ declaredAt }) => anchorOf(declaredAt));
+  return stored.filter(({ declaredAt }) => anchors.some((anchor) => startsWith(declaredAt, anchor)));
+}
+
+/** The narrowest place that Pulumi can name. It names items by position, so a list that has gained or lost one is held whole. */
+function narrowest({ change, declaredAt, liveAt }: Difference): Location {
+  const shifted = declaredAt.findIndex(
+    (step, depth) =>
+      typeof step === "number" && (step !== liveAt[depth] || (change === "removed" && depth === declaredAt.length - 1)),
+  );
+  return shifted < 0 ? declaredAt : declaredAt.slice(0, shifted);
+}
+
+/** Pulumi cannot hold a place whose parent the inputs lack. The guard's own marks see to the annotations. */
+function outermostAbsent(declared: KubeObject, location: Location): Location {
+  if (location[1] === "annotations") return location;
+  const depth = location.findIndex((_, index) => valueAt(declared, location.slice(0, index + 1)) === undefined);
+  return depth < 0 ? location : location.slice(0, depth + 1);
+}
+
+/** The provider keeps an ignored place's live value only if the way there has no list and no key that needs quotes. */
+export function anchorOf(location: Location): Location {
+  const end = location.findIndex((step) => typeof step === "number" || !/^[A-Za-z_]\w*$/.test(step));
+  return end < 0 ? location : location.slice(0, end);
+}

@@ -1,0 +1,61 @@
+// Questions that only a dry run answers. They are asked of drifted or changed objects alone.
+import * as pulumi from "@pulumi/pulumi";
+import { dryRunCreate } from "../check/evidence";
+import type { Cluster } from "../cluster/cluster";
+import { hasStatus } from "../cluster/errors";
+import type { Judged } from "../drift/judge/verdict";
+import { isImageChange } from "../drift/known/immutable";
+import { planRepair } from "../drift/repair/plan";
+import { isPod } from "../kube/kinds";
+import { refOf, valueAt } from "../kube/object";
+import { unknownLocations } from "../kube/unknown";
+import type { Findings } from "./plan/existing";
+
+/** A table knows the built-in kinds. For the rest, the server's answer to a dry run of the repair does. */
+export async function needsReplacement({ verdict }: Findings, cluster: Cluster): Promise<boolean> {
+  // What may be the program's own change is the provider's to plan.
+  const drift = verdict.drift.filter(({ maybePending }) => !maybePending || isPod(verdict.live));
+  const plan = planRepair({ ...verdict, drift });
+  if (plan.needsReplacement || plan.patch.length === 0 || unknownLocations(plan.restored).length > 0)
+    return plan.needsReplacement;
+  try {
+    await cluster.patch(refOf(verdict.live), {
+      type: "json",
+      body: plan.patch,
+      fieldManager: plan.fieldManager,
+      dryRun: true,
+    });
+    return false;
+  } catch (error) {
+    return (
+      hasStatus(error, 400, 403, 422) && /immutable|may not change|cannot be (changed|updated)/i.test(error.message)
+    );
+  }
+}
+
+/** The provider previews by applying onto the unrepaired object, where one side of a union can clash with the other. */
+export async function applyWouldFail({ verdict }: Findings, cluster: Cluster): Promise<boolean> {
+  const { declared, drift, writers } = verdict;
+  if (drift.length === 0 || unknownLocations(declared).length > 0) return false;
+  const fieldManager = writers.find(({ role }) => role === "deployer")?.name ?? "plumbline";
+  return cluster.apply(declared, { fieldManager, force: true, dryRun: true }).then(
+    () => false,
+    (error: unknown) => hasStatus(error, 422),
+  );
+}
+
+/** A webhook that rewrites images may see only new Pods, so a change stays in place only where admission leaves it alone. */
+export async function imagesInPlace({ verdict, dryRun }: Findings, cluster: Cluster): Promise<Judged<"pending">[]> {
+  const changes = verdict.pending.filter(isImageChange);
+  if (changes.length === 0) return [];
+  const tried = dryRun ?? (await dryRunCreate(cluster, verdict.declared, verdict.live));
+  if (!("admitted" in tried)) return tried.rejection && !tried.cause ? [] : changes;
+  return changes.every(({ liveAt, declared }) => valueAt(tried.admitted, liveAt) === declared) ? changes : [];
+}
+
+/** Why the server would refuse the object's successor, safe to show. A preview may have fewer rights than its update. */
+export async function refusalOfNew({ verdict, redactor }: Findings, cluster: Cluster): Promise<string | undefined> {
+  const tried = await dryRunCreate(cluster, verdict.declared, verdict.live);
+  if ("admitted" in tried || (tried.cause === "permission" && pulumi.runtime.isDryRun())) return undefined;
+  return tried.rejection && redactor.text(tried.rejection);
+}

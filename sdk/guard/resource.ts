@@ -1,0 +1,24 @@
+import type * as pulumi from "@pulumi/pulumi";
+import type { Cluster } from "../cluster/cluster";
+import type { KubeObject, Location } from "../kube/object";
+
+/** A Kubernetes resource on its way to being registered. */
+export interface Subject {
+  type: string;
+  name: string;
+  urn: string;
+  opts: pulumi.CustomResourceOptions;
+  /** Values that a preview does not know are `UNKNOWN`, even `metadata`'s fields. */
+  object: KubeObject;
+  secrets: Location[];
+  hasUnknowns: boolean;
+  /** A `*Patch` resource. */
+  partial: boolean;
+  cluster(): Promise<Cluster | undefined>;
+}
+
+/** What a component asks of the guard for one child. */
+export interface ChildGuarding {
+  /** Change a Pod's images without replacing it. */
+  imageInPlace?: boolean;
+}

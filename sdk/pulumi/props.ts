@@ -1,0 +1,93 @@
+import * as pulumi from "@pulumi/pulumi";
+import { isFields, type Fields, type Location } from "../kube/object";
+import { startsWith } from "../kube/path";
+import { UNKNOWN } from "../kube/unknown";
+
+const { specialSigKey, specialSecretSig, specialOutputValueSig, unknownValue } = pulumi.runtime;
+
+/** Pulumi properties as plain data. */
+export interface PlainProps {
+  /** Unknown values are `UNKNOWN`. */
+  values: Fields;
+  secrets: Location[];
+  /** For each top-level property that was an Output, the URNs that it depends on. */
+  dependencies: Map<string, string[]>;
+}
+
+/** The SDK's own view of an Output. It has no public way to read one that is only partly known. */
+interface OutputInternals {
+  promise(withUnknowns: boolean): Promise<unknown>;
+  isKnown: Promise<boolean>;
+  isSecret: Promise<boolean>;
+  resources(): Set<pulumi.Resource>;
+}
+
+const internalsOf = (output: unknown): OutputInternals => output as OutputInternals;
+
+export async function urnOf(resource: pulumi.Resource): Promise<string> {
+  return String(await internalsOf(resource.urn).promise(false));
+}
+
+export async function readProps(props: Fields): Promise<PlainProps> {
+  const secrets: Location[] = [];
+  const dependencies = new Map<string, string[]>();
+
+  async function read(input: unknown, at: Location): Promise<unknown> {
+    const value: unknown = await input;
+    if (typeof value !== "object" || value === null) return value;
+    if (pulumi.isUnknown(value)) return UNKNOWN;
+    if (pulumi.Output.isInstance(value)) {
+      const output = internalsOf(value);
+      if (await output.isSecret) secrets.push(at);
+      if (at.length === 1) dependencies.set(String(at[0]), await Promise.all([...output.resources()].map(urnOf)));
+      const inner = await output.promise(true);
+      return inner === undefined && !(await output.isKnown) ? UNKNOWN : read(inner, at);
+    }
+    if (pulumi.Resource.isInstance(value)) return UNKNOWN;
+    if (Array.isArray(value)) return Promise.all(value.map((item, index) => read(item, [...at, index])));
+    if (pulumi.runtime.isRpcSecret(value)) {
+      secrets.push(at);
+      return read(pulumi.runtime.unwrapRpcSecret(value), at);
+    }
+    const entries = Object.entries(value);
+    // Most leaves are plain, and a promise for each would be felt on a large stack.
+    for (const entry of entries) if (typeof entry[1] === "object") entry[1] = await read(entry[1], [...at, entry[0]]);
+    return Object.fromEntries(entries);
+  }
+
+  const values = await read(props, []);
+  return { values: isFields(values) ? values : {}, secrets, dependencies };
+}
+
+/**
+ * Properties in the engine's wire form. Handing Outputs back instead would lose their dependencies, and would spread
+ * one unknown or secret leaf over its whole top-level property.
+ */
+export function writeProps({ values, secrets, dependencies }: PlainProps): Fields {
+  function write(value: unknown, at: Location, inside: readonly Location[]): unknown {
+    const below = inside.filter((secret) => startsWith(secret, at));
+    if (value !== undefined && below.some((secret) => secret.length === at.length)) {
+      return { [specialSigKey]: specialSecretSig, value: write(value, at, []) };
+    }
+    if (value === UNKNOWN) return unknownValue;
+    if (Array.isArray(value)) return value.map((item, index) => write(item, [...at, index], below));
+    if (!isFields(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, write(item, [...at, key], below)]));
+  }
+
+  return Object.fromEntries(
+    Object.entries(values).map(([key, value]) => {
+      const urns = dependencies.get(key) ?? [];
+      const written = write(value, [key], secrets);
+      if (urns.length === 0) return [key, written];
+      return [
+        key,
+        {
+          [specialSigKey]: specialOutputValueSig,
+          dependencies: urns,
+          ...(value === UNKNOWN ? {} : { value: written }),
+        },
+      ];
+    }),
+  );
+}

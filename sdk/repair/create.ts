@@ -1,0 +1,62 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Cluster, ClusterError } from "../cluster/cluster";
+import { hasStatus } from "../cluster/errors";
+import { type KubeObject, groupKind } from "../kube/object";
+
+/** What others need comes first: admission copies parts of these into a Pod as it is created. */
+const CREATION_ORDER = [
+  [
+    "Namespace",
+    "CustomResourceDefinition.apiextensions.k8s.io",
+    "PriorityClass.scheduling.k8s.io",
+    "RuntimeClass.node.k8s.io",
+  ],
+  [
+    "ServiceAccount",
+    "LimitRange",
+    "StorageClass.storage.k8s.io",
+    "Role.rbac.authorization.k8s.io",
+    "ClusterRole.rbac.authorization.k8s.io",
+  ],
+  ["Secret", "ConfigMap", "Service", "PersistentVolume", "PersistentVolumeClaim", "NetworkPolicy.networking.k8s.io"],
+];
+/** A webhook that comes back before its server does would refuse everything after it. */
+const LAST = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
+
+const SETTLING_ATTEMPTS = 8;
+const POLL_MS = 250;
+
+/** Objects of a lower rank are written first. */
+export function rankOf(object: KubeObject): number {
+  const rank = CREATION_ORDER.findIndex((kinds) => kinds.includes(groupKind(object)));
+  return rank === -1 ? CREATION_ORDER.length + Number(LAST.includes(object.kind)) : rank;
+}
+
+/** The object's kind, namespace, ServiceAccount or class is not there, or not ready yet. */
+export function lacksPrerequisite(error: unknown): boolean {
+  if (error instanceof ClusterError && error.reason === "UnknownKind") return true;
+  return hasStatus(error, 404, 405) || (hasStatus(error, 403) && /not found|no \w+ with name/.test(error.message));
+}
+
+/** Throws unless the server would accept the object, were its name free. */
+export async function rehearseCreate(cluster: Cluster, object: KubeObject, fieldManager: string): Promise<void> {
+  try {
+    await cluster.create(object, { dryRun: true, fieldManager, fieldValidation: "Ignore" });
+  } catch (error) {
+    // The name is the last thing that the server looks at, after admission and validation.
+    if (!hasStatus(error, 409) || error.reason !== "AlreadyExists") throw error;
+  }
+}
+
+/** A plain create, because an apply would overwrite an object that someone has made since the check. */
+export async function createObject(cluster: Cluster, object: KubeObject, fieldManager: string): Promise<KubeObject> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      // The deployer had unknown fields dropped too, and to fail on one here could leave an object deleted.
+      return await cluster.create(object, { fieldManager, fieldValidation: "Ignore" });
+    } catch (error) {
+      if (!lacksPrerequisite(error) || attempt === SETTLING_ATTEMPTS) throw error;
+      await sleep(POLL_MS * attempt);
+    }
+  }
+}

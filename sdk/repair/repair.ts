@@ -1,0 +1,203 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Checked, Checker, Declaration } from "../check/checker";
+import { ClusterError, type Cluster } from "../cluster/cluster";
+import { codeOf, hasStatus } from "../cluster/errors";
+import { PULUMI_UPDATER } from "../drift/field-managers";
+import type { Verdict } from "../drift/judge/verdict";
+import { lossByReplacement } from "../drift/known/unsafe-repairs";
+import { mayReplace, planRepair, type RepairPlan } from "../drift/repair/plan";
+import { isPod } from "../kube/kinds";
+import { refOf, type KubeObject } from "../kube/object";
+import type { Backups } from "./backups";
+import { createObject, lacksPrerequisite, rehearseCreate } from "./create";
+import { awaitDeletion } from "./deletion";
+import { patchAcceptable, patchObject } from "./patch";
+
+/** What is to be done about one object, or what came of it. `detail` holds no secret. */
+export interface RepairStep {
+  action?: "patch" | "create" | "replace";
+  outcome: "planned" | "repaired" | "refused" | "failed";
+  detail?: string;
+  /** The file that holds the object that was deleted. */
+  backup?: string;
+}
+
+export interface RepairOptions {
+  /** Gives a checker that remembers no earlier read. */
+  newChecker(): Checker;
+  /** The kinds that may be replaced beside Pod. Without it, nothing may be. */
+  replaceable?: readonly string[];
+  backups: Backups;
+  /** The field manager for a manifest whose object does not show its deployer. */
+  deployer?: string;
+}
+
+const ATTEMPTS = 5;
+const DELETION_SECONDS = 60;
+
+/** The repair of one object that is drifted or missing. Neither step rejects: a failure is an outcome. */
+export class Repair {
+  private action: RepairStep["action"];
+  private backup?: string;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly declaration: Declaration,
+    private readonly checked: Checked,
+    private readonly options: RepairOptions,
+  ) {}
+
+  /**
+   * Chooses the action, and has the server try it in a dry run.
+   * @param followsCreation an earlier step creates an object that this one may need
+   */
+  async plan(followsCreation: boolean): Promise<RepairStep> {
+    const { verdict, result } = this.checked;
+    try {
+      return await (verdict && result.status === "drifted" ? this.planChange(verdict) : this.planCreation());
+    } catch (error) {
+      if (this.action === "create" && followsCreation && lacksPrerequisite(error)) return this.step("planned");
+      return this.failure(error, this.checked);
+    }
+  }
+
+  /** Carries out a step that was `planned`, and checks the result. */
+  async carryOut(): Promise<RepairStep> {
+    let current = this.checked;
+    for (let attempt = 1; ; attempt++) {
+      try {
+        await this.write(current);
+        return this.outcomeOf(await this.recheck());
+      } catch (error) {
+        // After a conflict or a lost answer, only a new read can tell what is left to do.
+        const worthRereading = hasStatus(error, 409) || (error instanceof ClusterError && error.uncertain);
+        if (!worthRereading || attempt === ATTEMPTS) return this.failure(error, current);
+      }
+      current = await this.recheck();
+      if (!["drifted", "missing"].includes(current.result.status)) return this.outcomeOf(current);
+      if (!this.isAsPlanned(current)) {
+        return this.step("refused", "it was changed after the plan was made. Run the repair again to see how.");
+      }
+    }
+  }
+
+  private async planCreation(): Promise<RepairStep> {
+    if (this.declaration.partial)
+      return this.step("refused", "the stack only patches this object, so cannot create it.");
+    this.action = "create";
+    await rehearseCreate(this.cluster, this.checked.declared, this.managerOf(this.checked.verdict));
+    return this.step("planned", this.checked.live && "The old one must finish its deletion first.");
+  }
+
+  private async planChange(verdict: Verdict): Promise<RepairStep> {
+    const plan = this.planOf(verdict);
+    const { declared, live, pending, explained } = verdict;
+    if (plan.repaired.length === 0) return this.step("refused", `${plan.left[0]?.unrepairable}.`);
+    this.action = "patch";
+    if (!plan.needsReplacement && (await patchAcceptable(this.cluster, verdict, plan))) return this.step("planned");
+
+    this.action = "replace";
+    const { replaceable } = this.options;
+    const loss = lossByReplacement(live) ?? [];
+    if (this.declaration.partial) return this.step("refused", "it needs replacing, and the stack only patches it.");
+    if (this.declaration.deployed?.protect)
+      return this.step("refused", "it needs replacing, and the stack protects it.");
+    if (!replaceable || !mayReplace(declared, replaceable)) {
+      const flag = isPod(declared) ? "--allow-replace" : `--allow-replace=${declared.kind}`;
+      const advice = `the drift cannot be undone in place. To delete it and create it again, add ${flag}.`;
+      return this.step("refused", [advice, loss].flat().join(" "));
+    }
+    await rehearseCreate(this.cluster, declared, plan.fieldManager);
+    const effects = [
+      loss,
+      pending.length > 0 ? "That also deploys its pending changes." : [],
+      explained.some(({ cause }) => cause === "rule") ? "Its ignored differences are lost." : [],
+    ];
+    return this.step("planned", effects.flat().join(" ") || undefined);
+  }
+
+  private async write({ declared, live, verdict }: Checked): Promise<void> {
+    if (this.action === "patch" && verdict) {
+      return patchObject(this.cluster, this.withApplier(verdict), this.planOf(verdict));
+    }
+    const fieldManager = this.managerOf(this.checked.verdict);
+    if (this.action === "replace" && live && !live.metadata.deletionTimestamp) {
+      // The plan may have waited long for an answer, and a policy or an earlier step may have come in between.
+      await rehearseCreate(this.cluster, declared, fieldManager);
+      this.backup = this.save(live);
+      const { uid, resourceVersion } = live.metadata;
+      await this.cluster.delete(refOf(live), { uid, resourceVersion });
+    }
+    if (live && !(await awaitDeletion(this.cluster, live, DELETION_SECONDS))) {
+      throw new Error("the old object is still being deleted. Run the repair again when it is gone.");
+    }
+    await createObject(this.cluster, declared, fieldManager);
+  }
+
+  private save(live: KubeObject): string {
+    const { backups } = this.options;
+    try {
+      return backups.save(live, this.cluster.server);
+    } catch (error) {
+      throw new Error(`Cannot save the old object in ${backups.directory} (${codeOf(error)}), so it was not deleted.`);
+    }
+  }
+
+  /** Whether the object, read again, has only the drift that the user agreed to undo. A deletion needs all of it. */
+  private isAsPlanned(current: Checked): boolean {
+    if (current.result.status === "missing") return this.action === "create" || this.backup !== undefined;
+    const essence = ({ verdict }: Checked) =>
+      verdict?.drift.map(({ path, change, live }) => [path, change, live]) ?? [];
+    const [now, planned] = [essence(current), essence(this.checked)];
+    return (
+      current.live?.metadata.uid === this.checked.live?.metadata.uid &&
+      now.every((found) => planned.some((agreed) => isDeepStrictEqual(found, agreed))) &&
+      (this.action === "patch" || now.length === planned.length)
+    );
+  }
+
+  private planOf(verdict: Verdict): RepairPlan {
+    return { ...planRepair(verdict), fieldManager: this.managerOf(verdict) };
+  }
+
+  private managerOf(verdict: Verdict | undefined): string {
+    const { deployed, partial } = this.declaration;
+    // A Patch must not take over the provider's shared name, which may own the rest of the object.
+    if (deployed) return partial ? (deployed.fieldManager ?? "plumbline") : PULUMI_UPDATER;
+    if (verdict?.writers.some(({ role }) => role === "deployer")) return planRepair(verdict).fieldManager;
+    return this.options.deployer?.replaceAll("*", "") || "plumbline";
+  }
+
+  /** A Patch's record vanishes when an edit takes its only field, yet the field must go back to it. */
+  private withApplier(verdict: Verdict): Verdict {
+    const name = this.declaration.partial ? this.declaration.deployed?.fieldManager : undefined;
+    if (name === undefined) return verdict;
+    return { ...verdict, writers: [{ name, role: "deployer", entry: { manager: name, operation: "Apply" } }] };
+  }
+
+  private recheck(): Promise<Checked> {
+    return this.options.newChecker().check(this.declaration, { fresh: true });
+  }
+
+  private outcomeOf({ result, verdict }: Checked): RepairStep {
+    if (result.status === "error") return this.step("failed", `the result could not be checked: ${result.error}`);
+    if (result.status === "missing") return this.step("failed", "it is missing again.");
+    if (result.status !== "drifted") return this.step("repaired");
+    const paths = result.drift.map(({ path }) => path).join(", ");
+    return verdict?.drift.every(({ unrepairable }) => unrepairable)
+      ? this.step("refused", `the rest was undone, but no repair touches ${paths}.`)
+      : this.step(
+          "failed",
+          `it still differs after the write, at ${paths}. A webhook or a controller may be the cause.`,
+        );
+  }
+
+  private failure(error: unknown, current: Checked): RepairStep {
+    const message = error instanceof Error ? error.message : String(error);
+    return this.step("failed", current.redactor.text(this.checked.redactor.text(message)));
+  }
+
+  private step(outcome: RepairStep["outcome"], detail?: string): RepairStep {
+    return { action: this.action, outcome, detail, backup: this.backup };
+  }
+}

@@ -1,0 +1,44 @@
+import { execFile } from "node:child_process";
+import { CommandError } from "../../cli/exit";
+import { describeBytes, INPUT_LIMITS } from "../../input/limits";
+
+/** A stack's state, with its secrets decrypted if they can be. They stay in memory. */
+export async function exportStack(stack: string, warn: (message: string) => void): Promise<string> {
+  // Deriving the key takes longer than the export itself, so it is given up when the state holds no secret.
+  const decryption = new AbortController();
+  const decrypting = pulumiExport(stack, ["--show-secrets"], decryption.signal);
+  decrypting.catch(() => undefined);
+  const encrypted = await pulumiExport(stack, []);
+  if (encrypted.failure === undefined && !encrypted.state.includes('"ciphertext"')) {
+    decryption.abort();
+    return encrypted.state;
+  }
+  const decrypted = await decrypting;
+  if (decrypted.failure === undefined) return decrypted.state;
+  if (encrypted.failure !== undefined) throw new CommandError(`pulumi stack export failed: ${encrypted.failure}`);
+  warn(`The stack's secrets could not be decrypted, so objects that hold one are unchecked: ${decrypted.failure}`);
+  return encrypted.state;
+}
+
+function pulumiExport(
+  stack: string,
+  flags: string[],
+  signal?: AbortSignal,
+): Promise<{ state: string; failure?: string }> {
+  const args = ["stack", "export", `--stack=${stack}`, "--non-interactive", "--color=never", ...flags];
+  // The process is short, so collecting garbage less often makes it a quarter quicker.
+  const env = { GOGC: "400", ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" };
+  const options = { maxBuffer: INPUT_LIMITS.stateBytes, env, signal };
+  return new Promise((resolve, reject) => {
+    execFile("pulumi", args, options, (error, state, stderr) => {
+      if (error?.code === "ENOENT") {
+        reject(new CommandError("pulumi is not on PATH. Install it, or give an exported stack with --state FILE."));
+      } else if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
+        reject(new CommandError(`The stack's state is larger than the limit of ${describeBytes(options.maxBuffer)}.`));
+      } else {
+        const cause = stderr.trim().replace(/^error: /, "") || `it ended with ${error?.signal ?? error?.code}.`;
+        resolve({ state, failure: error ? cause : undefined });
+      }
+    }).stdin?.end();
+  });
+}

@@ -1,0 +1,80 @@
+import { CommandError } from "../../cli/exit";
+import { INPUT_LIMITS } from "../../input/limits";
+import { field, isFields, type Location } from "../../kube/object";
+
+const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
+const SECRET_SIGNATURE = "1b47061264138c4ac30d75fd1eb44270";
+
+/** Pulumi's SDKs spell a CRD's `x-kubernetes-*` keys with underscores, and its provider turns them back. */
+const UNDERSCORED_KEY =
+  /^x_kubernetes_(embedded_resource|int_or_string|list_map_keys|list_type|map_type|preserve_unknown_fields|validations)$/;
+
+/** Stored properties as plain JSON. */
+export interface Opened {
+  value: unknown;
+  /** Where the secrets were. */
+  secrets: Location[];
+  /** The secrets that are still encrypted. `value` has nothing at these places. */
+  sealed: Location[];
+}
+
+/** Takes the wrappers off the secrets in a resource's stored inputs or outputs. */
+export function openProperties(properties: unknown): Opened {
+  const secrets: Location[] = [];
+  const sealed: Location[] = [];
+  const location: (string | number)[] = [];
+
+  const below = (step: string | number, value: unknown): unknown => {
+    if (location.push(step) > INPUT_LIMITS.depth) {
+      throw new CommandError(`The stack's state has values nested more than ${INPUT_LIMITS.depth} levels deep.`);
+    }
+    const opened = open(value);
+    location.pop();
+    return opened;
+  };
+
+  // Most of a state has nothing to change, and is not copied.
+  const open = (value: unknown): unknown => {
+    if (Array.isArray(value)) {
+      const items = value.map((item, index) => below(index, item));
+      return items.every((item, index) => item === value[index]) ? value : items;
+    }
+    if (!isFields(value)) return value;
+    if (value[SIGNATURE_KEY] === SECRET_SIGNATURE) {
+      const content = contentOf(value);
+      secrets.push(...secretPlaces([...location], content));
+      if (content === undefined) sealed.push([...location]);
+      return open(content);
+    }
+    const entries = Object.keys(value).map((stored) => {
+      const key = UNDERSCORED_KEY.test(stored) ? stored.replaceAll("_", "-") : stored;
+      return [key, below(key, value[stored]), stored] as const;
+    });
+    const isUnchanged = entries.every(([key, child, stored]) => key === stored && child === value[key]);
+    return isUnchanged ? value : Object.fromEntries(entries);
+  };
+
+  return { value: open(properties), secrets, sealed };
+}
+
+/**
+ * The provider marks a whole list as secret for one value in it. A container's name is not that value, and a finding's
+ * path would say little without it.
+ */
+function secretPlaces(location: Location, content: unknown): Location[] {
+  const isContainers = ["containers", "initContainers"].includes(String(location.at(-1)));
+  if (!isContainers || !Array.isArray(content) || !content.every(isFields)) return [location];
+  return content.flatMap((container, index) =>
+    Object.keys(container).flatMap((key) => (key === "name" ? [] : [[...location, index, key]])),
+  );
+}
+
+function contentOf(secret: unknown): unknown {
+  const plaintext = field(secret, "plaintext");
+  try {
+    return typeof plaintext === "string" ? JSON.parse(plaintext) : field(secret, "value");
+  } catch {
+    // The parser's message would quote the secret.
+    return undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import { ClusterError, connect, type Cluster, type ClusterSettings } from "../../cluster/cluster";
+import { selectTarget } from "../../cluster/kubeconfig";
+import { readYamlFile } from "../../input/yaml/yaml";
+import { listAt, textAt } from "../../kube/object";
+import type { StoredProvider } from "./state";
+
+/** What `--kubeconfig` and `--context` say. */
+export type Overrides = Pick<ClusterSettings, "kubeconfig" | "context">;
+
+/** Each provider's cluster, or else why it has none. */
+export async function connectProviders(
+  providers: StoredProvider[],
+  overrides: Overrides,
+): Promise<Map<StoredProvider, Cluster | string>> {
+  const homes = new Map(providers.map((it) => [it, it.sealed.length > 0 ? undefined : serverOf(it.settings)]));
+  const servers = new Set([...homes.values()].filter((server) => server !== undefined));
+  const clusters = new Map<string, Promise<Cluster>>();
+
+  const connectOne = async (provider: StoredProvider): Promise<Cluster | string> => {
+    const subject = `Provider "${provider.name}"`;
+    const needed = provider.sealed.filter((key) =>
+      key === "kubeconfig" ? !overrides.kubeconfig : key !== "namespace" && !overrides.context,
+    );
+    if (needed.length > 0) {
+      return `${subject} has a ${needed.join(" and ")} that could not be decrypted. Give --kubeconfig and --context.`;
+    }
+    const home = homes.get(provider);
+    const settings = overridden(provider.settings, overrides, home);
+    // One flag must not send two clusters' objects to the same server, where half of them would look missing.
+    if (servers.size > 1 && home !== undefined && (serverOf(settings) ?? home) !== home) {
+      return `${subject} is for another cluster than the flags select. Check one at a time, with --provider NAME.`;
+    }
+    const key = JSON.stringify([settings.kubeconfig, settings.context, settings.cluster]);
+    const cluster = clusters.get(key) ?? connect(settings);
+    clusters.set(key, cluster);
+    try {
+      return await cluster;
+    } catch (error) {
+      if (!(error instanceof ClusterError)) throw error;
+      return `${subject}: ${error.message} --kubeconfig and --context override the provider's own.`;
+    }
+  };
+
+  return new Map(await Promise.all(providers.map(async (it) => [it, await connectOne(it)] as const)));
+}
+
+/** A kubeconfig for CI seldom names its contexts as the deployer's does, so they are matched by server first. */
+function overridden(own: ClusterSettings, { kubeconfig, context }: Overrides, home?: string): ClusterSettings {
+  if (context !== undefined) return { kubeconfig: kubeconfig ?? own.kubeconfig, context };
+  if (kubeconfig === undefined) return own;
+  const preferred = [{ ...own, kubeconfig }, { kubeconfig }];
+  const others = contextsIn(kubeconfig).map((name) => ({ kubeconfig, context: name }));
+  const sameServer = [...preferred, ...others].find((settings) => home !== undefined && serverOf(settings) === home);
+  return sameServer ?? preferred.find((settings) => serverOf(settings) !== undefined) ?? { kubeconfig };
+}
+
+function serverOf(settings: ClusterSettings): string | undefined {
+  try {
+    return selectTarget(settings).server.href;
+  } catch (error) {
+    if (error instanceof ClusterError) return undefined;
+    throw error;
+  }
+}
+
+function contextsIn(kubeconfig: string): string[] {
+  try {
+    return listAt(readYamlFile(kubeconfig)[0]?.value, "contexts").flatMap((context) => textAt(context, "name") ?? []);
+  } catch {
+    // Connecting reports a kubeconfig that cannot be read.
+    return [];
+  }
+}

@@ -1,0 +1,153 @@
+import type { Declaration } from "../../check/checker";
+import type { ClusterSettings } from "../../cluster/kubeconfig";
+import { usersIgnoreChanges } from "../../drift/stored/ignore-changes";
+import { fileError } from "../../input/text";
+import {
+  field,
+  isFields,
+  isKubeObject,
+  listAt,
+  textAt,
+  valueAt,
+  type Fields,
+  type KubeObject,
+  type Location,
+  type ObjectRef,
+} from "../../kube/object";
+import { openProperties } from "./properties";
+
+export interface StoredProvider {
+  name: string;
+  settings: ClusterSettings;
+  /** The settings that could not be decrypted. */
+  sealed: string[];
+}
+
+/** A Kubernetes resource of a stack: its declaration, or else why it has none that can be checked. */
+export type StoredResource = {
+  urn: string;
+  ref: ObjectRef;
+  /** Absent when the state lacks the provider that the resource names. */
+  provider?: StoredProvider;
+  uid?: string;
+  /** The parts of `ref` that are secret. */
+  secretParts: ("name" | "namespace")[];
+} & ({ declaration: Declaration } | { status: "unchecked" | "pending"; notice: string });
+
+export interface State {
+  resources: StoredResource[];
+  /** An update is running, or was interrupted. */
+  unfinished: boolean;
+}
+
+const PROVIDER_TYPE = "pulumi:providers:kubernetes";
+const RELEASE_TYPE = "kubernetes:helm.sh/v3:Release";
+const SETTINGS = ["kubeconfig", "context", "cluster", "namespace"];
+
+/** The Kubernetes objects in the output of `pulumi stack export`, or in a self-managed backend's checkpoint file. */
+export function parseState(text: string, file: string): State {
+  const root = parseJson(text, file);
+  const checkpoint = field(root, "checkpoint");
+  const deployment = isFields(checkpoint) ? (checkpoint.latest ?? {}) : field(root, "deployment");
+  if (deployment === undefined) throw fileError(file, undefined, "is not the output of pulumi stack export.");
+  const all = listAt(deployment, "resources").filter(isFields);
+  const providers = new Map(all.filter(({ type }) => type === PROVIDER_TYPE).map((it) => [`${it.urn}::${it.id}`, it]));
+  const read = new Map([...providers].map(([reference, provider]) => [reference, readProvider(provider)]));
+  const resources = all
+    .filter((resource) => isManagedObject(resource) && !rendersOnly(providers.get(String(resource.provider))))
+    .map((resource) => readResource(resource, read.get(String(resource.provider))));
+  return { resources, unfinished: listAt(deployment, "pending_operations").length > 0 };
+}
+
+function parseJson(text: string, file: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // The parser's message can quote the text, so only its position is used.
+    const position = /at position (\d+)/.exec((error as Error).message)?.[1];
+    const line = position === undefined ? undefined : text.slice(0, Number(position)).split("\n").length;
+    throw fileError(file, line, "is not valid JSON. Give the whole output of pulumi stack export.");
+  }
+}
+
+/** Leaves out components, objects that are only read (`get`), the old half of a replacement, and List wrappers. */
+function isManagedObject(resource: Fields): boolean {
+  const type = String(resource.type);
+  const isList = type.endsWith("List") && valueAt(resource, ["inputs", "items"]) !== undefined;
+  return (
+    type.startsWith("kubernetes:") && resource.custom === true && !resource.external && !resource.delete && !isList
+  );
+}
+
+function rendersOnly(provider: Fields | undefined): boolean {
+  return Boolean(valueAt(provider, ["inputs", "renderYamlToDirectory"]));
+}
+
+function readProvider({ urn, inputs }: Fields): StoredProvider {
+  const { value, sealed } = openProperties(inputs);
+  return {
+    name: String(urn).split("::").slice(3).join("::"),
+    settings: Object.fromEntries(SETTINGS.map((key) => [key, textAt(value, key) || undefined])),
+    sealed: SETTINGS.filter((key) => sealed.some(([first]) => first === key)),
+  };
+}
+
+function readResource(resource: Fields, provider: StoredProvider | undefined): StoredResource {
+  const { value: inputs, secrets, sealed } = openProperties(resource.inputs);
+  const { value: outputs } = openProperties(withoutBookkeeping(resource.outputs));
+  const [, groupVersion = "", typeName = ""] = String(resource.type).split(":");
+  const ref = {
+    apiVersion: textAt(inputs, "apiVersion") ?? groupVersion.replace(/^core\//, ""),
+    kind: textAt(inputs, "kind") ?? typeName,
+    ...nameIn(textAt(resource, "id") ?? ""),
+  };
+  const secretParts = (["name", "namespace"] as const).filter((part) =>
+    secrets.some((place) => place.join("/") === `metadata/${part}`),
+  );
+  const stored = { urn: String(resource.urn), ref, provider, uid: textAt(outputs, "metadata", "uid"), secretParts };
+  const unchecked = (notice: string) => ({ ...stored, status: "unchecked" as const, notice });
+
+  if (resource.type === RELEASE_TYPE) {
+    return unchecked(
+      "The state does not hold a Helm Release's objects. Check them with: helm get manifest NAME | plumbline diff -f -",
+    );
+  }
+  if (sealed.length > 0) {
+    return unchecked("It holds a secret that could not be decrypted. Its stack must be exported with --show-secrets.");
+  }
+  if (!isFields(inputs) || ref.name === "") return unchecked("The state holds no declaration of it.");
+  if (resource.pendingReplacement === true) {
+    return { ...stored, status: "pending", notice: "An update deleted it for a replacement. Run pulumi up to finish." };
+  }
+  const secretOutputs = textsAt(resource, "additionalSecretOutputs").map((key): Location => [key]);
+  const declaration = {
+    object: named(inputs, ref),
+    secrets: [...secrets, ...secretOutputs],
+    partial: typeName === `${ref.kind}Patch`,
+    ignoreChanges: usersIgnoreChanges(textsAt(resource, "ignoreChanges")),
+    deployed: {
+      outputs: isKubeObject(outputs) ? outputs : undefined,
+      fieldManager: textAt(resource, "outputs", "__fieldManager"),
+      protect: resource.protect === true,
+    },
+  };
+  return { ...stored, declaration };
+}
+
+/** The ID is `namespace/name` or `name`. Unlike the inputs, it has a generated name and is never encrypted. */
+function nameIn(id: string): Pick<ObjectRef, "namespace" | "name"> {
+  const slash = id.indexOf("/");
+  return slash === -1 ? { name: id } : { namespace: id.slice(0, slash), name: id.slice(slash + 1) };
+}
+
+function named(inputs: Fields, { apiVersion, kind, ...identity }: ObjectRef): KubeObject {
+  return { ...inputs, apiVersion, kind, metadata: { ...(isFields(inputs.metadata) && inputs.metadata), ...identity } };
+}
+
+function withoutBookkeeping(outputs: unknown): unknown {
+  return isFields(outputs) && Object.fromEntries(Object.entries(outputs).filter(([key]) => !key.startsWith("__")));
+}
+
+function textsAt(resource: Fields, key: string): string[] {
+  return listAt(resource, key).filter((item) => typeof item === "string");
+}

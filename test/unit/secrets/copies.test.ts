@@ -1,0 +1,41 @@
+import { withCopiesMasked } from "../../../sdk/cli/copied-secrets";
+import { judge } from "../../../sdk/drift/judge/judge";
+import { Redactor } from "../../../sdk/secrets/redactor";
+import { Shape } from "../../../sdk/kube/schema";
+import { resultOf } from "../../../sdk/check/results";
+
+const object = (kind: string, rest: object) => ({ apiVersion: "v1", kind, metadata: { name: "a" }, ...rest });
+const secret = (value: string) => object("Secret", { data: { key: btoa(value) } });
+
+function checked(declared: any, edit: object = {}, secrets: string[][] = []): any {
+  const live = { ...declared, ...edit };
+  const verdict = judge({ declared, live, shape: Shape.NONE });
+  const redactor = new Redactor(declared, secrets, [live]);
+  const target = { declaration: { object: declared, secrets } };
+  return { declared, live, verdict, redactor, result: resultOf(verdict, redactor), target };
+}
+
+const shown = (...all: any[]) => withCopiesMasked(all).flatMap(({ result }) => result.drift.map(({ live }) => live));
+
+test("a variable in a secret list is masked in another object, and an image in that list is not", () => {
+  const containers = [{ image: "nginx:1.27", env: [{ name: "PW", value: "Hunter2Hunter2" }] }];
+  const owner = checked(object("Pod", { spec: { containers } }), {}, [["spec", "containers"]]);
+  const other = checked(object("ConfigMap", {}), { data: { a: "pw=Hunter2Hunter2", b: "nginx:1.27" } });
+  expect(shown(owner, other)).toEqual(["pw=[secret]", "nginx:1.27"]);
+});
+
+test("an object's own short secret does not break up the copy of a longer one", () => {
+  const url = "postgres://shop:Hunter2Hunter2@db/shop";
+  const edit = { data: { user: "shop", copy: `--db=${url}` } };
+  const other = checked(object("ConfigMap", { data: { user: "shop" } }), edit, [["data", "user"]]);
+  expect(shown(checked(secret(url)), other)).toEqual(["--db=[secret]"]);
+});
+
+test.each([
+  ["objectset.rio.cattle.io/applied", "H4sIAAAAAAAA/6tWSkksSVSyUkrLzEtRqgUA", "[secret]"],
+  ["openshift.io/token-secret.value", "eyJhbGciOiJSUzI1NiJ9.a-long-token", "[secret]"],
+  ["example.com/owner", "a team with a name of some length", "a team with a name of some length"],
+])("a Secret's annotation %s", (key, text, expected) => {
+  const declared = secret('{"password":"eyJhbGciOiJSUzI1NiJ9.a-long-token"}');
+  expect(shown(checked(declared, { metadata: { name: "a", annotations: { [key]: text } } }))).toEqual([expected]);
+});

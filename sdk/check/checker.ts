@@ -2,7 +2,7 @@ import type { Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
 import { expectedToVanish, normalize } from "../drift/declaration";
 import { rulesFor } from "../drift/ignore-rules";
-import type { Case } from "../drift/judge/input";
+import type { JudgeInput } from "../drift/judge/input";
 import { judge } from "../drift/judge/judge";
 import type { Verdict } from "../drift/judge/verdict";
 import type { ObjectResult } from "../drift/result";
@@ -17,9 +17,9 @@ import {
   type Location,
   type ObjectRef,
 } from "../kube/object";
-import { Shape } from "../kube/schema";
+import { Schema } from "../kube/schema";
 import { Redactor } from "../secrets/redactor";
-import { dryRunCreate, namingFacts, readFacts, type DryRun } from "./evidence";
+import { dryRunCreate, readRelatedForReasons, readRelated, type DryRun } from "./evidence";
 import { judgeInputFor } from "./judge-input";
 import { emptyResult, resultOf } from "./results";
 
@@ -71,7 +71,7 @@ export interface CheckerOptions {
 /** Declared objects in, findings out, for one cluster. Checks that run together share their requests. */
 export class Checker {
   readonly snapshot: Snapshot;
-  private readonly shapes = new Map<string, Shape>();
+  private readonly schemas = new Map<string, Schema>();
   private readonly servedKinds = new Map<string, Promise<KindRef | undefined>>();
 
   constructor(
@@ -97,33 +97,33 @@ export class Checker {
       const namespace = type?.namespaced ? declared.metadata.namespace || this.cluster.defaultNamespace : undefined;
       if (type) declared = withValueAt(declared, ["metadata", "namespace"], namespace);
       const ref = refOf(declared);
-      const [found, shape] = await Promise.all([
+      const [found, schema] = await Promise.all([
         type && (options.fresh ? this.cluster : this.snapshot).get(ref),
-        type && this.shapeOf(ref),
+        type && this.schemaOf(ref),
       ]);
       live = found;
       // A TTL deletes a Job's Pods first, and the Job is on its way out meanwhile.
       const isLeaving = live?.metadata.deletionTimestamp && this.absent(ref, declared).status === "clean";
-      if (!live || !shape || isLeaving) return { result: this.absent(ref, declared), declared, redactor: redactor() };
+      if (!live || !schema || isLeaving) return { result: this.absent(ref, declared), declared, redactor: redactor() };
 
-      const given = judgeInputFor({ ...declaration, object: declared, secrets }, live, shape, this.options);
-      const { verdict, dryRun } = await this.judged(given);
+      const input = judgeInputFor({ ...declaration, object: declared, secrets }, live, schema, this.options);
+      const { verdict, dryRun } = await this.judged(input);
       const hider = redactor();
       const result = resultOf(verdict, hider, declaration.deployed?.outputs);
-      return { result, declared, live, verdict, dryRun, history: given.history, redactor: hider };
+      return { result, declared, live, verdict, dryRun, history: input.history, redactor: hider };
     } catch (error) {
       const message = redactor().text(error instanceof Error ? error.message : String(error));
       return { result: { ...emptyResult(refOf(declared), "error"), error: message }, declared, redactor: redactor() };
     }
   }
 
-  async shapeOf(kind: KindRef): Promise<Shape> {
+  async schemaOf(kind: KindRef): Promise<Schema> {
     const key = `${kind.apiVersion} ${kind.kind}`;
-    const document = this.shapes.has(key) ? undefined : await this.cluster.openApi(kind.apiVersion);
-    const shape = this.shapes.get(key) ?? Shape.ofKind(document, kind);
+    const document = this.schemas.has(key) ? undefined : await this.cluster.openApi(kind.apiVersion);
+    const schema = this.schemas.get(key) ?? Schema.ofKind(document, kind);
     // A new CRD's schema is published a moment after the kind is served.
-    if (shape.isKnown) this.shapes.set(key, shape);
-    return shape;
+    if (schema.isKnown) this.schemas.set(key, schema);
+    return schema;
   }
 
   /** An object whose kind is served only in another version cannot be read, and may well exist. */
@@ -140,15 +140,15 @@ export class Checker {
   }
 
   /** Ownership settles most objects. Only the rest cost further reads, and only what those leave costs a dry run. */
-  private async judged(given: Case): Promise<{ verdict: Verdict; dryRun?: DryRun }> {
-    const { declared, live, partial } = given;
-    let verdict = judge(given, { facts: await namingFacts(this.snapshot, live) });
+  private async judged(input: JudgeInput): Promise<{ verdict: Verdict; dryRun?: DryRun }> {
+    const { declared, live, partial } = input;
+    let verdict = judge(input, { related: await readRelatedForReasons(this.snapshot, live) });
     if (!verdict.wantsEvidence) return { verdict };
-    const facts = await readFacts(this.snapshot, live);
-    verdict = judge(given, { facts });
+    const related = await readRelated(this.snapshot, live);
+    verdict = judge(input, { related });
     if (!verdict.wantsEvidence || partial) return { verdict };
     const dryRun = await dryRunCreate(this.cluster, declared, live);
-    return { verdict: judge(given, { facts, ...dryRun }), dryRun };
+    return { verdict: judge(input, { related, ...dryRun }), dryRun };
   }
 
   private absent(ref: ObjectRef, declared: KubeObject): ObjectResult {

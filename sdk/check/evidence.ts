@@ -7,7 +7,7 @@ import {
   serviceAccountOf,
   TOKEN_PATH,
   tokenVolumeOf,
-  type Facts,
+  type RelatedObjects,
 } from "../drift/known/admission-plugins";
 import { CRD, isPod } from "../kube/kinds";
 import { field, groupKind, listAt, textAt, valueAt, withValueAt, type KindRef, type KubeObject } from "../kube/object";
@@ -42,26 +42,26 @@ export function readLimitRanges(snapshot: Snapshot, namespace: string | undefine
 }
 
 /** The facts that name the source of a clean Pod's additions. They cost one list a namespace, and only where used. */
-export async function namingFacts(snapshot: Snapshot, live: KubeObject): Promise<Facts> {
+export async function readRelatedForReasons(snapshot: Snapshot, live: KubeObject): Promise<RelatedObjects> {
   const limited = isPod(live) && live.metadata.annotations?.[LIMIT_RANGER] !== undefined;
   return limited ? { limitRanges: await readLimitRanges(snapshot, live.metadata.namespace) } : {};
 }
 
 /** What the built-in admission plugins would read for this object, and the autoscalers beside it. */
-export async function readFacts(snapshot: Snapshot, live: KubeObject): Promise<Facts> {
+export async function readRelated(snapshot: Snapshot, live: KubeObject): Promise<RelatedObjects> {
   const { namespace } = live.metadata;
   const list = (apiVersion: string, kind: string, within?: string): Promise<KubeObject[] | undefined> =>
     unlessForbidden(snapshot.list({ apiVersion, kind }, within));
   switch (groupKind(live)) {
     case "Pod":
-      return podFacts(snapshot, live);
+      return relatedToPod(snapshot, live);
     case "PersistentVolumeClaim":
       return { storageClasses: await list("storage.k8s.io/v1", "StorageClass") };
     case "PersistentVolume": {
       const [within, name] = ["namespace", "name"].map((part) => textAt(live, "spec", "claimRef", part));
       if (name === undefined) return {};
       return {
-        claim: await unlessForbidden(snapshot.get({ ...core("PersistentVolumeClaim"), namespace: within, name })),
+        location: await unlessForbidden(snapshot.get({ ...core("PersistentVolumeClaim"), namespace: within, name })),
       };
     }
     case "Ingress.networking.k8s.io":
@@ -72,7 +72,7 @@ export async function readFacts(snapshot: Snapshot, live: KubeObject): Promise<F
   }
 }
 
-async function podFacts(snapshot: Snapshot, pod: KubeObject): Promise<Facts> {
+async function relatedToPod(snapshot: Snapshot, pod: KubeObject): Promise<RelatedObjects> {
   const { namespace } = pod.metadata;
   const get = async (kind: KindRef, name: string | undefined, within?: string): Promise<KubeObject | undefined> =>
     name === undefined ? undefined : unlessForbidden(snapshot.get({ ...kind, namespace: within, name }));
@@ -112,7 +112,7 @@ export async function dryRunCreate(cluster: Cluster, declared: KubeObject, live:
   const alias = `${name.slice(0, Math.max(1, name.length - 8))}${randomBytes(4).toString("hex")}`;
   let admitted: KubeObject;
   try {
-    admitted = await cluster.create(withoutClaims(withValueAt(declared, ["metadata", "name"], alias)), {
+    admitted = await cluster.create(withoutAllocations(withValueAt(declared, ["metadata", "name"], alias)), {
       dryRun: true,
     });
   } catch (error) {
@@ -129,7 +129,7 @@ export async function dryRunCreate(cluster: Cluster, declared: KubeObject, live:
     (json, [from, to]) => (from && to ? json.replaceAll(from, () => JSON.stringify(to).slice(1, -1)) : json),
     JSON.stringify(admitted),
   );
-  return { admitted: withClaims(JSON.parse(text) as KubeObject, declared) };
+  return { admitted: withAllocations(JSON.parse(text) as KubeObject, declared) };
 }
 
 function refusal(rejection: string, live: KubeObject): DryRun {
@@ -146,7 +146,7 @@ function refusal(rejection: string, live: KubeObject): DryRun {
 }
 
 /** A Service's own address and ports are taken, by itself. A dry run's own allocations say nothing either. */
-function claimsOf(service: KubeObject): (string | number)[][] {
+function allocationsOf(service: KubeObject): (string | number)[][] {
   if (groupKind(service) !== "Service") return [];
   const addresses = textAt(service, "spec", "clusterIP") === "None" ? [] : ["clusterIP", "clusterIPs"];
   return [
@@ -155,13 +155,13 @@ function claimsOf(service: KubeObject): (string | number)[][] {
   ];
 }
 
-function withoutClaims(declared: KubeObject): KubeObject {
-  return claimsOf(declared).reduce((rest, claim) => withValueAt(rest, claim, undefined), declared);
+function withoutAllocations(declared: KubeObject): KubeObject {
+  return allocationsOf(declared).reduce((rest, location) => withValueAt(rest, location, undefined), declared);
 }
 
-function withClaims(admitted: KubeObject, declared: KubeObject): KubeObject {
-  return claimsOf(declared).reduce(
-    (rest, claim) => withValueAt(rest, claim, valueAt(declared, claim) || undefined),
+function withAllocations(admitted: KubeObject, declared: KubeObject): KubeObject {
+  return allocationsOf(declared).reduce(
+    (rest, location) => withValueAt(rest, location, valueAt(declared, location) || undefined),
     admitted,
   );
 }

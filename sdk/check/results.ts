@@ -10,7 +10,7 @@ export function emptyResult(ref: ObjectRef, status: Status): ObjectResult {
 export function findingOf(judged: Judged<"drift" | "pending">, redactor: Redactor): Finding {
   const finding: Finding = { path: redactor.path(judged.path), change: judged.change, ...redactor.sides(judged) };
   if (judged.is === "pending") return finding;
-  const { writer, maybePending, unrepairable } = judged;
+  const { manager, maybePending, unrepairable } = judged;
   const notes = [
     unrepairable,
     maybePending ? "or the declaration has changed and is not deployed yet" : undefined,
@@ -19,8 +19,8 @@ export function findingOf(judged: Judged<"drift" | "pending">, redactor: Redacto
   const note = notes.filter(Boolean).join("; ");
   return {
     ...finding,
-    ...(writer ? { by: writer.name } : {}),
-    ...(writer?.entry.time ? { at: writer.entry.time } : {}),
+    ...(manager ? { by: manager.name } : {}),
+    ...(manager?.entry.time ? { at: manager.entry.time } : {}),
     ...(note ? { note } : {}),
   };
 }

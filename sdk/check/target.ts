@@ -1,7 +1,7 @@
 import type { Cluster } from "../cluster/cluster";
 import type { ObjectResult, Status } from "../drift/result";
 import type { ObjectRef } from "../kube/object";
-import type { Origin, ReportedObject } from "../report/report";
+import type { Provenance, ReportedObject } from "../report/report";
 import { MASK } from "../secrets/redactor";
 import type { Checked, Declaration } from "./checker";
 import { emptyResult } from "./results";
@@ -10,7 +10,7 @@ import { emptyResult } from "./results";
 export interface Target {
   declaration: Declaration;
   cluster: Cluster;
-  origin: Origin;
+  origin: Provenance;
   /** The UID in a stack's state. */
   uid?: string;
   /** A name or namespace that is a Pulumi secret. */
@@ -23,7 +23,7 @@ export type CheckedTarget = Checked & { target: Target };
 export interface Source {
   targets: Target[];
   /** Objects whose status is known without a comparison. */
-  settled: ReportedObject[];
+  decided: ReportedObject[];
   fromStack: boolean;
 }
 

@@ -23,14 +23,14 @@ const FORMATS = {
 type Format = keyof typeof FORMATS;
 
 /** One `-o FORMAT[=FILE]`. Without a file it goes to stdout. */
-export interface Output {
+export interface ReportOutput {
   format: Format;
   file?: string;
 }
 
 /** Stdout has text unless another format is sent there. */
-export function parseOutputs(values: string[]): Output[] {
-  const outputs = values.map((value): Output => {
+export function parseOutputs(values: string[]): ReportOutput[] {
+  const outputs = values.map((value): ReportOutput => {
     const [name = "", file] = value.split(/=(.*)/s);
     if (file === "") throw new CommandError(`--output ${value} needs a file after the =.`);
     return { format: choice("output", name, Object.keys(FORMATS) as Format[]), file };
@@ -41,11 +41,11 @@ export function parseOutputs(values: string[]): Output[] {
   return outputs.some(({ file }) => file === undefined) ? outputs : [{ format: "text" }, ...outputs];
 }
 
-export function writeReport(report: Report, output: Output, terminal: Terminal, color: boolean): void {
+export function writeReport(report: Report, output: ReportOutput, terminal: Terminal, color: boolean): void {
   writeOutput(FORMATS[output.format](report, color && output.file === undefined), output, terminal);
 }
 
-export function writeOutput(text: string, { format, file }: Output, terminal: Terminal): void {
+export function writeOutput(text: string, { format, file }: ReportOutput, terminal: Terminal): void {
   if (file === undefined) return terminal.print(text);
   try {
     // A collector may read its file at any moment. A rename would destroy a link or a device, though.

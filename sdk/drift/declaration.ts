@@ -8,7 +8,7 @@ import {
   type KubeObject,
   type Location,
 } from "../kube/object";
-import { LAST_APPLIED, MARKS } from "./stored/annotations";
+import { LAST_APPLIED, GUARD_ANNOTATIONS } from "./stored/annotations";
 
 /** Set by the server, so they are no part of a declaration even when it was exported from a cluster. */
 const SERVER_METADATA = [
@@ -62,10 +62,10 @@ export function formatImageChanges(changes: readonly ImageChange[]): string {
 }
 
 function withImagesChangedInPlace(pod: KubeObject): KubeObject {
-  const mark = field(pod.metadata.annotations, MARKS.images);
+  const annotation = field(pod.metadata.annotations, GUARD_ANNOTATIONS.images);
   let result = pod;
-  for (const [, container, from, to] of typeof mark === "string"
-    ? mark.matchAll(/([\w-]+): (\S+) => ([^\s,]+)/g)
+  for (const [, container, from, to] of typeof annotation === "string"
+    ? annotation.matchAll(/([\w-]+): (\S+) => ([^\s,]+)/g)
     : []) {
     for (const list of ["containers", "initContainers"]) {
       const index = listAt(pod, "spec", list).findIndex(

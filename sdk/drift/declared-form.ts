@@ -1,13 +1,13 @@
 import { isPod } from "../kube/kinds";
-import { claimOf, countOwned } from "../kube/managed-fields";
+import { ownedPathOf, countOwned } from "../kube/managed-fields";
 import { field, isFields, withValueAt, type KubeObject } from "../kube/object";
-import { formatPath, trailOf } from "../kube/path";
-import { Shape } from "../kube/schema";
+import { formatPath, fieldPathOf } from "../kube/path";
+import { Schema } from "../kube/schema";
 import { compare, type Difference } from "./compare/compare";
 import { withoutServerFields } from "./declaration";
-import { writersOf } from "./field-managers";
-import { asBuiltInAdmission, LIMIT_RANGER, type Facts } from "./known/admission-plugins";
-import { asBookkeeping, asClustersOwn, asControllersJob } from "./known/controllers";
+import { managersOf } from "./field-managers";
+import { matchAdmissionPlugin, LIMIT_RANGER, type RelatedObjects } from "./known/admission-plugins";
+import { matchBookkeeping, matchServerAssigned, matchController } from "./known/controllers";
 import { isBuiltInDefault } from "./known/defaults";
 import { restore } from "./repair/undo";
 import type { Explained } from "./result";
@@ -18,18 +18,18 @@ const OWNED_BY_FIELD =
 
 /** The object without its status and without what the cluster added: what its author would have written. */
 export function declaredForm(live: KubeObject): KubeObject {
-  return declaredFormGiven(live, {});
+  return declaredFormWith(live, {});
 }
 
 /** The same, knowing what admission reads. */
-export function declaredFormGiven(live: KubeObject, facts: Facts): KubeObject {
-  const form = restore(live, identityOf(live), clustersPart(live, facts));
+export function declaredFormWith(live: KubeObject, related: RelatedObjects): KubeObject {
+  const form = restore(live, identityOf(live), addedByCluster(live, related));
   return structuredClone(withoutEmptyGroups(withoutServerFields(form)));
 }
 
 /** What the cluster added to an object, and why. Plain defaults are left out. */
-export function injectedInto(live: KubeObject, facts: Facts = {}): Explained[] {
-  return clustersPart(live, facts)
+export function injectedInto(live: KubeObject, related: RelatedObjects = {}): Explained[] {
+  return addedByCluster(live, related)
     .filter(({ injected }) => injected)
     .map(({ path, reason }) => ({ path: formatPath(path), reason }));
 }
@@ -38,41 +38,41 @@ function identityOf({ apiVersion, kind }: KubeObject): KubeObject {
   return { apiVersion, kind, metadata: {} };
 }
 
-function clustersPart(live: KubeObject, facts: Facts): (Difference & { reason: string; injected: boolean })[] {
+function addedByCluster(live: KubeObject, related: RelatedObjects): (Difference & { reason: string; injected: boolean })[] {
   const declared = identityOf(live);
-  const writers = writersOf(live, live, {});
-  const scores = writers.map(({ entry }) =>
+  const managers = managersOf(live, live, {});
+  const scores = managers.map(({ entry }) =>
     entry.subresource ? -1 : countOwned(entry.fieldsV1, { ...live, status: null }),
   );
-  const author = writers[scores.indexOf(Math.max(...scores))];
+  const author = managers[scores.indexOf(Math.max(...scores))];
 
   const reasonFor = (difference: Difference): string | undefined => {
     const { path } = difference;
-    const owners = writers.filter(({ entry }) => {
+    const owners = managers.filter(({ entry }) => {
       // Whoever wrote `resources: {}` owns nothing that was put into it later.
-      const depth = claimOf(entry, { path, atomicFrom: 1 })?.keys.length;
-      return depth !== undefined && (depth === path.length || !OWNED_BY_FIELD.test(trailOf(path.slice(0, depth))));
+      const depth = ownedPathOf(entry, { path, atomicFrom: 1 })?.keys.length;
+      return depth !== undefined && (depth === path.length || !OWNED_BY_FIELD.test(fieldPathOf(path.slice(0, depth))));
     });
-    const situation = { difference, declared, live, writers };
-    const plugin = asBuiltInAdmission(difference, declared, live, facts);
-    if (writers.length === 0) return plugin ?? asClustersOwn(situation) ?? asControllersJob(situation);
+    const context = { difference, declared, live, managers };
+    const plugin = matchAdmissionPlugin(difference, declared, live, related);
+    if (managers.length === 0) return plugin ?? matchServerAssigned(context) ?? matchController(context);
     if (owners.length === 0)
-      return plugin ?? asClustersOwn(situation) ?? asControllersJob(situation) ?? unownedReason(difference, live);
+      return plugin ?? matchServerAssigned(context) ?? matchController(context) ?? unownedReason(difference, live);
     // These have one possible value or a fixed shape, so they are the cluster's even in a list or a copy that someone owns.
-    if (plugin && /^spec\.(tolerations|volumes|priority|preemptionPolicy|\w+\.volumeMounts)$/.test(trailOf(path)))
+    if (plugin && /^spec\.(tolerations|volumes|priority|preemptionPolicy|\w+\.volumeMounts)$/.test(fieldPathOf(path)))
       return plugin;
     const controllers = owners.filter((owner) => owner.role === "unknown" && owner !== author);
     if (controllers.length < owners.length)
-      return path[0] === "spec" && path[1] === "template" ? asControllersJob(situation, owners) : undefined;
+      return path[0] === "spec" && path[1] === "template" ? matchController(context, owners) : undefined;
     return (
-      asControllersJob(situation, owners) ?? (path[0] === "metadata" ? `added by ${controllers[0]?.name}` : undefined)
+      matchController(context, owners) ?? (path[0] === "metadata" ? `added by ${controllers[0]?.name}` : undefined)
     );
   };
 
-  const visit = (difference: Difference): ReturnType<typeof clustersPart> => {
+  const visit = (difference: Difference): ReturnType<typeof addedByCluster> => {
     const { liveAt } = difference;
-    const applied = writers.some(
-      ({ entry }) => entry.operation === "Apply" && claimOf(entry, { ...difference, atomicFrom: Infinity }),
+    const applied = managers.some(
+      ({ entry }) => entry.operation === "Apply" && ownedPathOf(entry, { ...difference, atomicFrom: Infinity }),
     );
     const isDefault =
       !applied &&
@@ -84,19 +84,19 @@ function clustersPart(live: KubeObject, facts: Facts): (Difference & { reason: s
         liveAt,
       });
     const quiet =
-      asBookkeeping({ difference, declared, live, writers }) ??
-      (isDefault || (difference.harmless && !applied) ? "default value" : undefined);
+      matchBookkeeping({ difference, declared, live, managers }) ??
+      (isDefault || (difference.equivalence && !applied) ? "default value" : undefined);
     const reason = quiet ?? reasonFor(difference);
     return reason ? [{ ...difference, reason, injected: !quiet }] : (difference.parts ?? []).flatMap(visit);
   };
-  return compare(declared, live, Shape.NONE).flatMap(visit);
+  return compare(declared, live, Schema.NONE).flatMap(visit);
 }
 
 function unownedReason({ path }: Difference, live: KubeObject): string {
-  const trail = trailOf(path);
-  if (/\.resources\.(limits|requests)\./.test(trail) && field(live.metadata.annotations, LIMIT_RANGER))
+  const fieldPath = fieldPathOf(path);
+  if (/\.resources\.(limits|requests)\./.test(fieldPath) && field(live.metadata.annotations, LIMIT_RANGER))
     return "LimitRange default";
-  return isPod(live) && trail === "spec.imagePullSecrets" ? "pull secret of the ServiceAccount" : "added at admission";
+  return isPod(live) && fieldPath === "spec.imagePullSecrets" ? "pull secret of the ServiceAccount" : "added at admission";
 }
 
 /** The server writes these even when they were left out. */

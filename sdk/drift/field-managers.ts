@@ -1,5 +1,5 @@
 import { matchesAnyGlob } from "../kube/glob";
-import { claimOf, countOwned, type Owned } from "../kube/managed-fields";
+import { ownedPathOf, countOwned, type FieldPosition } from "../kube/managed-fields";
 import type { KubeObject, ManagedFieldsEntry } from "../kube/object";
 
 /**
@@ -10,7 +10,7 @@ import type { KubeObject, ManagedFieldsEntry } from "../kube/object";
  */
 export type Role = "deployer" | "peer" | "person" | "unknown" | "unrecorded";
 
-export interface Writer {
+export interface FieldManager {
   name: string;
   role: Role;
   entry: ManagedFieldsEntry;
@@ -38,7 +38,7 @@ const DEPLOY_TOOLS = [
 /** Put before a manager's name to keep Pulumi's provider from taking over, and then removing, its fields. */
 export const KEPT_PREFIX = "plumbline-kept:";
 
-export interface Trust {
+export interface ManagerRoles {
   /** Field managers that deploy. Without it, the known tool that owns most of the declaration. */
   deployers?: readonly string[];
   /** The Pulumi resource's own field manager, when it is known. */
@@ -47,7 +47,7 @@ export interface Trust {
 }
 
 /** Who has written to an object, and in what role. */
-export function writersOf(declared: KubeObject, live: KubeObject, trust: Trust): Writer[] {
+export function managersOf(declared: KubeObject, live: KubeObject, roles: ManagerRoles): FieldManager[] {
   const entries = (live.metadata.managedFields ?? []).filter((entry) => entry.manager);
   const mostOwning = (candidates: ManagedFieldsEntry[]): string | undefined => {
     if (candidates.length < 2) return candidates[0]?.manager;
@@ -57,13 +57,13 @@ export function writersOf(declared: KubeObject, live: KubeObject, trust: Trust):
   const named = (patterns: readonly string[]): ManagedFieldsEntry[] =>
     entries.filter((entry) => !entry.subresource && matchesAnyGlob(patterns, entry.manager ?? ""));
 
-  const main = trust.deployers ? undefined : mostOwning(named(DEPLOY_TOOLS.flat()));
-  const deployers = trust.deployers ?? DEPLOY_TOOLS.find((tool) => matchesAnyGlob(tool, main ?? "")) ?? [];
+  const main = roles.deployers ? undefined : mostOwning(named(DEPLOY_TOOLS.flat()));
+  const deployers = roles.deployers ?? DEPLOY_TOOLS.find((tool) => matchesAnyGlob(tool, main ?? "")) ?? [];
   const own =
     declared.metadata.annotations?.["pulumi.com/patchFieldManager"] ??
-    trust.fieldManager ??
+    roles.fieldManager ??
     mostOwning(named(PULUMI_MANAGERS));
-  const personTools = [...PERSON_TOOLS, ...(trust.personTools ?? []).map((tool) => tool.toLowerCase())];
+  const personTools = [...PERSON_TOOLS, ...(roles.personTools ?? []).map((tool) => tool.toLowerCase())];
 
   return entries.map((entry) => {
     const manager = entry.manager ?? "";
@@ -80,10 +80,10 @@ export function writersOf(declared: KubeObject, live: KubeObject, trust: Trust):
 }
 
 /** The writers that own a place itself, and not only something inside it. */
-export function ownersOf(writers: readonly Writer[], place: Owned): Writer[] {
-  return writers.filter(({ entry }) => claimOf(entry, place)?.whole);
+export function ownersOf(managers: readonly FieldManager[], place: FieldPosition): FieldManager[] {
+  return managers.filter(({ entry }) => ownedPathOf(entry, place)?.whole);
 }
 
-export function isOutsider({ role }: Writer): boolean {
+export function isForeign({ role }: FieldManager): boolean {
   return role !== "deployer" && role !== "peer";
 }

@@ -45,11 +45,11 @@ export function rulesFromIgnoreChanges(paths: readonly string[]): ActiveRule[] {
 export function ruleCovering(
   rules: readonly ActiveRule[],
   { path, declaredAt }: Difference,
-  managers: readonly string[],
+  managerNames: readonly string[],
 ): ActiveRule | undefined {
   return rules.find(
     ({ pattern, manager }) =>
       covers(pattern, path, declaredAt) &&
-      (manager === undefined || managers.some((name) => matchesGlob(manager, name))),
+      (manager === undefined || managerNames.some((name) => matchesGlob(manager, name))),
   );
 }

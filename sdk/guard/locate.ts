@@ -1,7 +1,7 @@
-import { AUTONAMED, MARKS } from "../drift/stored/annotations";
+import { AUTONAMED, GUARD_ANNOTATIONS } from "../drift/stored/annotations";
 import { field, type KubeObject } from "../kube/object";
-import type { Marking } from "./plan/annotations";
-import type { Subject } from "./resource";
+import type { GuardAnnotations } from "./plan/annotations";
+import type { GuardedResource } from "./resource";
 
 export type Located =
   | { is: "found"; name: string }
@@ -10,14 +10,14 @@ export type Located =
   | { is: "absent"; surely: boolean };
 
 /** Finds an auto-named object among those of its kind and namespace. A transform is not told the name. */
-export function locate(subject: Subject, marking: Marking, objects: readonly KubeObject[]): Located {
-  const mark = (object: KubeObject, key: string): unknown => field(object.metadata.annotations, key);
+export function locate(resource: GuardedResource, own: GuardAnnotations, objects: readonly KubeObject[]): Located {
+  const annotationOf = (object: KubeObject, key: string): unknown => field(object.metadata.annotations, key);
   const nameOf = (object: KubeObject): string => object.metadata.name ?? "";
-  const { generateName } = subject.object.metadata;
+  const { generateName } = resource.object.metadata;
   const candidates = objects.filter(
     (object) =>
       !object.metadata.deletionTimestamp &&
-      (generateName ? object.metadata.generateName === generateName : mark(object, AUTONAMED) === "true"),
+      (generateName ? object.metadata.generateName === generateName : annotationOf(object, AUTONAMED) === "true"),
   );
   const choose = (matches: KubeObject[]): Located | undefined => {
     const [first, ...others] = matches.map(nameOf);
@@ -27,24 +27,24 @@ export function locate(subject: Subject, marking: Marking, objects: readonly Kub
   const usualSuffix = /-[0-9a-z]{8}$/;
   const hasPrefix = (object: KubeObject): boolean =>
     generateName !== undefined ||
-    (usualSuffix.test(nameOf(object)) && nameOf(object).replace(usualSuffix, "") === subject.name);
-  const unmarked = candidates.filter((object) => mark(object, MARKS.resource) === undefined);
+    (usualSuffix.test(nameOf(object)) && nameOf(object).replace(usualSuffix, "") === resource.name);
+  const unmarked = candidates.filter((object) => annotationOf(object, GUARD_ANNOTATIONS.resource) === undefined);
   // A stack can choose its own pattern of auto-names, and a renamed resource keeps its object's old name.
-  const renamed = (subject.opts.aliases ?? []).some(
+  const renamed = (resource.opts.aliases ?? []).some(
     (alias) => field(alias, "type") === undefined || field(alias, "type") === "" || Boolean(field(alias, "name")),
   );
   const possible = unmarked.filter(
-    (object) => renamed || (nameOf(object).includes(subject.name) && !/-[0-9a-f]{8}$/.test(nameOf(object))),
+    (object) => renamed || (nameOf(object).includes(resource.name) && !/-[0-9a-f]{8}$/.test(nameOf(object))),
   );
 
   const found =
-    choose(candidates.filter((object) => mark(object, MARKS.resource) === marking.identity)) ??
+    choose(candidates.filter((object) => annotationOf(object, GUARD_ANNOTATIONS.resource) === own.identity)) ??
     choose(unmarked.filter(hasPrefix));
   if (found) return found;
   if (possible.length > 0) return { is: "ambiguous", names: possible.map(nameOf) };
-  const { fingerprint } = marking;
+  const { fingerprint } = own;
   return {
     is: "absent",
-    surely: !renamed && !candidates.some((object) => hasPrefix(object) || mark(object, MARKS.declared) === fingerprint),
+    surely: !renamed && !candidates.some((object) => hasPrefix(object) || annotationOf(object, GUARD_ANNOTATIONS.declared) === fingerprint),
   };
 }

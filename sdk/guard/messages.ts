@@ -1,4 +1,4 @@
-import { leavesNoWriter } from "../drift/judge/attribution";
+import { leavesNoManager } from "../drift/judge/attribution";
 import { UNRECORDED } from "../drift/judge/judge";
 import type { Judged } from "../drift/judge/verdict";
 import type { Mode, Settings } from "../drift/settings";
@@ -6,18 +6,18 @@ import { matchesAnyGlob } from "../kube/glob";
 import { describeRef, type ObjectRef } from "../kube/object";
 import type { Redactor } from "../secrets/redactor";
 
-export const WAY_ROUND = "To go on without a repair, set PLUMBLINE_MODE=warn.";
+export const WARN_MODE_HINT = "To go on without a repair, set PLUMBLINE_MODE=warn.";
 
 /** A change that may be a controller's, which would only make it again. */
 function isContested(judged: Judged<"drift">, { repairWriters = [] }: Settings): boolean {
-  const { writer } = judged;
+  const { manager } = judged;
   // A removal, a move or a scale to zero never has a writer, and any update by Pulumi would undo it.
-  if (writer ? writer.role === "person" : leavesNoWriter(judged)) return false;
-  return !matchesAnyGlob([repairWriters].flat(), writer?.name ?? UNRECORDED);
+  if (manager ? manager.role === "person" : leavesNoManager(judged)) return false;
+  return !matchesAnyGlob([repairWriters].flat(), manager?.name ?? UNRECORDED);
 }
 
 /** Why the run must stop before this object is written, if it must. */
-export function objectionTo(
+export function reasonToStop(
   drift: readonly Judged<"drift">[],
   ref: ObjectRef,
   mode: Mode,
@@ -25,14 +25,14 @@ export function objectionTo(
   redactor: Redactor,
 ): string | undefined {
   if (mode === "fail" && drift.length > 0) {
-    return `${describeRef(ref)} has drifted, and the mode is "fail". To repair it, set PLUMBLINE_MODE=repair. ${WAY_ROUND}`;
+    return `${describeRef(ref)} has drifted, and the mode is "fail". To repair it, set PLUMBLINE_MODE=repair. ${WARN_MODE_HINT}`;
   }
   const contested =
     mode === "repair" ? drift.filter((judged) => !judged.unrepairable && isContested(judged, settings)) : [];
   if (contested.length === 0) return undefined;
 
-  const managerOf = ({ writer }: Judged<"drift">): string => writer?.name ?? UNRECORDED;
-  const managers = [...new Set(contested.map(managerOf))];
+  const managerOf = ({ manager }: Judged<"drift">): string => manager?.name ?? UNRECORDED;
+  const names = [...new Set(contested.map(managerOf))];
   const rules = contested.map((judged) => {
     const rule = {
       kind: ref.kind,
@@ -44,7 +44,7 @@ export function objectionTo(
     const parts = Object.entries(rule).filter(([, value]) => value !== undefined);
     return `{ ${parts.map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join(", ")} }`;
   });
-  const who = managers
+  const who = names
     .map((name) => (name === UNRECORDED ? "a writer that is not on record" : JSON.stringify(name)))
     .join(" and ");
   return [
@@ -52,7 +52,7 @@ export function objectionTo(
     "To leave the change alone:",
     `  ignore: [${rules.join(", ")}]`,
     "To repair it:",
-    `  repairWriters: ${JSON.stringify(managers)}`,
+    `  repairWriters: ${JSON.stringify(names)}`,
   ].join("\n");
 }
 
@@ -60,12 +60,12 @@ export function replacementNotAllowed(ref: ObjectRef, loss: string | undefined):
   return (
     `${describeRef(ref)} has drifted where the server allows no update. Only deleting and creating it again repairs that. ` +
     (loss ? `${loss} To keep that, declare the live value or ignore it. ` : "") +
-    `To allow the replacement, add allowReplace: [${JSON.stringify(ref.kind)}] to guard() or plumbline.yaml. ${WAY_ROUND}`
+    `To allow the replacement, add allowReplace: [${JSON.stringify(ref.kind)}] to guard() or plumbline.yaml. ${WARN_MODE_HINT}`
   );
 }
 
 export function replacementRejected(ref: ObjectRef, rejection: string): string {
-  return `${describeRef(ref)} must be replaced to repair it, but is left as it is, since the server would refuse the new one: ${rejection}. ${WAY_ROUND}`;
+  return `${describeRef(ref)} must be replaced to repair it, but is left as it is, since the server would refuse the new one: ${rejection}. ${WARN_MODE_HINT}`;
 }
 
 export function newPodRefusedNow(ref: ObjectRef, rejection: string): string {

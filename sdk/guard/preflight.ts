@@ -9,10 +9,10 @@ import { planRepair } from "../drift/repair/plan";
 import { isPod } from "../kube/kinds";
 import { refOf, valueAt } from "../kube/object";
 import { unknownLocations } from "../kube/unknown";
-import type { Findings } from "./plan/existing";
+import type { CheckedLiveObject } from "./plan/existing";
 
 /** A table knows the built-in kinds. For the rest, the server's answer to a dry run of the repair does. */
-export async function needsReplacement({ verdict }: Findings, cluster: Cluster): Promise<boolean> {
+export async function needsReplacement({ verdict }: CheckedLiveObject, cluster: Cluster): Promise<boolean> {
   // What may be the program's own change is the provider's to plan.
   const drift = verdict.drift.filter(({ maybePending }) => !maybePending || isPod(verdict.live));
   const plan = planRepair({ ...verdict, drift });
@@ -34,10 +34,10 @@ export async function needsReplacement({ verdict }: Findings, cluster: Cluster):
 }
 
 /** The provider previews by applying onto the unrepaired object, where one side of a union can clash with the other. */
-export async function applyWouldFail({ verdict }: Findings, cluster: Cluster): Promise<boolean> {
-  const { declared, drift, writers } = verdict;
+export async function applyWouldFail({ verdict }: CheckedLiveObject, cluster: Cluster): Promise<boolean> {
+  const { declared, drift, managers } = verdict;
   if (drift.length === 0 || unknownLocations(declared).length > 0) return false;
-  const fieldManager = writers.find(({ role }) => role === "deployer")?.name ?? "plumbline";
+  const fieldManager = managers.find(({ role }) => role === "deployer")?.name ?? "plumbline";
   return cluster.apply(declared, { fieldManager, force: true, dryRun: true }).then(
     () => false,
     (error: unknown) => hasStatus(error, 422),
@@ -45,7 +45,7 @@ export async function applyWouldFail({ verdict }: Findings, cluster: Cluster): P
 }
 
 /** A webhook that rewrites images may see only new Pods, so a change stays in place only where admission leaves it alone. */
-export async function imagesInPlace({ verdict, dryRun }: Findings, cluster: Cluster): Promise<Judged<"pending">[]> {
+export async function imagesInPlace({ verdict, dryRun }: CheckedLiveObject, cluster: Cluster): Promise<Judged<"pending">[]> {
   const changes = verdict.pending.filter(isImageChange);
   if (changes.length === 0) return [];
   const tried = dryRun ?? (await dryRunCreate(cluster, verdict.declared, verdict.live));
@@ -54,7 +54,7 @@ export async function imagesInPlace({ verdict, dryRun }: Findings, cluster: Clus
 }
 
 /** Why the server would refuse the object's successor, safe to show. A preview may have fewer rights than its update. */
-export async function refusalOfNew({ verdict, redactor }: Findings, cluster: Cluster): Promise<string | undefined> {
+export async function refusalOfReplacement({ verdict, redactor }: CheckedLiveObject, cluster: Cluster): Promise<string | undefined> {
   const tried = await dryRunCreate(cluster, verdict.declared, verdict.live);
   if ("admitted" in tried || (tried.cause === "permission" && pulumi.runtime.isDryRun())) return undefined;
   return tried.rejection && redactor.text(tried.rejection);

@@ -3,7 +3,7 @@ import type { Cluster } from "../cluster/cluster";
 import type { KubeObject, Location } from "../kube/object";
 
 /** A Kubernetes resource on its way to being registered. */
-export interface Subject {
+export interface GuardedResource {
   type: string;
   name: string;
   urn: string;

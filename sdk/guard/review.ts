@@ -9,50 +9,50 @@ import { PATCH_FORCE } from "../drift/stored/annotations";
 import { isPod } from "../kube/kinds";
 import { describeRef, field } from "../kube/object";
 import { report, sayOnce } from "./log";
-import { newPodRefused, newPodRefusedNow, objectionTo, replacementNotAllowed, replacementRejected } from "./messages";
-import type { Findings } from "./plan/existing";
-import { needsReplacement, refusalOfNew } from "./preflight";
-import type { Subject } from "./resource";
+import { newPodRefused, newPodRefusedNow, reasonToStop, replacementNotAllowed, replacementRejected } from "./messages";
+import type { CheckedLiveObject } from "./plan/existing";
+import { needsReplacement, refusalOfReplacement } from "./preflight";
+import type { GuardedResource } from "./resource";
 import { currentMode, currentSettings } from "./run";
 
 const ATTEMPTS = 5;
 const PAUSE_MS = 1000;
 
 /** A reason to stop the run, as opposed to a failure to look. */
-export class Objection extends Error {}
+export class StopRun extends Error {}
 
 /** An import with `patchForce` says that the object is about to change hands, so its differences are the point. */
-export function takesOver({ opts, object }: Subject, { history, verdict }: Findings): boolean {
-  const isOurs = history !== undefined || verdict.writers.some(({ role }) => role === "deployer");
+export function takesOver({ opts, object }: GuardedResource, { history, verdict }: CheckedLiveObject): boolean {
+  const isOurs = history !== undefined || verdict.managers.some(({ role }) => role === "deployer");
   return Boolean(opts.import) && !isOurs && field(object.metadata.annotations, PATCH_FORCE) === "true";
 }
 
 /** Reports the drift, and stops the run where it must. Resolves to whether the object is to be replaced. */
-export async function review(subject: Subject, findings: Findings, checker: Checker): Promise<boolean> {
-  const { verdict, history, result, redactor } = findings;
-  const { live, writers } = verdict;
+export async function review(resource: GuardedResource, found: CheckedLiveObject, checker: Checker): Promise<boolean> {
+  const { verdict, history, result, redactor } = found;
+  const { live, managers } = verdict;
   const [mode, settings] = [currentMode(), currentSettings()];
   if (verdict.drift.length === 0) return false;
-  const replace = mode === "repair" && (await needsReplacement(findings, checker.cluster));
+  const replace = mode === "repair" && (await needsReplacement(found, checker.cluster));
 
   // Without a record of its deployment, the object may be one that the stack is only about to take on. The hook can tell.
-  const mayBeNew = history === undefined && (subject.partial || !writers.some(({ role }) => role === "deployer"));
+  const mayBeNew = history === undefined && (resource.partial || !managers.some(({ role }) => role === "deployer"));
   const isSure = ({ maybePending, unrepairable }: Judged<"drift">): boolean => {
-    if (mode === "warn" || replace || unrepairable || subject.opts.import) return true;
+    if (mode === "warn" || replace || unrepairable || resource.opts.import) return true;
     // The provider may replace a Pod on its own account, and then no hook runs.
     return !maybePending && (!mayBeNew || isPod(live));
   };
   const sure = verdict.drift.filter(isSure);
-  report(sure, findings);
-  const objection = objectionTo(sure, result, mode, settings, redactor);
-  if (objection) throw new Objection(objection);
+  report(sure, found);
+  const reason = reasonToStop(sure, result, mode, settings, redactor);
+  if (reason) throw new StopRun(reason);
   if (!replace) return false;
   const loss = lossByReplacement(live);
-  if (subject.partial || !mayReplace(live, settings.allowReplace)) {
-    throw new Objection(replacementNotAllowed(result, loss));
+  if (resource.partial || !mayReplace(live, settings.allowReplace)) {
+    throw new StopRun(replacementNotAllowed(result, loss));
   }
-  const refusal = await refusalOfNew(findings, checker.cluster);
-  if (refusal) throw new Objection(replacementRejected(result, refusal));
+  const refusal = await refusalOfReplacement(found, checker.cluster);
+  if (refusal) throw new StopRun(replacementRejected(result, refusal));
   if (loss) sayOnce("warn", `${describeRef(result)} is replaced to repair it. ${loss}`);
   return true;
 }
@@ -61,13 +61,13 @@ export async function review(subject: Subject, findings: Findings, checker: Chec
  * Stops an update before it deletes a Pod whose successor the server would refuse. A preview only warns, since the same
  * run may yet create what the new Pod lacks, such as its ServiceAccount.
  */
-export async function vetNewPod(findings: Findings, cluster: Cluster): Promise<void> {
+export async function checkNewPod(found: CheckedLiveObject, cluster: Cluster): Promise<void> {
   const stops = !pulumi.runtime.isDryRun() && currentMode() !== "warn";
   for (let attempt = 1; ; attempt++) {
-    const refusal = await refusalOfNew(findings, cluster);
+    const refusal = await refusalOfReplacement(found, cluster);
     if (!refusal) return;
-    if (!stops) return sayOnce("warn", newPodRefusedNow(findings.result, refusal));
-    if (attempt === ATTEMPTS) throw new Objection(newPodRefused(findings.result, refusal));
+    if (!stops) return sayOnce("warn", newPodRefusedNow(found.result, refusal));
+    if (attempt === ATTEMPTS) throw new StopRun(newPodRefused(found.result, refusal));
     await sleep(PAUSE_MS);
   }
 }

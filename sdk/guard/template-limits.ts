@@ -3,7 +3,7 @@ import { readLimitRanges } from "../check/evidence";
 import { describeRef, groupKind, refOf, type KubeObject } from "../kube/object";
 import { hasPodTemplate, limitWarnings } from "../limits/workloads";
 import { sayOnce } from "./log";
-import type { Subject } from "./resource";
+import type { GuardedResource } from "./resource";
 
 const declaredRanges = new WeakMap<Checker, KubeObject[]>();
 
@@ -12,8 +12,8 @@ const declaredRanges = new WeakMap<Checker, KubeObject[]>();
  * far stand in for the live ones, since a preview has not written them.
  * @param declared the subject's object, with its name and namespace settled
  */
-export async function warnOfLimits(subject: Subject, declared: KubeObject, checker: Checker): Promise<void> {
-  if (subject.partial) return;
+export async function warnOfLimits(resource: GuardedResource, declared: KubeObject, checker: Checker): Promise<void> {
+  if (resource.partial) return;
   const known = declaredRanges.get(checker) ?? [];
   if (groupKind(declared) === "LimitRange") declaredRanges.set(checker, [...known, declared]);
   if (!hasPodTemplate(declared)) return;
@@ -25,6 +25,6 @@ export async function warnOfLimits(subject: Subject, declared: KubeObject, check
     ...live.filter(({ metadata }) => !own.some((range) => range.metadata.name === metadata.name)),
   ];
   if (ranges.length === 0) return;
-  for (const warning of limitWarnings(declared, ranges, subject.secrets))
+  for (const warning of limitWarnings(declared, ranges, resource.secrets))
     sayOnce("warn", `${describeRef(refOf(declared))}: ${warning}`);
 }

@@ -9,14 +9,14 @@ import { childUrn } from "../pulumi/urns";
 import { noteComponentSecrets, secretsFromComponent } from "./component-secrets";
 import { inspect } from "./inspect";
 import { sayOnce } from "./log";
-import { applyStep } from "./plan/registration";
-import type { ChildGuarding, Subject } from "./resource";
+import { applyPlan } from "./plan/registration";
+import type { ChildGuarding, GuardedResource } from "./resource";
 import { currentMode, isMocked, perRun } from "./run";
 
-export type { Subject } from "./resource";
+export type { GuardedResource } from "./resource";
 
 /** Sees each Kubernetes object before the guard does. It may add annotations, or throw to refuse the object. */
-export type Stage = (subject: Subject) => Promise<{ annotations?: Record<string, string> } | undefined>;
+export type Stage = (resource: GuardedResource) => Promise<{ annotations?: Record<string, string> } | undefined>;
 
 // One transform runs the stages and then the guard, so their order does not depend on the order of the calls.
 const pipeline = perRun(() => ({
@@ -103,16 +103,16 @@ async function run(
 
   const props = await readProps(args.props);
   const marked = await narrowSecrets(urn, props);
-  let subject = subjectOf(args, urn, props.values, marked);
-  subject.secrets = [...marked, ...secretsFromComponent(parent, subject.object)];
+  let resource = resourceOf(args, urn, props.values, marked);
+  resource.secrets = [...marked, ...secretsFromComponent(parent, resource.object)];
   for (const stage of stages) {
-    const { annotations = {} } = (await stage(subject)) ?? {};
-    if (subject.object.metadata.annotations === (UNKNOWN as unknown)) continue;
+    const { annotations = {} } = (await stage(resource)) ?? {};
+    if (resource.object.metadata.annotations === (UNKNOWN as unknown)) continue;
     const merge = (object: KubeObject, [key, value]: [string, string]): KubeObject =>
       withValueAt(object, ["metadata", "annotations", key], value);
-    subject = { ...subject, object: Object.entries(annotations).reduce(merge, subject.object) };
+    resource = { ...resource, object: Object.entries(annotations).reduce(merge, resource.object) };
   }
-  const result = applyStep({ ...subject, secrets: marked }, guarding && (await inspect(subject, guarding)));
+  const result = applyPlan({ ...resource, secrets: marked }, guarding && (await inspect(resource, guarding)));
   const values = props.values.metadata === UNKNOWN ? { ...result.object, metadata: UNKNOWN } : result.object;
   return {
     props: writeProps({ ...props, values, secrets: result.secrets }),
@@ -120,12 +120,12 @@ async function run(
   };
 }
 
-function subjectOf(
+function resourceOf(
   { type, name, opts }: pulumi.ResourceTransformArgs,
   urn: string,
   values: Record<string, unknown>,
-  secrets: Subject["secrets"],
-): Subject {
+  secrets: GuardedResource["secrets"],
+): GuardedResource {
   const [, groupVersion = "", typeName = ""] = type.split(":");
   const kind = typeof values.kind === "string" ? values.kind : typeName.replace(/Patch$/, "");
   const apiVersion = typeof values.apiVersion === "string" ? values.apiVersion : groupVersion.replace(/^core\//, "");

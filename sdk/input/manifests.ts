@@ -53,13 +53,13 @@ export function manifestFiles(path: string, options: { recursive?: boolean }): {
   }
 }
 
-interface Source {
+interface ParsedDocument {
   document: YamlDocument;
   file: string;
   problems: Problem[];
 }
 
-function objectsIn(value: unknown, location: Location, source: Source): Manifest[] {
+function objectsIn(value: unknown, location: Location, source: ParsedDocument): Manifest[] {
   const { document, file, problems } = source;
   if (Array.isArray(value)) return value.flatMap((item, index) => objectsIn(item, [...location, index], source));
   if (isFields(value) && isList(value)) return objectsIn(itemsOf(value), [...location, "items"], source);

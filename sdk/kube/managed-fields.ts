@@ -3,21 +3,21 @@ import { field, isFields, type Fields, type ManagedFieldsEntry } from "./object"
 import type { ItemStep, Path } from "./path";
 
 /** A place to ask about. */
-export interface Owned {
+export interface FieldPosition {
   path: Path;
   /** The length of the path to the outermost value that is owned as one. */
   atomicFrom: number;
 }
 
 /** An entry's record of a place. */
-export interface Claim {
+export interface OwnedPath {
   /** The keys that lead to it in `fieldsV1`. */
   keys: string[];
   /** False when the entry owns only something inside it. */
   whole: boolean;
 }
 
-export function claimOf(entry: ManagedFieldsEntry, { path, atomicFrom }: Owned): Claim | undefined {
+export function ownedPathOf(entry: ManagedFieldsEntry, { path, atomicFrom }: FieldPosition): OwnedPath | undefined {
   let node = entry.fieldsV1;
   const keys: string[] = [];
   for (const step of path) {

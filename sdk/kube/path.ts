@@ -39,7 +39,7 @@ function formatItem({ index, key }: ItemStep): string {
 }
 
 /** The field names of a path, without its list items: `spec.containers.image`. The tables are written in these. */
-export function trailOf(path: Path | Location): string {
+export function fieldPathOf(path: Path | Location): string {
   return path.filter((step) => typeof step === "string").join(".");
 }
 

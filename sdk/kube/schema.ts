@@ -1,12 +1,12 @@
 import { field, groupOf, isFields, listAt, textAt, valueAt, type Fields, type KindRef } from "./object";
 
-const shapesByDocument = new WeakMap<Fields, WeakMap<Fields, Shape>>();
+const schemasByDocument = new WeakMap<Fields, WeakMap<Fields, Schema>>();
 
 /** What the server's OpenAPI schema says about one value. With no schema it says nothing, and is still usable. */
-export class Shape {
-  static readonly NONE = new Shape([], {});
+export class Schema {
+  static readonly NONE = new Schema([], {});
 
-  private readonly fields = new Map<string, Shape>();
+  private readonly fields = new Map<string, Schema>();
   /** The fields that identify a list's items, when the server merges the list by them. */
   readonly listKeys: readonly string[] | undefined;
   readonly isSet: boolean;
@@ -42,46 +42,46 @@ export class Shape {
   }
 
   /** The shape of a kind, from the OpenAPI v3 document of its group version. */
-  static ofKind(document: unknown, ref: KindRef): Shape {
+  static ofKind(document: unknown, ref: KindRef): Schema {
     const definitions = valueAt(document, ["components", "schemas"]);
-    if (!isFields(definitions)) return Shape.NONE;
+    if (!isFields(definitions)) return Schema.NONE;
     const group = groupOf(ref);
-    const schema = Object.values(definitions).find((candidate) =>
+    const node = Object.values(definitions).find((candidate) =>
       listAt(candidate, "x-kubernetes-group-version-kind").some(
         (entry) => field(entry, "kind") === ref.kind && field(entry, "group") === group,
       ),
     );
-    return Shape.of(schema, definitions);
+    return Schema.of(node, definitions);
   }
 
-  private static of(schema: unknown, definitions: Fields): Shape {
-    if (!isFields(schema)) return Shape.NONE;
-    const shapes = shapesByDocument.get(definitions) ?? new WeakMap<Fields, Shape>();
-    shapesByDocument.set(definitions, shapes);
-    let shape = shapes.get(schema);
-    if (shape === undefined) {
-      const target = field(definitions, referenceOf(schema)?.split("/").at(-1) ?? "");
-      shape = new Shape(isFields(target) ? [schema, target] : [schema], definitions);
-      shapes.set(schema, shape);
+  private static of(node: unknown, definitions: Fields): Schema {
+    if (!isFields(node)) return Schema.NONE;
+    const schemas = schemasByDocument.get(definitions) ?? new WeakMap<Fields, Schema>();
+    schemasByDocument.set(definitions, schemas);
+    let schema = schemas.get(node);
+    if (schema === undefined) {
+      const target = field(definitions, referenceOf(node)?.split("/").at(-1) ?? "");
+      schema = new Schema(isFields(target) ? [node, target] : [node], definitions);
+      schemas.set(node, schema);
     }
-    return shape;
+    return schema;
   }
 
   get isKnown(): boolean {
     return this.layers.length > 0;
   }
 
-  get items(): Shape {
-    return Shape.of(this.keyword("items"), this.definitions);
+  get items(): Schema {
+    return Schema.of(this.keyword("items"), this.definitions);
   }
 
-  field(name: string): Shape {
-    let shape = this.fields.get(name);
-    if (shape !== undefined) return shape;
+  field(name: string): Schema {
+    let schema = this.fields.get(name);
+    if (schema !== undefined) return schema;
     const property = field(this.keyword("properties"), name);
-    shape = Shape.of(property ?? this.keyword("additionalProperties"), this.definitions);
-    if (property !== undefined) this.fields.set(name, shape);
-    return shape;
+    schema = Schema.of(property ?? this.keyword("additionalProperties"), this.definitions);
+    if (property !== undefined) this.fields.set(name, schema);
+    return schema;
   }
 
   /** Whether the server drops a field of this name. */
@@ -96,6 +96,6 @@ export class Shape {
   }
 }
 
-function referenceOf(schema: Fields): string | undefined {
-  return textAt(schema, "$ref") ?? textAt(schema, "allOf", 0, "$ref");
+function referenceOf(node: Fields): string | undefined {
+  return textAt(node, "$ref") ?? textAt(node, "allOf", 0, "$ref");
 }

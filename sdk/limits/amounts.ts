@@ -14,7 +14,7 @@ export type Side = (typeof SIDES)[number];
 export type Requirements = Record<Side, ReadonlyMap<string, Amount>>;
 
 /** A container, or the Pod's own `resources`. */
-export interface Holder extends Requirements {
+export interface Consumer extends Requirements {
   location: Location;
   name?: string;
   role: "container" | "init" | "sidecar" | "pod";
@@ -23,8 +23,8 @@ export interface Holder extends Requirements {
 }
 
 export interface PodAmounts {
-  containers: Holder[];
-  own?: Holder;
+  containers: Consumer[];
+  own?: Consumer;
   /** False when a list of containers, or a container's role, is not known yet. */
   allListed: boolean;
 }
@@ -39,7 +39,7 @@ export function readAmounts(spec: unknown): PodAmounts {
     listAt(spec, list).map((container, index) => {
       const sidecar = field(container, "restartPolicy") === "Always";
       const role = list === "containers" ? "container" : sidecar ? "sidecar" : "init";
-      return copyLimits(readHolder(container, [list, index], role));
+      return copyLimits(readConsumer(container, [list, index], role));
     }),
   );
   const allListed =
@@ -47,7 +47,7 @@ export function readAmounts(spec: unknown): PodAmounts {
     lists.every((list) => field(spec, list) == null || Array.isArray(field(spec, list))) &&
     listAt(spec, "initContainers").every((init) => typeof (field(init, "restartPolicy") ?? "") === "string");
 
-  const own = field(spec, "resources") == null ? undefined : readHolder(spec, [], "pod");
+  const own = field(spec, "resources") == null ? undefined : readConsumer(spec, [], "pod");
   return withOwnRequests({ containers, allListed, own });
 }
 
@@ -60,16 +60,16 @@ export function withOwnRequests(pod: PodAmounts): PodAmounts {
 }
 
 /** Whether one resource of a holder, or every one, is known. */
-export function isSure({ unsure }: Holder, resource?: string): boolean {
+export function isSure({ unsure }: Consumer, resource?: string): boolean {
   return unsure !== "all" && (resource === undefined ? unsure.size === 0 : !unsure.has(resource));
 }
 
-export function holdersOf({ containers, own }: PodAmounts): Holder[] {
+export function consumersOf({ containers, own }: PodAmounts): Consumer[] {
   return own ? [...containers, own] : containers;
 }
 
 /** The most that the containers need at one time: init containers run alone, beside the sidecars started before them. */
-export function sumOf(containers: readonly Holder[], side: Side): Map<string, Amount> {
+export function sumOf(containers: readonly Consumer[], side: Side): Map<string, Amount> {
   const resources = new Set(containers.flatMap((container) => [...container[side].keys()]));
   return new Map(
     [...resources].map((resource) => {
@@ -101,7 +101,7 @@ export function readResourceList(list: unknown): [resource: string, quantity: Qu
     });
 }
 
-function readHolder(owner: unknown, location: Location, role: Holder["role"]): Holder {
+function readConsumer(owner: unknown, location: Location, role: Consumer["role"]): Consumer {
   const resources = field(owner, "resources");
   const unsure = new Set<string>();
   const read = (side: Side) => {
@@ -126,7 +126,7 @@ function readHolder(owner: unknown, location: Location, role: Holder["role"]): H
   };
 }
 
-function copyLimits(holder: Holder): Holder {
-  const copies = [...holder.limits].map(([name, { quantity }]) => [name, { quantity, source: "limit" }] as const);
-  return { ...holder, requests: new Map<string, Amount>([...copies, ...holder.requests]) };
+function copyLimits(consumer: Consumer): Consumer {
+  const copies = [...consumer.limits].map(([name, { quantity }]) => [name, { quantity, source: "limit" }] as const);
+  return { ...consumer, requests: new Map<string, Amount>([...copies, ...consumer.requests]) };
 }

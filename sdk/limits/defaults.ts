@@ -3,7 +3,7 @@ import {
   SIDES,
   withOwnRequests,
   type Amount,
-  type Holder,
+  type Consumer,
   type PodAmounts,
   type Requirements,
   type Side,
@@ -36,7 +36,7 @@ export function findDisputes(pod: PodAmounts, ranges: readonly LimitRange[]): Di
 export function possibleOutcomes(pod: PodAmounts, ranges: readonly LimitRange[], disputes: Dispute[]): PodAmounts[] {
   return orders(ranges, disputes).map((first) => {
     const defaults = [...first, ...ranges].map((range) => range.defaults);
-    const containers = pod.containers.map((container) => defaults.reduce<Holder>(fillGaps, container));
+    const containers = pod.containers.map((container) => defaults.reduce<Consumer>(fillGaps, container));
     // The server fills in the Pod's own requests once more after admission.
     return withOwnRequests({ ...pod, containers });
   });
@@ -54,7 +54,7 @@ function orders(ranges: readonly LimitRange[], open: Dispute[]): LimitRange[][] 
   });
 }
 
-function fillGaps(container: Holder, defaults: Requirements): Holder {
+function fillGaps(container: Consumer, defaults: Requirements): Consumer {
   return {
     ...container,
     requests: new Map([...defaults.requests, ...container.requests]),

@@ -1,5 +1,5 @@
 import { formatQuantity, toMillis, type Quantity } from "../kube/quantity";
-import type { Amount, Holder } from "./amounts";
+import type { Amount, Consumer } from "./amounts";
 import type { Dispute } from "./defaults";
 import type { Bound } from "./limit-range";
 import { exceedsRatio, type Violation } from "./violations";
@@ -8,8 +8,8 @@ const MASK = "[secret]";
 
 /** A violation in words: the numbers, where each came from, and the ways out. `secret` hides the Pod's own values. */
 export function explainViolation(violation: Violation, secret: boolean): string {
-  const { holder, resource, request, limit } = violation;
-  const who = nameOf(holder, secret);
+  const { consumer, resource, request, limit } = violation;
+  const who = nameOf(consumer, secret);
   const number = (amount: Amount) => (secret && !amount.limitRange ? MASK : formatQuantity(amount.quantity));
   const show = (side: string, amount?: Amount) =>
     amount ? `a ${resource} ${side} of ${number(amount)}${origin(amount)}` : `no ${resource} ${side}`;
@@ -39,7 +39,7 @@ export function explainViolation(violation: Violation, secret: boolean): string 
       const value = formatQuantity(bound.quantity);
       const relation = amount ? (rule === "min" ? "below" : "above") : "but needs one for";
       const target = `${rule === "min" ? "at least" : "at most"} ${value}`;
-      const set = holder ? `Set the ${side} to ${target}` : `Make the ${side}s add up to ${target}`;
+      const set = consumer ? `Set the ${side} to ${target}` : `Make the ${side}s add up to ${target}`;
       const change = `${amount ? (rule === "min" ? "lower" : "raise") : "remove"} the LimitRange's ${rule}`;
       return `${who} has ${show(side, amount)}, ${relation} the ${rule} of ${value} ${scope(bound)}. ${set}, or ${change}.`;
     }
@@ -68,10 +68,10 @@ export function explainDispute({ side, resource, offers }: Dispute): string {
   );
 }
 
-function nameOf(holder: Holder | undefined, secret: boolean): string {
-  if (holder === undefined || holder.role === "pod") return "the Pod";
-  if (holder.name === undefined || secret) return `${holder.location[0]}[${holder.location[1]}]`;
-  return `${holder.role === "init" ? "init container" : holder.role} ${JSON.stringify(holder.name)}`;
+function nameOf(consumer: Consumer | undefined, secret: boolean): string {
+  if (consumer === undefined || consumer.role === "pod") return "the Pod";
+  if (consumer.name === undefined || secret) return `${consumer.location[0]}[${consumer.location[1]}]`;
+  return `${consumer.role === "init" ? "init container" : consumer.role} ${JSON.stringify(consumer.name)}`;
 }
 
 function origin({ source, limitRange }: Amount): string {

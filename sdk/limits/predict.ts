@@ -1,6 +1,6 @@
 import { valueAt, type Location } from "../kube/object";
 import { formatQuantity } from "../kube/quantity";
-import { holdersOf, isSure, readAmounts, type Amount, type Holder, type PodAmounts, type Side } from "./amounts";
+import { consumersOf, isSure, readAmounts, type Amount, type Consumer, type PodAmounts, type Side } from "./amounts";
 import { findDisputes, possibleOutcomes, type Dispute } from "./defaults";
 import type { EffectiveRequirements, EffectiveResources, EffectiveValue } from "./effective";
 import { explainDispute, explainViolation } from "./explain";
@@ -47,14 +47,14 @@ export function predictResources(
   const outcomes = possibleOutcomes(pod, ranges, disputes);
   const bounds = ranges.flatMap((range) => range.bounds);
   const violations = outcomes.map((outcome) => findViolations(outcome, bounds));
-  const known = pod.allListed && holdersOf(pod).every((holder) => isSure(holder));
+  const known = pod.allListed && consumersOf(pod).every((consumer) => isSure(consumer));
   const named = pod.containers.every(({ name }) => name !== undefined);
 
   const refused = violations.filter((found) => found.length > 0).length;
   const secret = hasSecretResources(podSpec, secrets);
   const rejections = violations.flat().map((violation): Rejection => {
-    const { rule, resource, holder } = violation;
-    return { rule, resource, location: holder?.location ?? [], message: explainViolation(violation, secret) };
+    const { rule, resource, consumer } = violation;
+    return { rule, resource, location: consumer?.location ?? [], message: explainViolation(violation, secret) };
   });
   return {
     verdict: refused === outcomes.length ? "rejected" : refused > 0 ? "undetermined" : known ? "admitted" : "unknown",
@@ -82,9 +82,9 @@ function summarise(outcomes: PodAmounts[], disputes: Dispute[]): EffectiveResour
   // A request of the whole Pod may be a sum of disputed defaults.
   const varies = (resource: string) =>
     new Set(outcomes.map(({ own }) => own?.requests.get(resource)?.quantity.nanos)).size > 1;
-  const values = (holder: Holder, side: Side) =>
+  const values = (consumer: Consumer, side: Side) =>
     Object.fromEntries(
-      [...holder[side]]
+      [...consumer[side]]
         .sort(([a], [b]) => (a < b ? -1 : 1))
         .map(([resource, amount]) => {
           if (amount.source === "containers" && varies(resource))
@@ -93,12 +93,12 @@ function summarise(outcomes: PodAmounts[], disputes: Dispute[]): EffectiveResour
           return [resource, effectiveValue(amount, dispute)];
         }),
     );
-  const requirements = (holder: Holder): EffectiveRequirements => ({
-    requests: values(holder, "requests"),
-    limits: values(holder, "limits"),
+  const requirements = (consumer: Consumer): EffectiveRequirements => ({
+    requests: values(consumer, "requests"),
+    limits: values(consumer, "limits"),
   });
   return {
-    containers: Object.fromEntries((pod?.containers ?? []).map((holder) => [holder.name, requirements(holder)])),
+    containers: Object.fromEntries((pod?.containers ?? []).map((consumer) => [consumer.name, requirements(consumer)])),
     ...(pod?.own ? { pod: requirements(pod.own) } : {}),
     qosClass: (classes.length === 1 ? classes[0] : undefined) ?? "undetermined",
     determined: disputes.length === 0,

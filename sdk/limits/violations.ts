@@ -1,10 +1,10 @@
 import { toMillis, toUnits, ZERO, type Quantity } from "../kube/quantity";
-import { holdersOf, isSure, podTotal, SIDES, sumOf, type Amount, type Holder, type PodAmounts } from "./amounts";
+import { consumersOf, isSure, podTotal, SIDES, sumOf, type Amount, type Consumer, type PodAmounts } from "./amounts";
 import type { Bound } from "./limit-range";
 
 interface Observed {
   /** Absent for a rule about the whole Pod. */
-  holder?: Holder;
+  consumer?: Consumer;
   resource: string;
   request?: Amount;
   limit?: Amount;
@@ -32,7 +32,7 @@ export function findViolations(pod: PodAmounts, bounds: readonly Bound[]): Viola
     const observed = { resource, request: total.requests.get(resource), limit: total.limits.get(resource) };
     return isTotalSure(pod, resource) ? breaks(bound, observed) : [];
   });
-  return [...holdersOf(pod).flatMap(inconsistencies), ...beyondOwnResources(pod), ...ofBounds];
+  return [...consumersOf(pod).flatMap(inconsistencies), ...beyondOwnResources(pod), ...ofBounds];
 }
 
 /** The server divides in floating point, so a ratio that is exactly the maximum is sometimes refused. */
@@ -68,11 +68,11 @@ function commonScale(quantities: Quantity[]): (quantity: Quantity) => bigint {
   return quantities.every((quantity) => toUnits(quantity) <= MAX_MILLI_UNITS) ? toMillis : toUnits;
 }
 
-function inconsistencies(holder: Holder): Violation[] {
-  const resources = new Set(SIDES.flatMap((side) => [...holder[side].keys()]));
+function inconsistencies(consumer: Consumer): Violation[] {
+  const resources = new Set(SIDES.flatMap((side) => [...consumer[side].keys()]));
   return [...resources].flatMap((resource): Violation[] => {
-    if (!isSure(holder, resource)) return [];
-    const observed = observe(holder, resource);
+    if (!isSure(consumer, resource)) return [];
+    const observed = observe(consumer, resource);
     // A request that the server sums from the containers' is judged with them, in beyondOwnResources.
     if (observed.request?.source === "containers") return [];
     const [request, limit] = [observed.request?.quantity.nanos, observed.limit?.quantity.nanos];
@@ -96,23 +96,23 @@ function beyondOwnResources(pod: PodAmounts): Violation[] {
       found.push({ rule: "abovePodRequest", resource, request, allowed: ownRequest });
     }
   }
-  for (const holder of containers.filter(({ role }) => role === "container")) {
-    for (const [resource, limit] of holder.limits) {
+  for (const consumer of containers.filter(({ role }) => role === "container")) {
+    for (const [resource, limit] of consumer.limits) {
       const allowed = own.limits.get(resource);
-      if (allowed && isSure(holder, resource) && limit.quantity.nanos > allowed.quantity.nanos) {
-        found.push({ rule: "abovePodLimit", holder, resource, limit, allowed });
+      if (allowed && isSure(consumer, resource) && limit.quantity.nanos > allowed.quantity.nanos) {
+        found.push({ rule: "abovePodLimit", consumer, resource, limit, allowed });
       }
     }
   }
   return found;
 }
 
-function observe(holder: Holder, resource: string): Observed {
-  return { holder, resource, request: holder.requests.get(resource), limit: holder.limits.get(resource) };
+function observe(consumer: Consumer, resource: string): Observed {
+  return { consumer, resource, request: consumer.requests.get(resource), limit: consumer.limits.get(resource) };
 }
 
 function isTotalSure(pod: PodAmounts, resource: string): boolean {
-  return pod.allListed && holdersOf(pod).every((holder) => isSure(holder, resource));
+  return pod.allListed && consumersOf(pod).every((consumer) => isSure(consumer, resource));
 }
 
 /** Huge pages and extended resources, such as GPUs, must be requested in full. */

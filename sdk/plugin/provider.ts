@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { settle } from "../components/common/arguments";
+import { resolveOutputs } from "../components/common/arguments";
 import * as library from "../index";
 import { field, type Fields } from "../kube/object";
 
@@ -36,13 +36,13 @@ export function componentProvider(version: string, schemaText: string): pulumi.p
 async function withResourcesUnwrapped(inputs: Fields): Promise<Fields> {
   const entries = Object.entries(inputs).map(async ([key, value]) => {
     if (!pulumi.Output.isInstance(value)) return [key, value] as const;
-    const { known, secrets } = await settle(value);
-    return [key, secrets.length === 0 && holdsResource(known) ? known : value] as const;
+    const { known, secrets } = await resolveOutputs(value);
+    return [key, secrets.length === 0 && containsResource(known) ? known : value] as const;
   });
   return Object.fromEntries(await Promise.all(entries));
 }
 
-function holdsResource(value: unknown): boolean {
+function containsResource(value: unknown): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return pulumi.Resource.isInstance(value) || Object.values(value).some(holdsResource);
+  return pulumi.Resource.isInstance(value) || Object.values(value).some(containsResource);
 }

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isMocked } from "../guard/run";
-import { addStage, type Subject } from "../guard/transform";
+import { addStage, type GuardedResource } from "../guard/transform";
 import { resolveInputs, sourcesOf } from "../pulumi/outputs";
 import { clusterOf } from "../pulumi/providers";
 import { InputError } from "../validation/problems";
@@ -9,11 +9,11 @@ import { endpointOf, type PlainOptions } from "./endpoint";
 import { askEngine } from "./opa-client";
 import type { SchedulingPolicyOptions } from "./options";
 import { PolicyLookup } from "./policy-namespace";
-import { Reviewer, type Engine, type Outcome, type Review } from "./reviewer";
+import { Reviewer, type Engine, type ReviewOutcome, type Review } from "./reviewer";
 import { currentRun } from "./run";
 import { checkOptions } from "./validate";
 
-const PATIENCE_MS = 60_000;
+const NOTICE_AFTER_MS = 60_000;
 const CIRCLE =
   "Its options cannot come from a Kubernetes object that it has to decide, as each would wait for the other.";
 
@@ -24,7 +24,7 @@ function warn(message: string): void {
 async function connect(options: SchedulingPolicyOptions, config?: AdmissionConfig): Promise<Engine | undefined> {
   const { policyProvider, ...inputs } = options;
   // A longer circle than the stage can see would otherwise look like a hang.
-  const notice = setTimeout(warn, PATIENCE_MS, `enforceSchedulingPolicy is still waiting for its options. ${CIRCLE}`);
+  const notice = setTimeout(warn, NOTICE_AFTER_MS, `enforceSchedulingPolicy is still waiting for its options. ${CIRCLE}`);
   const { value, unknowns } = await resolveInputs(inputs).finally(() => clearTimeout(notice));
   if (unknowns.length > 0) return undefined;
   checkOptions(value);
@@ -64,11 +64,11 @@ export function enforceSchedulingPolicy(options: SchedulingPolicyOptions): void 
   });
   run.reviewer = reviewer;
 
-  async function decide(subject: Subject): Promise<Outcome> {
-    const judge = await run.judgeOf(subject);
-    if (judge) return judge(subject, reviewer);
-    const { type, name, object, secrets, hasUnknowns } = subject;
-    const review: Review = { name, object, secrets, hasUnknowns, clusters: async () => [await subject.cluster()] };
+  async function decide(resource: GuardedResource): Promise<ReviewOutcome> {
+    const childReview = await run.reviewOf(resource);
+    if (childReview) return childReview(resource, reviewer);
+    const { type, name, object, secrets, hasUnknowns } = resource;
+    const review: Review = { name, object, secrets, hasUnknowns, clusters: async () => [await resource.cluster()] };
     const circular = sources.some(
       (source) => pulumi.resourceType(source) === type && pulumi.resourceName(source) === name,
     );
@@ -77,8 +77,8 @@ export function enforceSchedulingPolicy(options: SchedulingPolicyOptions): void 
       : reviewer.review(review);
   }
 
-  addStage(async (subject) => {
-    const outcome = await decide(subject);
+  addStage(async (resource) => {
+    const outcome = await decide(resource);
     return outcome === "deferred" || Object.keys(outcome).length === 0 ? undefined : { annotations: outcome };
   });
 }

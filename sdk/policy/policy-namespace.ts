@@ -10,7 +10,7 @@ export class PolicyLookup {
   constructor(readonly namespace: string) {}
 
   /** "Yes" holds for the rest of the run. "No" is asked again, since the run itself may install the first policy. */
-  holdsPolicy(cluster: Cluster): Promise<boolean> {
+  hasPolicy(cluster: Cluster): Promise<boolean> {
     const known = this.answers.get(cluster);
     if (known) return known;
     const answer = this.lookUp(cluster);

@@ -21,7 +21,7 @@ export interface Review {
 }
 
 /** The annotations that the policy adds or changes, or "deferred" if a preview cannot decide yet. */
-export type Outcome = Record<string, string> | "deferred";
+export type ReviewOutcome = Record<string, string> | "deferred";
 
 /** The options, resolved. */
 export interface Engine {
@@ -47,7 +47,7 @@ export class Reviewer {
   constructor(private readonly around: Surroundings) {}
 
   /** @throws Denial */
-  async review(review: Review): Promise<Outcome> {
+  async review(review: Review): Promise<ReviewOutcome> {
     const { object, opaque } = redact(review.object, review.secrets);
     let shown = object;
     try {
@@ -99,7 +99,7 @@ export class Reviewer {
   private async isEnforced({ lookup, host }: Engine, review: Review): Promise<boolean | undefined> {
     if (lookup === undefined) return true;
     const clusters = host ? [await host()] : await review.clusters();
-    const found = await Promise.all(clusters.map(async (cluster) => cluster && lookup.holdsPolicy(cluster)));
+    const found = await Promise.all(clusters.map(async (cluster) => cluster && lookup.hasPolicy(cluster)));
     if (found.includes(true)) return true;
     // Only a look-up that found nothing turns the policy off.
     if (found.includes(undefined)) return this.mayKnowLater() ? undefined : true;

@@ -1,17 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isMocked, perRun } from "../guard/run";
-import type { Subject } from "../guard/transform";
+import type { GuardedResource } from "../guard/transform";
 import { urnOf } from "../pulumi/props";
-import type { Outcome, Reviewer } from "./reviewer";
+import type { ReviewOutcome, Reviewer } from "./reviewer";
 
 /** Stands in for the ordinary review of one child of a component. */
-export type Judge = (subject: Subject, reviewer: Reviewer) => Promise<Outcome>;
+export type ChildReview = (subject: GuardedResource, reviewer: Reviewer) => Promise<ReviewOutcome>;
 
 /** The policy's state in one run of a program. */
 export class PolicyRun {
   /** Set by `enforceSchedulingPolicy`. */
   reviewer?: Reviewer;
-  private readonly judges = new Map<string, Judge>();
+  private readonly childReviews = new Map<string, ChildReview>();
 
   /**
    * Transforms for a direct child of `parent`, which put it before `judge` in place of the ordinary review.
@@ -19,7 +19,7 @@ export class PolicyRun {
    * The child is known by carrying these transforms, which the package does not export, and by nothing in its
    * manifest. Only when Pulumi runs them is its URN set aside, which no other resource can have.
    */
-  judgedBy(parent: pulumi.ComponentResource, judge: Judge): pulumi.ResourceTransform[] {
+  reviewedBy(parent: pulumi.ComponentResource, childReview: ChildReview): pulumi.ResourceTransform[] {
     if (isMocked()) return [];
     const mark: pulumi.ResourceTransform = async (resource) => {
       // Transforms are inherited, so this also runs for anything that takes the child as its parent.
@@ -27,18 +27,18 @@ export class PolicyRun {
         urnOf(parent),
         resource.opts.parent && urnOf(resource.opts.parent),
       ]);
-      if (expected === actual) this.judges.set(await identityOf(resource), judge);
+      if (expected === actual) this.childReviews.set(await identityOf(resource), childReview);
       return undefined;
     };
     return [mark];
   }
 
-  async judgeOf(subject: Subject): Promise<Judge | undefined> {
-    return this.judges.size === 0 ? undefined : this.judges.get(await identityOf(subject));
+  async reviewOf(subject: GuardedResource): Promise<ChildReview | undefined> {
+    return this.childReviews.size === 0 ? undefined : this.childReviews.get(await identityOf(subject));
   }
 }
 
-async function identityOf({ type, name, opts }: Pick<Subject, "type" | "name" | "opts">): Promise<string> {
+async function identityOf({ type, name, opts }: Pick<GuardedResource, "type" | "name" | "opts">): Promise<string> {
   return JSON.stringify([opts.parent && (await urnOf(opts.parent)), type, name]);
 }
 

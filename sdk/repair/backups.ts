@@ -19,7 +19,7 @@ export class Backups {
       .join("_")
       .replace(/[^\w.-]/g, "-");
     const unique = randomBytes(3).toString("hex");
-    const file = join(this.directory, `${label.slice(0, LABEL_LENGTH)}_${markOf(uid, server)}_${unique}.json`);
+    const file = join(this.directory, `${label.slice(0, LABEL_LENGTH)}_${keyOf(uid, server)}_${unique}.json`);
     mkdirSync(this.directory, { recursive: true, mode: OWNER_ONLY.directory });
     // "wx" neither overwrites a file nor follows a link.
     writeFileSync(file, `${JSON.stringify(object, undefined, 2)}\n`, {
@@ -31,14 +31,14 @@ export class Backups {
   }
 
   /** Whether one of these objects was saved from that server. */
-  holdsAny(uids: string[], server: string): boolean {
+  hasAny(uids: string[], server: string): boolean {
     const saved = new Set(
       existsSync(this.directory) ? readdirSync(this.directory).map((it) => it.split("_").at(-2)) : [],
     );
-    return uids.some((uid) => saved.has(markOf(uid, server)));
+    return uids.some((uid) => saved.has(keyOf(uid, server)));
   }
 }
 
-function markOf(uid: string, server: string): string {
+function keyOf(uid: string, server: string): string {
   return createHash("sha256").update(`${server} ${uid}`).digest("hex").slice(0, 16);
 }

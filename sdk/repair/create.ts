@@ -39,7 +39,7 @@ export function lacksPrerequisite(error: unknown): boolean {
 }
 
 /** Throws unless the server would accept the object, were its name free. */
-export async function rehearseCreate(cluster: Cluster, object: KubeObject, fieldManager: string): Promise<void> {
+export async function tryCreate(cluster: Cluster, object: KubeObject, fieldManager: string): Promise<void> {
   try {
     await cluster.create(object, { dryRun: true, fieldManager, fieldValidation: "Ignore" });
   } catch (error) {

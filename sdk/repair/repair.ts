@@ -9,7 +9,7 @@ import { mayReplace, planRepair, type RepairPlan } from "../drift/repair/plan";
 import { isPod } from "../kube/kinds";
 import { refOf, type KubeObject } from "../kube/object";
 import type { Backups } from "./backups";
-import { createObject, lacksPrerequisite, rehearseCreate } from "./create";
+import { createObject, lacksPrerequisite, tryCreate } from "./create";
 import { awaitDeletion } from "./deletion";
 import { patchAcceptable, patchObject } from "./patch";
 
@@ -85,7 +85,7 @@ export class Repair {
     if (this.declaration.partial)
       return this.step("refused", "the stack only patches this object, so cannot create it.");
     this.action = "create";
-    await rehearseCreate(this.cluster, this.checked.declared, this.managerOf(this.checked.verdict));
+    await tryCreate(this.cluster, this.checked.declared, this.managerOf(this.checked.verdict));
     return this.step("planned", this.checked.live && "The old one must finish its deletion first.");
   }
 
@@ -107,7 +107,7 @@ export class Repair {
       const advice = `the drift cannot be undone in place. To delete it and create it again, add ${flag}.`;
       return this.step("refused", [advice, loss].flat().join(" "));
     }
-    await rehearseCreate(this.cluster, declared, plan.fieldManager);
+    await tryCreate(this.cluster, declared, plan.fieldManager);
     const effects = [
       loss,
       pending.length > 0 ? "That also deploys its pending changes." : [],
@@ -123,7 +123,7 @@ export class Repair {
     const fieldManager = this.managerOf(this.checked.verdict);
     if (this.action === "replace" && live && !live.metadata.deletionTimestamp) {
       // The plan may have waited long for an answer, and a policy or an earlier step may have come in between.
-      await rehearseCreate(this.cluster, declared, fieldManager);
+      await tryCreate(this.cluster, declared, fieldManager);
       this.backup = this.save(live);
       const { uid, resourceVersion } = live.metadata;
       await this.cluster.delete(refOf(live), { uid, resourceVersion });
@@ -164,7 +164,7 @@ export class Repair {
     const { deployed, partial } = this.declaration;
     // A Patch must not take over the provider's shared name, which may own the rest of the object.
     if (deployed) return partial ? (deployed.fieldManager ?? "plumbline") : PULUMI_UPDATER;
-    if (verdict?.writers.some(({ role }) => role === "deployer")) return planRepair(verdict).fieldManager;
+    if (verdict?.managers.some(({ role }) => role === "deployer")) return planRepair(verdict).fieldManager;
     return this.options.deployer?.replaceAll("*", "") || "plumbline";
   }
 
@@ -172,7 +172,7 @@ export class Repair {
   private withApplier(verdict: Verdict): Verdict {
     const name = this.declaration.partial ? this.declaration.deployed?.fieldManager : undefined;
     if (name === undefined) return verdict;
-    return { ...verdict, writers: [{ name, role: "deployer", entry: { manager: name, operation: "Apply" } }] };
+    return { ...verdict, managers: [{ name, role: "deployer", entry: { manager: name, operation: "Apply" } }] };
   }
 
   private recheck(): Promise<Checked> {

@@ -1,7 +1,7 @@
 import type { ObjectResult, Status } from "../drift/result";
 
 /** Where an object is declared. */
-export interface Origin {
+export interface Provenance {
   file?: string;
   line?: number;
   /** The Pulumi resource. */
@@ -10,7 +10,7 @@ export interface Origin {
   server?: string;
 }
 
-export type ReportedObject = ObjectResult & Origin;
+export type ReportedObject = ObjectResult & Provenance;
 
 /** One run's results, masked but not yet escaped. */
 export interface Report {
@@ -70,12 +70,12 @@ export function notable({ objects, explain }: Report): ReportedObject[] {
   return objects.filter((it) => it.status !== "clean" || it.notices.length > 0 || (explain && it.ignored.length > 0));
 }
 
-export function spansClusters(objects: readonly Origin[]): boolean {
+export function spansClusters(objects: readonly Provenance[]): boolean {
   return new Set(objects.flatMap(({ server }) => server ?? [])).size > 1;
 }
 
 /** `app.yaml:12`, or the server where there are several. */
-export function placeOf({ file, line, server }: Origin, showServer: boolean): string | undefined {
+export function placeOf({ file, line, server }: Provenance, showServer: boolean): string | undefined {
   if (file !== undefined) return `${file}:${line}`;
   return showServer ? server : undefined;
 }

@@ -24,15 +24,15 @@ export async function loadManifests(args: Arguments<SourceFlag>, terminal: Termi
   const defined = definedKinds(manifests);
   const placed = withoutDuplicates(await Promise.all(manifests.map((it) => place(it, cluster, defined))));
 
-  const source: Source = { targets: [], settled: [], fromStack: false };
+  const source: Source = { targets: [], decided: [], fromStack: false };
   for (const { object, file, line, error } of placed) {
     const origin = { file, line, server: cluster.server };
     const ref = { ...refOf(object), name: object.metadata.name ?? object.metadata.generateName ?? "" };
     if (error !== undefined) {
-      source.settled.push(reported(bareResult(ref, "error", error), { origin }));
+      source.decided.push(reported(bareResult(ref, "error", error), { origin }));
     } else if (!object.metadata.name) {
       const notice = "It has only a generateName, so there is no telling which object it became.";
-      source.settled.push(reported(bareResult(ref, "unchecked", notice), { origin }));
+      source.decided.push(reported(bareResult(ref, "unchecked", notice), { origin }));
     } else {
       source.targets.push({ declaration: { object }, cluster, origin });
     }

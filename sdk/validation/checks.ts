@@ -4,7 +4,7 @@ import type { Problems } from "./problems";
 import { childPath, didYouMean, refuseUnknownKeys } from "./spelling";
 
 /** Stands for an Output or a Promise that has not resolved, or whose value a preview does not know. */
-export const PENDING: unique symbol = Symbol("pending");
+export const UNKNOWN: unique symbol = Symbol("pending");
 
 /**
  * Records what is wrong with one value. A check passes `undefined` unless it is `required`, and `PENDING` unless
@@ -13,7 +13,7 @@ export const PENDING: unique symbol = Symbol("pending");
 export type Check = (problems: Problems, path: string, value: unknown) => void;
 
 export function isKnown(value: unknown): boolean {
-  return value !== undefined && value !== PENDING;
+  return value !== undefined && value !== UNKNOWN;
 }
 
 /** A check from a test and the sentence that says what to give instead. */
@@ -35,7 +35,7 @@ export function required(check: Check, fix = "It is required."): Check {
 /** For a value that decides which children exist. It covers this value alone, not those inside it. */
 export function plain(check: Check): Check {
   return (problems, path, value) => {
-    if (value !== PENDING) check(problems, path, value);
+    if (value !== UNKNOWN) check(problems, path, value);
     else problems.add(path, "decides which resources exist, so it must be a plain value, not an Output or a Promise.");
   };
 }

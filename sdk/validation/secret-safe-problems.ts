@@ -39,13 +39,13 @@ export class SecretSafeProblems extends Problems {
     super.add(path, maskSecrets(message, this.secrets));
   }
 
-  holdsSecret(value: unknown): boolean {
+  isSecret(value: unknown): boolean {
     const hidden = new Set([...leavesOf(this.secrets), ...keysOf(this.secrets)]);
     return leavesOf(value).some((leaf) => leaf !== undefined && hidden.has(leaf));
   }
 
   override invalid(path: string, value: unknown, fix: string): void {
-    if (this.holdsSecret(value)) {
+    if (this.isSecret(value)) {
       // A suggestion would give away most of the value.
       super.add(path, `${MASK} is not valid. ${maskSecrets(fix, this.secrets)}`.replace(/ Did you mean .*\?$/, ""));
     } else {

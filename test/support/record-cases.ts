@@ -3,12 +3,12 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { script } from "../../dev/process";
-import { dryRunCreate, readFacts } from "../../sdk/check/evidence";
+import { dryRunCreate, readRelated } from "../../sdk/check/evidence";
 import { type Cluster, connect } from "../../sdk/cluster/cluster";
 import { Snapshot } from "../../sdk/cluster/snapshot";
 import { normalize } from "../../sdk/drift/declaration";
 import { fingerprintOf } from "../../sdk/drift/stored/fingerprint";
-import { MARKS } from "../../sdk/drift/stored/annotations";
+import { GUARD_ANNOTATIONS } from "../../sdk/drift/stored/annotations";
 import { type KubeObject, refOf, withValueAt } from "../../sdk/kube/object";
 import { startTestCluster, type TestCluster } from "./cluster";
 import { actOnCases, deployCases, type PreparedCase, prepareCases } from "./drift-cases";
@@ -19,7 +19,7 @@ const write = (name: string, text: string) => writeFileSync(path.join(FIXTURES, 
 
 function withFingerprint(each: PreparedCase): PreparedCase {
   const { declared, secrets } = normalize(each.declared, []);
-  const at = ["metadata", "annotations", MARKS.declared];
+  const at = ["metadata", "annotations", GUARD_ANNOTATIONS.declared];
   return { ...each, declared: withValueAt(each.declared, at, fingerprintOf(declared, secrets)) };
 }
 
@@ -44,7 +44,7 @@ async function record(admin: TestCluster, cluster: Cluster, deployment: Deployme
       const live = await cluster.get(refOf(declared));
       // A deleted object never reaches the judge.
       if (live === undefined || live.metadata.deletionTimestamp) return [];
-      const facts = await readFacts(snapshot, live);
+      const facts = await readRelated(snapshot, live);
       const dryRun = await dryRunCreate(cluster, normalize(declared, []).declared, live);
       const stored = deployment === "guard" || isDeepStrictEqual(outputs[id], live) ? undefined : outputs[id];
       return [

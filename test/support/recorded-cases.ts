@@ -5,11 +5,11 @@ import { judgeInputFor } from "../../sdk/check/judge-input";
 import type { Evidence } from "../../sdk/drift/judge/input";
 import { normalize } from "../../sdk/drift/declaration";
 import { judge } from "../../sdk/drift/judge/judge";
-import { MARKS } from "../../sdk/drift/stored/annotations";
+import { GUARD_ANNOTATIONS } from "../../sdk/drift/stored/annotations";
 import type { KubeObject } from "../../sdk/kube/object";
 import { formatPath } from "../../sdk/kube/path";
 import { planRepair } from "../../sdk/drift/repair/plan";
-import { Shape } from "../../sdk/kube/schema";
+import { Schema } from "../../sdk/kube/schema";
 import type { Judged, Verdict } from "../../sdk/drift/judge/verdict";
 
 export const FIXTURES = path.join(repository, "test", "fixtures", "judge");
@@ -41,16 +41,16 @@ export function replay(recording: Recording): Record<string, Verdict> {
   const { deployment, fieldManager, live, outputs = live, evidence } = recording;
   schemas ??= JSON.parse(readFileSync(path.join(FIXTURES, "schemas.json"), "utf8"));
   const { declared: object, secrets } = normalize(recording.declared, []);
-  const program = { program: { fingerprintKey: MARKS.declared } };
+  const program = { program: { fingerprintKey: GUARD_ANNOTATIONS.declared } };
   const origins =
     deployment === "guard" ? { program } : { program, stack: { deployed: { fieldManager, outputs } }, manifest: {} };
 
   const verdicts = Object.entries(origins).map(([name, origin]) => {
     const options = { policy: {}, today: "2030-01-01" };
-    const input = judgeInputFor({ object, secrets, ...origin }, live, Shape.ofKind(schemas, live), options);
+    const input = judgeInputFor({ object, secrets, ...origin }, live, Schema.ofKind(schemas, live), options);
     // As the checker does, give more evidence only while the judge asks for it.
     let verdict = judge(input);
-    if (verdict.wantsEvidence) verdict = judge(input, { facts: evidence.facts });
+    if (verdict.wantsEvidence) verdict = judge(input, { related: evidence.related });
     if (verdict.wantsEvidence) verdict = judge(input, evidence);
     return [`${deployment}/${name}`, verdict];
   });
@@ -91,7 +91,7 @@ function lineOf(judged: Judged): string {
   const difference = `${judged.change} ${formatPath(judged.path)}`;
   if (judged.is === "explained") return `not drift: ${difference}: ${judged.cause}: ${judged.reason}`;
   if (judged.is === "pending") return `${judged.certain ? "pending" : "perhaps pending"}: ${difference}`;
-  const { writer, maybePending, unrepairable, note } = judged;
-  const details = [writer && `by ${writer.name}`, maybePending && "or pending", unrepairable, note];
+  const { manager, maybePending, unrepairable, note } = judged;
+  const details = [manager && `by ${manager.name}`, maybePending && "or pending", unrepairable, note];
   return [`drift: ${difference}`, ...details.filter(Boolean)].join(", ");
 }

@@ -44,5 +44,5 @@ async function checkAll(args: Arguments<DiffFlag>, terminal: Terminal): Promise<
   for (const server of strangers) {
     terminal.tell(`warning: No object on ${server} has the UID that the stack stored. Is it the right cluster?\n`);
   }
-  return sortObjects([...inspection.source.settled, ...checked.map(({ result, target }) => reported(result, target))]);
+  return sortObjects([...inspection.source.decided, ...checked.map(({ result, target }) => reported(result, target))]);
 }

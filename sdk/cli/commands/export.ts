@@ -1,7 +1,7 @@
-import { readFacts } from "../../check/evidence";
+import { readRelated } from "../../check/evidence";
 import { connect, type Cluster } from "../../cluster/cluster";
 import { Snapshot } from "../../cluster/snapshot";
-import { declaredFormGiven } from "../../drift/declared-form";
+import { declaredFormWith } from "../../drift/declared-form";
 import { formatYaml } from "../../input/yaml/yaml";
 import { describeRef, groupKind, isFields, withValueAt, type KubeObject } from "../../kube/object";
 import { safeJson } from "../../report/json";
@@ -48,7 +48,7 @@ async function read(cluster: Cluster, kindName: string, name: string): Promise<K
   const ref = { ...kind, namespace, name };
   const live = await cluster.get(ref);
   if (live === undefined) throw new CommandError(`There is no ${describeRef(ref)} on ${cluster.server}.`);
-  return masked(declaredFormGiven(live, await readFacts(new Snapshot(cluster), live)));
+  return masked(declaredFormWith(live, await readRelated(new Snapshot(cluster), live)));
 }
 
 /** The mask is not base64, so applying an exported Secret fails instead of overwriting the real one. */

@@ -78,7 +78,7 @@ function defaultBackupDirectory(): string {
 function refuseStrangers(servers: string[], checked: CheckedTarget[], backups: Backups): void {
   const uids = checked.flatMap(({ target }) => target.uid ?? []);
   // An earlier repair may have deleted the only object that had its stored UID.
-  const [stranger] = servers.filter((server) => !backups.holdsAny(uids, server));
+  const [stranger] = servers.filter((server) => !backups.hasAny(uids, server));
   if (stranger === undefined) return;
   throw new CommandError(
     `No object on ${stranger} has the UID that the stack stored, so it may be the wrong cluster. Nothing was changed. ` +
@@ -128,5 +128,5 @@ function describe({ source }: Inspection, checked: CheckedTarget[], jobs: Job[])
       repair: step && { ...step, detail: hide(step.detail), backup: hide(step.backup) },
     };
   });
-  return sortObjects([...source.settled, ...objects]);
+  return sortObjects([...source.decided, ...objects]);
 }

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isFields } from "../../kube/object";
-import { PENDING, type Check } from "../../validation/checks";
+import { UNKNOWN, type Check } from "../../validation/checks";
 import { Problems } from "../../validation/problems";
 import { SecretSafeProblems } from "../../validation/secret-safe-problems";
 
@@ -21,10 +21,10 @@ export function mapDeferred(value: unknown, replace: (deferred: unknown) => unkn
 }
 
 /** Waits for every Output, and gives the values with `PENDING` for the unknown ones, and those that are secret. */
-export async function settle(args: unknown): Promise<{ known: unknown; secrets: unknown[] }> {
+export async function resolveOutputs(args: unknown): Promise<{ known: unknown; secrets: unknown[] }> {
   const values = new Map<unknown, unknown>();
   const secrets: unknown[] = [];
-  const copy = mapDeferred(args, (deferred) => (values.set(deferred, PENDING), deferred));
+  const copy = mapDeferred(args, (deferred) => (values.set(deferred, UNKNOWN), deferred));
   await Promise.all(
     [...values.keys()].map(async (deferred) => {
       const output = pulumi.output(deferred) as unknown as OutputInternals;
@@ -49,13 +49,13 @@ export async function settle(args: unknown): Promise<{ known: unknown; secrets: 
  */
 export function checkArguments<Args>(subject: string, args: Args, check: Check, { keepPromises = false } = {}): Args {
   let waiting = false;
-  const now = mapDeferred(args ?? {}, () => ((waiting = true), PENDING));
+  const now = mapDeferred(args ?? {}, () => ((waiting = true), UNKNOWN));
   const problems = new Problems(subject);
   check(problems, "", now);
   problems.throwIfAny();
   if (!waiting) return now as Args;
 
-  const passed = settle(args).then(({ known, secrets }) => {
+  const passed = resolveOutputs(args).then(({ known, secrets }) => {
     const later = new SecretSafeProblems(subject, secrets);
     check(later, "", known);
     later.throwIfAny();

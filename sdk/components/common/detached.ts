@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { unknownValue } from "../../pulumi/inputs";
-import { PENDING } from "../../validation/checks";
-import { mapDeferred, settle } from "./arguments";
+import { UNKNOWN } from "../../validation/checks";
+import { mapDeferred, resolveOutputs } from "./arguments";
 
 /**
  * A value that is as unknown and as secret as the given one, but depends on no resource. For what goes into `metadata`:
@@ -10,10 +10,10 @@ import { mapDeferred, settle } from "./arguments";
  */
 export function detached<T>(value: T): T {
   return mapDeferred(value, (deferred) => {
-    const settled = settle(deferred).then(({ known, secrets }) => {
-      const result = known === PENDING ? unknownValue() : known;
+    const resolved = resolveOutputs(deferred).then(({ known, secrets }) => {
+      const result = known === UNKNOWN ? unknownValue() : known;
       return secrets.length > 0 ? pulumi.secret(result) : result;
     });
-    return pulumi.output(settled);
+    return pulumi.output(resolved);
   }) as T;
 }

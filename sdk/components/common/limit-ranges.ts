@@ -8,7 +8,7 @@ import { clusterOf } from "../../pulumi/providers";
 import { escapeText } from "../../report/escape";
 import { anyObject, anything, listOf, objectOf, oneOf, required, type Check } from "../../validation/checks";
 import { InputError } from "../../validation/problems";
-import { settle } from "./arguments";
+import { resolveOutputs } from "./arguments";
 import { providerOf } from "./children";
 
 /** A LimitRange resource of the same program, or a manifest of one. */
@@ -46,7 +46,7 @@ export async function readLimitRanges(
   component: pulumi.ComponentResource,
   { namespace, limitRanges, provider }: LimitRangeQuery,
 ): Promise<LimitRangeSet> {
-  const [{ known: name }, given] = await Promise.all([settle(namespace), givenRanges(limitRanges)]);
+  const [{ known: name }, given] = await Promise.all([resolveOutputs(namespace), givenRanges(limitRanges)]);
   const off = currentMode() === "off";
   const cluster = off ? undefined : await clusterOf(provider ?? providerOf(component));
   const where = name ?? cluster?.defaultNamespace;
@@ -73,7 +73,7 @@ export async function predictPod(
   podSpec: unknown,
   { ranges }: LimitRangeSet,
 ): Promise<Prediction & { secret: boolean }> {
-  const [{ known }, secrets] = await Promise.all([settle(podSpec), secretLocations(podSpec)]);
+  const [{ known }, secrets] = await Promise.all([resolveOutputs(podSpec), secretLocations(podSpec)]);
   return { ...predictResources(known, ranges, secrets), secret: hasSecretResources(known, secrets) };
 }
 
@@ -105,19 +105,19 @@ export function rejectionError(subject: string, { rejections }: Prediction): Inp
 
 /** The resources among `limitRanges`, for `dependsOn`: a Pod created before them would miss their defaults. */
 export function limitRangeResources(limitRanges: LimitRangeQuery["limitRanges"]): Promise<pulumi.Resource[]> {
-  return settle(limitRanges ?? []).then(({ known }) =>
+  return resolveOutputs(limitRanges ?? []).then(({ known }) =>
     (Array.isArray(known) ? (known as unknown[]) : []).filter((range) => pulumi.Resource.isInstance(range)),
   );
 }
 
 async function givenRanges(limitRanges: LimitRangeQuery["limitRanges"]): Promise<unknown[]> {
-  const { known } = await settle(limitRanges ?? []);
+  const { known } = await resolveOutputs(limitRanges ?? []);
   if (!Array.isArray(known)) return [known];
   return Promise.all(
     known.map(async (range: unknown) => {
       if (!pulumi.Resource.isInstance(range)) return range;
       const { metadata, spec } = range as k8s.core.v1.LimitRange;
-      return (await settle({ metadata: { name: metadata.name, namespace: metadata.namespace }, spec })).known;
+      return (await resolveOutputs({ metadata: { name: metadata.name, namespace: metadata.namespace }, spec })).known;
     }),
   );
 }

@@ -1,6 +1,6 @@
 // What the admission webhooks of Cluster API, its AWS provider and OpenShift reject, though the schemas allow it.
 import { isFields, type Fields } from "../../kube/object";
-import { isKnown, PENDING } from "../../validation/checks";
+import { isKnown, UNKNOWN } from "../../validation/checks";
 import type { Problems } from "../../validation/problems";
 import { childPath } from "../../validation/spelling";
 import { entriesOf, keysOf, peek } from "./partly-known";
@@ -96,7 +96,7 @@ export function checkVolume(problems: Problems, path: string, volume: unknown): 
   if ((volume.type === "io1" || volume.type === "io2") && volume.iops === undefined) {
     problems.invalid(`${path}.iops`, undefined, `Type ${volume.type} needs it.`);
   }
-  if (volume.throughput !== undefined && volume.type !== "gp3" && volume.type !== PENDING) {
+  if (volume.throughput !== undefined && volume.type !== "gp3" && volume.type !== UNKNOWN) {
     problems.add(`${path}.throughput`, 'applies only to type "gp3". Set that type, or remove it.');
   }
   if (volume.encryptionKey !== undefined && volume.encrypted === false) {
@@ -148,7 +148,7 @@ export function checkOpenShift(problems: Problems, args: Fields, region: unknown
   const strategy = args.rolloutStrategy;
   if (
     isFields(strategy) &&
-    strategy.type !== PENDING &&
+    strategy.type !== UNKNOWN &&
     (strategy.type !== "OnDelete" || keysOf(strategy).length > 1)
   ) {
     problems.add("rolloutStrategy", "OpenShift replaces a machine only when it is deleted. Remove this argument.");

@@ -1,5 +1,5 @@
 import { field, isFields, type Fields } from "../../kube/object";
-import { PENDING } from "../../validation/checks";
+import { UNKNOWN } from "../../validation/checks";
 import { childPath } from "../../validation/spelling";
 import { keysOf, peek } from "./partly-known";
 
@@ -46,7 +46,7 @@ export function mergeHardware(defaultSpec: unknown, machineSpec: unknown): { har
       sources[`hardware${path}`] = origin;
       return chosen;
     }
-    if (defaults === PENDING) return PENDING;
+    if (defaults === UNKNOWN) return UNKNOWN;
 
     const dropped = isFields(defaults) && isFields(own) ? superseded(path, defaults, own) : [];
     const entries = [...new Set([...keysOf(defaults), ...keysOf(own)])]
@@ -65,7 +65,7 @@ export function mergeHardware(defaultSpec: unknown, machineSpec: unknown): { har
 /** A component's `hardware`, with the fields that were given directly moved into it. */
 export function statedHardware(args: unknown): unknown {
   const aws = peek(args, "hardware", "aws");
-  if (aws === PENDING) return PENDING;
+  if (aws === UNKNOWN) return UNKNOWN;
   const direct = HARDWARE_FIELDS.map((key) => [key, peek(args, key)] as const).filter(([, value]) => !isUnset(value));
   if (direct.length === 0) return peek(args, "hardware");
   return { aws: { ...(isFields(aws) ? aws : {}), ...Object.fromEntries(direct) } };

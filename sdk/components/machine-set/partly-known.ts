@@ -1,14 +1,14 @@
 import { field, isFields } from "../../kube/object";
-import { PENDING } from "../../validation/checks";
+import { UNKNOWN } from "../../validation/checks";
 
 /** The value under some keys, which is `PENDING` if anything above it is. `null` counts as absent. */
 export function peek(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((current, key) => (current === PENDING ? PENDING : field(current, key)), value) ?? undefined;
+  return keys.reduce((current, key) => (current === UNKNOWN ? UNKNOWN : field(current, key)), value) ?? undefined;
 }
 
-export function hasPending(value: unknown): boolean {
-  if (Array.isArray(value)) return value.some(hasPending);
-  return isFields(value) ? Object.values(value).some(hasPending) : value === PENDING;
+export function hasUnknowns(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(hasUnknowns);
+  return isFields(value) ? Object.values(value).some(hasUnknowns) : value === UNKNOWN;
 }
 
 /** The entries of a list, or none if it is absent, pending or not a list. */

@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { isFields, type Fields } from "../../kube/object";
 import { derive, mergeMaps, pick, type StringMap } from "../../pulumi/inputs";
 import { maskSecrets } from "../../validation/secret-safe-problems";
-import { checkArguments, settle } from "../common/arguments";
+import { checkArguments, resolveOutputs } from "../common/arguments";
 import type { CommonMachineArgs } from "./args";
 import { HARDWARE_FIELDS, statedHardware, type Sources } from "./merge-hardware";
 import { infraLabel } from "./render-fields";
@@ -50,7 +50,7 @@ export function preparePool<Args extends CommonMachineArgs>(
 ): Pool<Args> {
   const subject = `${kind} ${JSON.stringify(componentName)}`;
   const args = checkArguments(subject, given, machineCheck(kind, componentName));
-  void settle(args).then(
+  void resolveOutputs(args).then(
     ({ known, secrets }) => {
       for (const warning of isFields(known) ? warningsFor(known) : []) {
         void pulumi.log.warn(`${subject}: ${maskSecrets(warning, secrets)}`, parent);

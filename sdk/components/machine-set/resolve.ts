@@ -1,11 +1,11 @@
 import type { Unwrap } from "@pulumi/pulumi";
 import { isFields } from "../../kube/object";
-import { nonEmptyText, oneOf, PENDING, required, text } from "../../validation/checks";
+import { nonEmptyText, oneOf, UNKNOWN, required, text } from "../../validation/checks";
 import { Problems } from "../../validation/problems";
 import type { NodeType, VmImage } from "./args";
 import type { AwsHardware, ClusterHardware, ClusterVersion, MachineCluster, MachineHardware } from "./cluster-args";
 import { mergeHardware, type Sources } from "./merge-hardware";
-import { entriesOf, hasPending, peek } from "./partly-known";
+import { entriesOf, hasUnknowns, peek } from "./partly-known";
 
 /** A machine as its author wrote it. Fields that resolution does not fill in are carried over. */
 export interface MachineSpec {
@@ -48,11 +48,11 @@ export function findImage(problems: Problems, args: unknown): { image: unknown; 
     problems.add("cluster.hardware.aws", `the cluster has no AWS hardware. Give its region, ${otherwise}`);
     return undefined;
   }
-  if (entries !== PENDING && regions.length === 0) {
+  if (entries !== UNKNOWN && regions.length === 0) {
     problems.add(IMAGES, `the version has no AWS images. List one for each region, ${otherwise}`);
     return undefined;
   }
-  if (entries === PENDING || hasPending([region, regions]) || typeof region !== "string") return undefined;
+  if (entries === UNKNOWN || hasUnknowns([region, regions]) || typeof region !== "string") return undefined;
 
   const index = regions.indexOf(region);
   if (index === -1) {

@@ -1,5 +1,5 @@
 import { isFields, type Fields } from "../../kube/object";
-import { PENDING, type Check } from "../../validation/checks";
+import { UNKNOWN, type Check } from "../../validation/checks";
 import { isDnsSubdomain } from "../../validation/names";
 import type { Problems } from "../../validation/problems";
 import { childPath } from "../../validation/spelling";
@@ -59,10 +59,10 @@ function checkZones(problems: Problems, args: Fields, aws: unknown): void {
 
   const subnet = peek(aws, "subnet");
   const uncovered = zones.filter((zone) => peek(aws, "zoneSubnets", zone) === undefined);
-  if (uncovered.length > 1 && (typeof subnet === "string" || peek(subnet, "id") !== undefined) && subnet !== PENDING) {
+  if (uncovered.length > 1 && (typeof subnet === "string" || peek(subnet, "id") !== undefined) && subnet !== UNKNOWN) {
     problems.add("subnet", `one subnet cannot serve zones ${uncovered.join(", ")}. Give zoneSubnets, or use filters.`);
   }
-  if (subnet !== undefined || keysOf(peek(aws, "zoneSubnets")).length === 0 || args.zone === PENDING) return;
+  if (subnet !== undefined || keysOf(peek(aws, "zoneSubnets")).length === 0 || args.zone === UNKNOWN) return;
   if (zones.length === 0) problems.add("zoneSubnets", "applies only where a zone is given. Give one, or a subnet.");
   if (uncovered.length > 0) problems.add("zoneSubnets", `has no subnet for ${uncovered.join(", ")}. Add one for each.`);
 }

@@ -1,13 +1,13 @@
 import type { Fields } from "../../kube/object";
 import { childPath } from "../../validation/spelling";
 import { reachesNode } from "./keys";
-import { entriesOf, hasPending, keysOf, peek } from "./partly-known";
+import { entriesOf, hasUnknowns, keysOf, peek } from "./partly-known";
 import { awsHardwareOf, regionOf, zonesOf } from "./validate";
 
 function clusterApiWarnings(args: Fields): string[] {
   const warnings: string[] = [];
   const patterns = peek(args, "cluster", "additionalSyncMachineLabels");
-  for (const key of hasPending(patterns) ? [] : keysOf(args.nodeLabels)) {
+  for (const key of hasUnknowns(patterns) ? [] : keysOf(args.nodeLabels)) {
     if (reachesNode(key, entriesOf(patterns).map(String))) continue;
     warnings.push(
       `${childPath("nodeLabels", key)} will never reach the Node. Cluster API passes on only labels under ` +

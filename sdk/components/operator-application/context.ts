@@ -3,7 +3,7 @@ import type { Cluster } from "../../cluster/cluster";
 import type { OperatorApplicationArgs } from "./args";
 
 /** What every part of one component needs to know. */
-export interface Site {
+export interface OperatorContext {
   component: pulumi.ComponentResource;
   /** The component's name. */
   name: string;

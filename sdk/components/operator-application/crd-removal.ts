@@ -1,7 +1,7 @@
 import type { Cluster } from "../../cluster/cluster";
 import { describeRef, refOf, type KubeObject } from "../../kube/object";
 import { escapeText } from "../../report/escape";
-import { pollUntilNone, type Patience, type Reader } from "./crd-wait";
+import { pollUntilNone, type PollOptions, type Reader } from "./crd-wait";
 import { servedKinds } from "./crds";
 import { CRD } from "./kinds";
 
@@ -39,15 +39,15 @@ export function nameObjects(objects: KubeObject[]): string {
 export async function removeCrds(
   cluster: Reader & Pick<Cluster, "resolve" | "delete">,
   names: string[],
-  patience: Patience,
+  polling: PollOptions,
 ): Promise<void> {
   const awaitingCollection = async () => {
     const objects = await objectsUnder(cluster, names);
     const owned = objects.length > 0 && objects.every(({ metadata }) => metadata.ownerReferences?.length);
     return owned ? [`${nameObjects(objects)} may be collected`] : [];
   };
-  const timeoutSeconds = Math.min(COLLECTION_SECONDS, patience.timeoutSeconds);
-  await pollUntilNone(awaitingCollection, { ...patience, timeoutSeconds });
+  const timeoutSeconds = Math.min(COLLECTION_SECONDS, polling.timeoutSeconds);
+  await pollUntilNone(awaitingCollection, { ...polling, timeoutSeconds });
 
   const crds = await liveCrds(cluster, names);
   const foreign = await objectsUnder(cluster, names);
@@ -66,10 +66,10 @@ export async function removeCrds(
     return found
       .filter(({ metadata }) => deleted.has(metadata.uid))
       .map(({ metadata }) => `CRD ${metadata.name} remains`);
-  }, patience);
+  }, polling);
   if (left.length > 0) {
     throw new Error(
-      `${left.join("; ")} after ${patience.timeoutSeconds}s. Look for objects whose finalizers the operator does not ` +
+      `${left.join("; ")} after ${polling.timeoutSeconds}s. Look for objects whose finalizers the operator does not ` +
         "remove, then run the same command again.",
     );
   }

@@ -8,7 +8,7 @@ import { describeOperator } from "./operator-state";
 
 export type Reader = Pick<Cluster, "get" | "list">;
 
-export interface Patience {
+export interface PollOptions {
   timeoutSeconds: number;
   /** Shows progress. */
   report(message: string): void;
@@ -21,7 +21,7 @@ const REPORT_EVERY_MS = 10_000;
  * Asks until nothing is outstanding or the time is up, and gives what was outstanding last. An API server that is
  * away for a moment, as in an upgrade, does not end the wait; one that refuses does.
  */
-export async function pollUntilNone(ask: () => Promise<string[]>, { timeoutSeconds, report }: Patience) {
+export async function pollUntilNone(ask: () => Promise<string[]>, { timeoutSeconds, report }: PollOptions) {
   const start = Date.now();
   for (let reported = -Infinity; ; await sleep(POLL_MS)) {
     const outstanding = await ask().catch((error: unknown) => {
@@ -50,13 +50,13 @@ export async function unreadyCrds(cluster: Reader, { names, kinds }: Awaited): P
   return reasons.flatMap((reason, index) => (reason ? [`CRD ${names[index]} ${escapeText(reason)}`] : []));
 }
 
-export async function waitForCrds(cluster: Reader, awaited: Awaited, workloads: ObjectRef[], patience: Patience) {
-  const unready = await pollUntilNone(() => unreadyCrds(cluster, awaited), patience);
+export async function waitForCrds(cluster: Reader, awaited: Awaited, workloads: ObjectRef[], polling: PollOptions) {
+  const unready = await pollUntilNone(() => unreadyCrds(cluster, awaited), polling);
   if (unready.length === 0) return;
   const state = await describeOperator(cluster, workloads);
   throw new Error(
     [
-      `The operator did not install its CRDs within ${patience.timeoutSeconds}s: ${unready.join("; ")}.`,
+      `The operator did not install its CRDs within ${polling.timeoutSeconds}s: ${unready.join("; ")}.`,
       ...state.map((line) => `  ${line}`),
       "Check installsCrds, the operator's logs and its permission to create CRDs, or raise crdTimeoutSeconds.",
       "The next pulumi up carries on from here.",

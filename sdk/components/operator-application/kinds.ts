@@ -65,7 +65,7 @@ export function isWorkload(ref: KindRef): boolean {
 }
 
 /** The kinds whose deletion takes a user's data with it. */
-export function holdsData(ref: KindRef): boolean {
+export function containsData(ref: KindRef): boolean {
   return ["Namespace", "PersistentVolumeClaim", "PersistentVolume"].includes(groupKind(ref));
 }
 

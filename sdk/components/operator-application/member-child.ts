@@ -2,31 +2,31 @@ import * as pulumi from "@pulumi/pulumi";
 import { changeAt, derive } from "../../pulumi/inputs";
 import { isDeferred } from "../../pulumi/outputs";
 import { urnOf } from "../../pulumi/props";
-import { settle } from "../common/arguments";
+import { resolveOutputs } from "../common/arguments";
 import { manifestChild } from "../common/manifest-child";
-import type { Site } from "./context";
-import { holdsData, isCrd } from "./kinds";
+import type { OperatorContext } from "./context";
+import { containsData, isCrd } from "./kinds";
 import { keyOf, otherKeyOf } from "./members";
 import type { Ownership } from "./ownership";
 import type { Plan, Planned } from "./plan";
-import { keptCrd, keptData, type Child } from "./retention";
+import { retainedCrd, retainedData, type Child } from "./retention";
 
 /** Asks the cluster only once the earlier stages are done, since the kind may come with them. */
-async function askScope(site: Site, { manifest }: Planned, earlier: pulumi.Resource[]): Promise<boolean | undefined> {
+async function askScope(context: OperatorContext, { manifest }: Planned, earlier: pulumi.Resource[]): Promise<boolean | undefined> {
   // As an Output these would be dependencies of the namespace, and replacing one would replace this member too.
   await Promise.all(earlier.map(urnOf));
-  const cluster = await site.cluster();
+  const cluster = await context.cluster();
   return (await cluster?.resolve({ apiVersion: manifest.apiVersion, kind: manifest.kind }))?.namespaced;
 }
 
-function aliasesOf(site: Site, member: Planned, { members }: Plan): pulumi.Input<pulumi.Alias>[] {
+function aliasesOf(context: OperatorContext, member: Planned, { members }: Plan): pulumi.Input<pulumi.Alias>[] {
   if (member.namespaced === false || member.key !== undefined) return [];
   // A namespace that is an Output is not in the key, though the same one was when it was a string.
   const { namespace } = member.manifest.metadata;
-  const key = settle(isDeferred(namespace) ? namespace : site.args.namespace).then(
+  const key = resolveOutputs(isDeferred(namespace) ? namespace : context.args.namespace).then(
     ({ known }) => otherKeyOf(member, members, known) ?? keyOf(member),
   );
-  return [key.then((other) => ({ name: `${site.name}-${other}` }))];
+  return [key.then((other) => ({ name: `${context.name}-${other}` }))];
 }
 
 function timeoutsOf({ timeoutSeconds }: Planned): pulumi.CustomResourceOptions {
@@ -36,22 +36,22 @@ function timeoutsOf({ timeoutSeconds }: Planned): pulumi.CustomResourceOptions {
 }
 
 /** Registers one member, after everything in `earlier`. */
-export function memberChild(site: Site, plan: Plan, member: Planned, earlier: pulumi.Resource[], owner?: Ownership) {
-  const namespaced = member.namespaced ?? askScope(site, member, earlier);
+export function memberChild(context: OperatorContext, plan: Plan, member: Planned, earlier: pulumi.Resource[], owner?: Ownership) {
+  const namespaced = member.namespaced ?? askScope(context, member, earlier);
   const namespace = derive(namespaced, (has) =>
-    has === false ? undefined : (member.manifest.metadata.namespace ?? site.args.namespace),
+    has === false ? undefined : (member.manifest.metadata.namespace ?? context.args.namespace),
   );
   const placed = changeAt(member.manifest, ["metadata", "namespace"], () => namespace);
-  const manifest = owner?.claim(member, placed, namespaced) ?? placed;
+  const manifest = owner?.withOwner(member, placed, namespaced) ?? placed;
 
   let child: Child = { manifest, options: {} };
-  if (isCrd(manifest)) child = keptCrd(site, manifest, member.source);
-  else if (holdsData(manifest)) child = keptData(site, manifest);
+  if (isCrd(manifest)) child = retainedCrd(context, manifest, member.source);
+  else if (containsData(manifest)) child = retainedData(context, manifest);
 
-  return manifestChild(site.component, `${site.name}-${keyOf(member)}`, child.manifest, {
+  return manifestChild(context.component, `${context.name}-${keyOf(member)}`, child.manifest, {
     ...child.options,
     ...timeoutsOf(member),
     dependsOn: earlier,
-    aliases: aliasesOf(site, member, plan),
+    aliases: aliasesOf(context, member, plan),
   });
 }

@@ -2,10 +2,10 @@ import * as pulumi from "@pulumi/pulumi";
 import { urnOf } from "../../pulumi/props";
 import { clusterOf } from "../../pulumi/providers";
 import { Problems } from "../../validation/problems";
-import { checkArguments, settle } from "../common/arguments";
+import { checkArguments, resolveOutputs } from "../common/arguments";
 import { providerOf } from "../common/children";
 import type { OperatorApplicationArgs } from "./args";
-import type { Site } from "./context";
+import type { OperatorContext } from "./context";
 import { crdGate } from "./crd-gate";
 import { OPERATOR_STAGES, RESOURCE_STAGES, type Stage } from "./kinds";
 import { memberChild } from "./member-child";
@@ -35,9 +35,9 @@ export class OperatorApplication extends pulumi.ComponentResource {
     problems.throwIfAny();
 
     const cluster = () => urnOf(this).then(() => clusterOf(providerOf(this)));
-    const site: Site = { component: this, name, subject, args: checked, cluster };
-    const gate = createChildren(site, planned);
-    void warnOfUnwatched(site, planned);
+    const context: OperatorContext = { component: this, name, subject, args: checked, cluster };
+    const gate = createChildren(context, planned);
+    void warnOfUnwatched(context, planned);
 
     this.ready = gate.urn.apply(() => gate);
     this.crds = gate.urn.apply(() => planned.crds.map((crd) => crd.name));
@@ -47,31 +47,31 @@ export class OperatorApplication extends pulumi.ComponentResource {
 }
 
 /** Gives the gate between the operator and its resources. */
-function createChildren(site: Site, planned: Plan): pulumi.Resource {
+function createChildren(context: OperatorContext, planned: Plan): pulumi.Resource {
   // Each child depends on all earlier ones, not only the last stage: Pulumi orders deletions by direct edges alone.
   let earlier: pulumi.Resource[] = [];
   let owner: Ownership | undefined;
   const create = (stage: Stage) => {
     const members = planned.members.filter((member) => member.stage === stage);
-    earlier = [...earlier, ...members.map((member) => memberChild(site, planned, member, earlier, owner))];
+    earlier = [...earlier, ...members.map((member) => memberChild(context, planned, member, earlier, owner))];
   };
 
   for (const stage of OPERATOR_STAGES) {
     create(stage);
-    if (stage === "namespaces" && site.args.application) {
-      owner = new Ownership(site, site.args.application, planned, earlier);
+    if (stage === "namespaces" && context.args.application) {
+      owner = new Ownership(context, context.args.application, planned, earlier);
       earlier = [...earlier, owner.resource];
     }
   }
-  const gate = crdGate(site, planned, earlier);
+  const gate = crdGate(context, planned, earlier);
   earlier = [...earlier, gate];
   RESOURCE_STAGES.forEach(create);
   owner?.assembled(earlier);
   return gate;
 }
 
-async function warnOfUnwatched({ args, component }: Site, planned: Plan): Promise<void> {
-  for (const member of unwatched(planned, args, (await settle(args.namespace)).known)) {
+async function warnOfUnwatched({ args, component }: OperatorContext, planned: Plan): Promise<void> {
+  for (const member of unwatched(planned, args, (await resolveOutputs(args.namespace)).known)) {
     const object = `${member.manifest.kind} ${keyOf(member)}`;
     await pulumi.log.warn(`${member.source}: ${object} is in a namespace that is not in watchNamespaces.`, component);
   }

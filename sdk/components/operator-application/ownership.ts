@@ -4,7 +4,7 @@ import { changeAt, unknownValue } from "../../pulumi/inputs";
 import { childOptions } from "../common/children";
 import { manifestChild } from "../common/manifest-child";
 import type { ApplicationArgs, OperatorManifest } from "./args";
-import type { Site } from "./context";
+import type { OperatorContext } from "./context";
 import type { Plan, Planned } from "./plan";
 import {
   APPLICATION_LABEL,
@@ -21,15 +21,15 @@ export class Ownership {
   private readonly uid: pulumi.Output<unknown>;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: OperatorContext,
     private readonly args: ApplicationArgs,
     plan: Plan,
     dependsOn: pulumi.Resource[],
   ) {
-    this.name = site.args.name ?? site.name;
+    this.name = context.args.name ?? context.name;
     const kinds = plan.members.filter(({ namespaced }) => namespaced !== false).map(({ manifest }) => manifest);
-    const manifest = renderApplication(this.name, site.args.namespace, args, kinds);
-    const child = manifestChild(site.component, site.name, manifest, {
+    const manifest = renderApplication(this.name, context.args.namespace, args, kinds);
+    const child = manifestChild(context.component, context.name, manifest, {
       dependsOn,
       ignoreChanges: ["spec.assemblyPhase"],
     });
@@ -43,11 +43,11 @@ export class Ownership {
    * collector takes an owner in another namespace for a deleted one, and deletes the object.
    * @param namespaced undefined where even the cluster cannot tell
    */
-  claim(member: Planned, manifest: OperatorManifest, namespaced: pulumi.Input<boolean | undefined>): OperatorManifest {
+  withOwner(member: Planned, manifest: OperatorManifest, namespaced: pulumi.Input<boolean | undefined>): OperatorManifest {
     if (namespaced === false) return manifest;
     const labelled = changeAt(manifest, ["metadata", "labels", APPLICATION_LABEL], () => this.name);
     if (!mayBeOwned(member, this.args)) return labelled;
-    const own = this.site.args.namespace;
+    const own = this.context.args.namespace;
     return changeAt(labelled, ["metadata", "ownerReferences"], (given) =>
       pulumi.all([namespaced, member.manifest.metadata.namespace ?? own, own]).apply(([legal, where, home]) => {
         if (legal !== true || where !== home) return given;
@@ -58,7 +58,7 @@ export class Ownership {
 
   /** Moves the assembly phase from Pending to Succeeded once everything is there. */
   assembled(dependsOn: pulumi.Resource[]): void {
-    const { component, name, args } = this.site;
+    const { component, name, args } = this.context;
     const patch = renderAssembled(this.name, args.namespace);
     // There is nothing to undo on removal: the Application itself goes a moment later.
     const options = childOptions(component, { dependsOn, retainOnDelete: true });

@@ -1,7 +1,7 @@
 import { PATCH_FORCE } from "../../drift/stored/annotations";
 import { groupKind, groupOf, type Fields, type KindRef } from "../../kube/object";
 import type { ApplicationArgs } from "./args";
-import { APPLICATION, holdsData } from "./kinds";
+import { APPLICATION, containsData } from "./kinds";
 import type { Planned } from "./plan";
 
 /** A label of our own, since manifests already use `app.kubernetes.io/name` for their parts. */
@@ -32,7 +32,7 @@ export function renderAssembled<Namespace>(name: string, namespace: Namespace) {
 
 /** Whether the Application owns the member, provided that it is in the Application's namespace. */
 export function mayBeOwned({ manifest, managed }: Planned, { ownResources = false }: ApplicationArgs): boolean {
-  return !holdsData(manifest) && groupKind(manifest) !== groupKind(APPLICATION) && (ownResources || !managed);
+  return !containsData(manifest) && groupKind(manifest) !== groupKind(APPLICATION) && (ownResources || !managed);
 }
 
 export function ownerReference(name: string, uid: unknown): Fields {

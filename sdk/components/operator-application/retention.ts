@@ -4,11 +4,11 @@ import { isMocked } from "../../guard/run";
 import { describeRef, field, isFields, refOf, valueAt, type Fields, type KubeObject } from "../../kube/object";
 import { sameQuantity } from "../../kube/quantity";
 import { changeAt } from "../../pulumi/inputs";
-import { PENDING } from "../../validation/checks";
+import { UNKNOWN } from "../../validation/checks";
 import { Problems } from "../../validation/problems";
-import { settle } from "../common/arguments";
+import { resolveOutputs } from "../common/arguments";
 import type { OperatorManifest } from "./args";
-import type { Site } from "./context";
+import type { OperatorContext } from "./context";
 import { upgradeProblems } from "./crds";
 
 /** Says which component created a Namespace, claim or volume. No other deletes it. */
@@ -20,12 +20,12 @@ export interface Child {
   options: pulumi.CustomResourceOptions;
 }
 
-async function readLive(site: Site, { apiVersion, kind, metadata }: OperatorManifest): Promise<KubeObject | undefined> {
+async function readLive(context: OperatorContext, { apiVersion, kind, metadata }: OperatorManifest): Promise<KubeObject | undefined> {
   // The component's namespace may be another resource's output. That resource creates it, though the bundle lists it.
-  const { known } = await settle([metadata.name, metadata.namespace ?? "", site.args.namespace]);
+  const { known } = await resolveOutputs([metadata.name, metadata.namespace ?? "", context.args.namespace]);
   const [name, namespace] = known as unknown[];
   if (typeof name !== "string" || typeof namespace !== "string") return undefined;
-  return (await site.cluster())?.get({ apiVersion, kind, name, namespace });
+  return (await context.cluster())?.get({ apiVersion, kind, name, namespace });
 }
 
 /**
@@ -39,7 +39,7 @@ function adopting(
   const transform: pulumi.ResourceTransform = async ({ props, opts }) => {
     const found = await live;
     if (!found) return undefined;
-    const options = optionsFor(found, (await settle(props)).known);
+    const options = optionsFor(found, (await resolveOutputs(props)).known);
     const { namespace, name, deletionTimestamp } = found.metadata;
     const id = deletionTimestamp ? {} : { import: namespace ? `${namespace}/${name}` : name };
     return { props, opts: pulumi.mergeOptions(opts, { ...options, ...id }) };
@@ -48,10 +48,10 @@ function adopting(
 }
 
 /** A bundled CRD: never deleted by the provider, taken over where it exists, and never upgraded unsafely. */
-export function keptCrd(site: Site, manifest: OperatorManifest, source: string): Child {
-  const live = readLive(site, manifest);
-  const name = Promise.all([live, settle(manifest.spec)]).then(([found, spec]) => {
-    const problems = new Problems(site.subject);
+export function retainedCrd(context: OperatorContext, manifest: OperatorManifest, source: string): Child {
+  const live = readLive(context, manifest);
+  const name = Promise.all([live, resolveOutputs(manifest.spec)]).then(([found, spec]) => {
+    const problems = new Problems(context.subject);
     for (const problem of found ? upgradeProblems(found, spec.known) : []) problems.add(source, problem);
     problems.throwIfAny();
     return manifest.metadata.name;
@@ -67,12 +67,12 @@ const ASSIGNED = ["volumeName", "storageClassName"];
 
 /** The declared labels, annotations and spec fields that the live object lacks. Pulumi's and our own do not count. */
 function unmet(found: KubeObject, declared: unknown): string[] {
-  const holds = (wanted: unknown, live: unknown): boolean =>
+  const includes = (wanted: unknown, live: unknown): boolean =>
     isFields(wanted)
-      ? Object.entries(wanted).every(([key, value]) => OWN_KEY.test(key) || holds(value, field(live, key)))
-      : wanted === undefined || wanted === PENDING || isDeepStrictEqual(wanted, live) || sameQuantity(wanted, live);
+      ? Object.entries(wanted).every(([key, value]) => OWN_KEY.test(key) || includes(value, field(live, key)))
+      : wanted === undefined || wanted === UNKNOWN || isDeepStrictEqual(wanted, live) || sameQuantity(wanted, live);
   return [["metadata", "labels"], ["metadata", "annotations"], ["spec"]]
-    .filter((location) => !holds(valueAt(declared, location), valueAt(found, location)))
+    .filter((location) => !includes(valueAt(declared, location), valueAt(found, location)))
     .map((location) => location.join("."));
 }
 
@@ -80,9 +80,9 @@ function unmet(found: KubeObject, declared: unknown): string[] {
  * A Namespace, claim or volume. Only the component that created it deletes it, and not under `keepData`. One that was
  * there before is not even updated: the provider's update would strip what kubectl put there, such as a Pod security level.
  */
-export function keptData(site: Site, manifest: OperatorManifest): Child {
-  const creator = [pulumi.getProject(), pulumi.getStack(), site.name].join("/");
-  const transforms = adopting(readLive(site, manifest), (found, declared) => {
+export function retainedData(context: OperatorContext, manifest: OperatorManifest): Child {
+  const creator = [pulumi.getProject(), pulumi.getStack(), context.name].join("/");
+  const transforms = adopting(readLive(context, manifest), (found, declared) => {
     if (found.metadata.annotations?.[CREATED_BY] === creator) {
       const assigned = ASSIGNED.filter(
         (key) => valueAt(found, ["spec", key]) !== undefined && valueAt(declared, ["spec", key]) === undefined,
@@ -95,7 +95,7 @@ export function keptData(site: Site, manifest: OperatorManifest): Child {
       const message =
         `${describeRef(refOf(found))} was not created by this component, so the declared ${skipped.join(" and ")} ` +
         `are not applied. To have it managed, and deleted on removal, annotate it with ${CREATED_BY}=${creator}.`;
-      void pulumi.log.warn(message, site.component);
+      void pulumi.log.warn(message, context.component);
     }
     return { retainOnDelete: true, ignoreChanges: ["metadata", "spec"] };
   });
@@ -106,6 +106,6 @@ export function keptData(site: Site, manifest: OperatorManifest): Child {
       ...(annotations as Fields | undefined),
       [CREATED_BY]: creator,
     })),
-    options: { ...(site.args.keepData ? { retainOnDelete: true } : {}), transforms },
+    options: { ...(context.args.keepData ? { retainOnDelete: true } : {}), transforms },
   };
 }

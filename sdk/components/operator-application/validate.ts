@@ -8,7 +8,7 @@ import {
   objectOf,
   objectOr,
   oneOf,
-  PENDING,
+  UNKNOWN,
   plain,
   required,
   rule,
@@ -133,7 +133,7 @@ const watchNamespaces = oneOrList(
 function checkAcross(componentName: string, problems: Problems, value: Fields): void {
   const addsObjects = [value.rules, value.clusterRules, value.application].some(isKnown);
   if (addsObjects && value.name === undefined) dnsLabel()(problems, "name", componentName);
-  const watchesMore = value.watchNamespaces !== PENDING && (value.watchNamespaces ?? "own") !== "own";
+  const watchesMore = value.watchNamespaces !== UNKNOWN && (value.watchNamespaces ?? "own") !== "own";
   if (watchesMore && value.rules === undefined && value.watchNamespacesEnv === undefined) {
     problems.add("watchNamespaces", "has no effect alone. Give watchNamespacesEnv, rules, or both.");
   }

@@ -11,10 +11,10 @@ import { eligibility, place, type Placement } from "./place";
 import { plan, type Plan } from "./plan";
 import { renderPropagation } from "./render-karmada";
 import { PLACED_IN, PLACED_REPLICAS, readRunning, refuseReusedNames } from "./running";
-import { childArguments, childJudge, type Additions } from "./workload";
+import { childArguments, reviewOfChild, type Additions } from "./workload";
 
 /** One component's way to its children. */
-interface Site {
+interface PlacementContext {
   subject: string;
   name: string;
   args: PlacedDeploymentArgs;
@@ -23,7 +23,7 @@ interface Site {
   deploy(childName: string, additions: Additions, options: pulumi.CustomResourceOptions): void;
 }
 
-async function placeInClusters({ subject, name, args, plan, deploy }: Site): Promise<Placement | undefined> {
+async function placeInClusters({ subject, name, args, plan, deploy }: PlacementContext): Promise<Placement | undefined> {
   const { rules, facts = {}, replicas, connections } = plan;
   const candidates = rules && eligibility(subject, rules, facts).eligible;
   const toRead = connections.filter(([cluster]) => plan.locatable && (candidates?.includes(cluster) ?? true));
@@ -59,7 +59,7 @@ async function placeInClusters({ subject, name, args, plan, deploy }: Site): Pro
   return placement;
 }
 
-function placeThroughKarmada({ subject, name, args, plan, parent, deploy }: Site): Placement | undefined {
+function placeThroughKarmada({ subject, name, args, plan, parent, deploy }: PlacementContext): Placement | undefined {
   const { rules, facts: clusters, propagateDeps } = plan;
   const rendered = rules && renderPropagation(subject, { name: plan.name, rules, clusters, propagateDeps });
   const provider = args.karmada?.provider;
@@ -95,14 +95,14 @@ export async function createChildren(
   const decided = await plan({ subject, name, args, run, home });
 
   function deploy(childName: string, additions: Additions, options: pulumi.CustomResourceOptions): void {
-    const judge = decided.rules
-      ? childJudge(decided.review, decided.fromPolicy, additions)
+    const childReview = decided.rules
+      ? reviewOfChild(decided.review, decided.fromPolicy, additions)
       : async () => "deferred" as const;
     const inputs = childArguments(name, args.deployment, additions);
     new k8s.apps.v1.Deployment(
       childName,
       inputs,
-      childOptions(parent, { ...options, transforms: run.judgedBy(parent, judge) }),
+      childOptions(parent, { ...options, transforms: run.reviewedBy(parent, childReview) }),
     );
   }
 
@@ -112,6 +112,6 @@ export async function createChildren(
       parent,
     );
   }
-  const site = { subject, name, args, plan: decided, parent, deploy };
-  return args.karmada ? placeThroughKarmada(site) : placeInClusters(site);
+  const context = { subject, name, args, plan: decided, parent, deploy };
+  return args.karmada ? placeThroughKarmada(context) : placeInClusters(context);
 }

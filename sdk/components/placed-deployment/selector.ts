@@ -80,7 +80,7 @@ export function parseSelector(selector: unknown, subject: string, path: string):
   });
 }
 
-function holds({ operator, values }: Requirement, label: string | undefined): boolean {
+function isMet({ operator, values }: Requirement, label: string | undefined): boolean {
   switch (operator) {
     case "In":
       return label !== undefined && values.includes(label);
@@ -104,7 +104,7 @@ export function whyNotSelected(selector: readonly Requirement[], labels: unknown
   const reasons = selector.flatMap((requirement) => {
     const { key, operator, values } = requirement;
     const label = textAt(labels, key);
-    if (holds(requirement, label)) return [];
+    if (isMet(requirement, label)) return [];
     const wanted = `${key} ${operator}${values.length > 0 ? ` (${values.join(", ")})` : ""}`;
     return [`${wanted}, and ${label === undefined ? "it has no such label" : `it has ${key}=${label}`}`];
   });

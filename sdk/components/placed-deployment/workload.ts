@@ -3,7 +3,7 @@ import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
 import { textAt, valueAt, withValueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
 import type { Review } from "../../policy/reviewer";
-import type { Judge } from "../../policy/run";
+import type { ChildReview } from "../../policy/run";
 import { changeAt } from "../../pulumi/inputs";
 import type { PlacedWorkload } from "./args";
 import { PLACEMENT_ANNOTATIONS } from "./rules";
@@ -49,7 +49,7 @@ function asWhole(child: KubeObject, whole: KubeObject, { replicas, annotations }
  *
  * @param decided the policy's annotations, or undefined if it was not in force yet
  */
-export function childJudge(whole: Review, decided: Record<string, string> | undefined, additions: Additions): Judge {
+export function reviewOfChild(whole: Review, decided: Record<string, string> | undefined, additions: Additions): ChildReview {
   return async ({ object: child, secrets, hasUnknowns }, reviewer) => {
     const object = asWhole(child, whole.object, additions);
     if (decided !== undefined && isDeepStrictEqual(object, whole.object)) return {};

@@ -3,8 +3,8 @@ import * as pulumi from "@pulumi/pulumi";
 import { field, isFields, textAt, type KubeObject } from "../../kube/object";
 import { sameQuantity } from "../../kube/quantity";
 import type { EffectiveResources } from "../../limits/effective";
-import { PENDING } from "../../validation/checks";
-import { settle } from "../common/arguments";
+import { UNKNOWN } from "../../validation/checks";
+import { resolveOutputs } from "../common/arguments";
 import {
   enforcePrediction,
   predictPod,
@@ -43,7 +43,7 @@ export async function checkAdmission(
   const candidate = { ...given, spec: Object.fromEntries(await Promise.all(fields)) as object };
   const set = await readLimitRanges(component, candidate);
   const prediction = await predictPod(candidate.spec, set);
-  const { known: check = "fail" } = await settle(candidate.limitCheck);
+  const { known: check = "fail" } = await resolveOutputs(candidate.limitCheck);
   // A LimitRange binds only new Pods, so one that was tightened later must not block every run of the stack.
   const spared = check === "fail" && prediction.verdict === "rejected" && (await runsAlready(candidate, set));
   const who = spared ? `${subject} keeps running, but could not be created again` : subject;
@@ -52,7 +52,7 @@ export async function checkAdmission(
   const { effective, secret } = prediction;
   return {
     effective: effective && { ...effective, determined: effective.determined && set.complete },
-    spec: (await settle(candidate.spec)).known,
+    spec: (await resolveOutputs(candidate.spec)).known,
     limitRanges: set.ranges.filter(isNamed),
     secret,
     refusal: spared ? rejectionError(subject, prediction) : undefined,
@@ -69,7 +69,7 @@ export function refuseCreation(component: pulumi.Resource, admission: Promise<Ad
   return AsyncResource.bind(async ({ props, opts }: pulumi.ResourceTransformArgs) => {
     const { refusal } = await admission;
     if (refusal === undefined) return undefined;
-    const { known: urn } = await settle(component.urn);
+    const { known: urn } = await resolveOutputs(component.urn);
     const hook = new pulumi.ResourceHook(`plumbline-limits-${String(urn)}`, () => Promise.reject(refusal), {
       onDryRun: true,
     });
@@ -80,22 +80,22 @@ export function refuseCreation(component: pulumi.Resource, admission: Promise<Ad
 
 /** Whether the live Pod has all that is declared. Without a preview, the hook would come only after the deletion. */
 async function runsAlready({ name, spec }: Candidate, { from }: LimitRangeSet): Promise<boolean> {
-  const [{ known: podName }, { known: declared }] = await Promise.all([settle(name), settle(spec)]);
+  const [{ known: podName }, { known: declared }] = await Promise.all([resolveOutputs(name), resolveOutputs(spec)]);
   if (from === undefined || typeof podName !== "string") return false;
   const live = await from.cluster.get({ apiVersion: "v1", kind: "Pod", namespace: from.namespace, name: podName });
-  return live !== undefined && holds(live.spec, declared);
+  return live !== undefined && includes(live.spec, declared);
 }
 
 const CHANGED_IN_PLACE = ["image", "tolerations", "activeDeadlineSeconds"];
 
-function holds(live: unknown, declared: unknown): boolean {
-  if (declared === PENDING) return true;
+function includes(live: unknown, declared: unknown): boolean {
+  if (declared === UNKNOWN) return true;
   if (Array.isArray(declared)) {
-    return declared.every((entry) => Array.isArray(live) && live.some((other) => holds(other, entry)));
+    return declared.every((entry) => Array.isArray(live) && live.some((other) => includes(other, entry)));
   }
   if (!isFields(declared))
     return live === declared || sameQuantity(declared, live) || (!declared && !live) || declared == null;
   return Object.entries(declared).every(
-    ([key, entry]) => CHANGED_IN_PLACE.includes(key) || holds(field(live, key), entry),
+    ([key, entry]) => CHANGED_IN_PLACE.includes(key) || includes(field(live, key), entry),
   );
 }

@@ -1,12 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isFields, valueAt, type Fields } from "../../kube/object";
-import { PENDING } from "../../validation/checks";
+import { UNKNOWN } from "../../validation/checks";
 
 /**
  * A part of the arguments, seen in two ways. The renderer decides by `value` and emits `input`, so each Output ends up
  * in a place of its own, and one that is unknown or secret does not make its neighbours so.
  */
-export class Given {
+export class ArgumentNode {
   /**
    * @param value resolved, with `PENDING` for what a preview does not know
    * @param input as the user gave it
@@ -20,25 +20,25 @@ export class Given {
     return this.value == null;
   }
 
-  get pending(): boolean {
-    return this.value === PENDING;
+  get unknown(): boolean {
+    return this.value === UNKNOWN;
   }
 
-  at(step: string | number): Given {
-    if (this.pending) return this;
+  at(step: string | number): ArgumentNode {
+    if (this.unknown) return this;
     const value = valueAt(this.value, [step]);
-    if (value === undefined) return new Given(undefined);
-    return new Given(value, pulumi.Output.isInstance(this.input) ? this.derive(value) : valueAt(this.input, [step]));
+    if (value === undefined) return new ArgumentNode(undefined);
+    return new ArgumentNode(value, pulumi.Output.isInstance(this.input) ? this.derive(value) : valueAt(this.input, [step]));
   }
 
-  items(): Given[] {
+  items(): ArgumentNode[] {
     return Array.isArray(this.value) ? this.value.map((_, index) => this.at(index)) : [];
   }
 
   /** In order, without the absent ones. */
-  entries(): [key: string, entry: Given][] {
+  entries(): [key: string, entry: ArgumentNode][] {
     return Object.keys(isFields(this.value) ? this.value : {})
-      .map((key): [string, Given] => [key, this.at(key)])
+      .map((key): [string, ArgumentNode] => [key, this.at(key)])
       .filter(([, entry]) => !entry.absent);
   }
 

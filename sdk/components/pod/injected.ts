@@ -9,19 +9,19 @@ import { field, isFields, type Fields, type KubeObject } from "../../kube/object
  */
 export function injectedBeyond(spec: unknown, live: KubeObject, limitRanges: KubeObject[]): Explained[] {
   const managedFields = live.metadata.managedFields?.map((entry) => {
-    const claims = field(entry.fieldsV1, "f:spec");
-    if (!entry.manager?.startsWith(PULUMI_UPDATER) || !isFields(claims)) return entry;
-    return { ...entry, fieldsV1: { ...entry.fieldsV1, "f:spec": declaredClaims(claims, spec) } };
+    const owned = field(entry.fieldsV1, "f:spec");
+    if (!entry.manager?.startsWith(PULUMI_UPDATER) || !isFields(owned)) return entry;
+    return { ...entry, fieldsV1: { ...entry.fieldsV1, "f:spec": declaredPartOf(owned, spec) } };
   });
   return injectedInto({ ...live, metadata: { ...live.metadata, managedFields } }, { limitRanges });
 }
 
-function declaredClaims(claims: Fields, declared: unknown): Fields {
-  if (typeof declared !== "object") return claims;
-  const kept = Object.entries(claims).flatMap(([key, inner]) => {
+function declaredPartOf(owned: Fields, declared: unknown): Fields {
+  if (typeof declared !== "object") return owned;
+  const kept = Object.entries(owned).flatMap(([key, inner]) => {
     if (!/^[fk]:/.test(key) || !isFields(inner)) return [[key, inner]];
     const part = key.startsWith("f:") ? field(declared, key.slice(2)) : itemWithKey(declared, JSON.parse(key.slice(2)));
-    return part == null ? [] : [[key, declaredClaims(inner, part)]];
+    return part == null ? [] : [[key, declaredPartOf(inner, part)]];
   });
   return Object.fromEntries(kept) as Fields;
 }

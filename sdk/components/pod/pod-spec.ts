@@ -1,9 +1,9 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { field, type Fields } from "../../kube/object";
-import { checkArguments, settle } from "../common/arguments";
+import { checkArguments, resolveOutputs } from "../common/arguments";
 import type { PodSpecArgs } from "./args";
-import { compact, Given } from "./argument-node";
+import { compact, ArgumentNode } from "./argument-node";
 import { RENDERED_ARGUMENTS, RENDERED_FIELDS, renderSpec } from "./render";
 import { podSpecCheck } from "./validate";
 
@@ -22,10 +22,10 @@ export function expandSpec(checked: PodSpecArgs): k8s.types.input.core.v1.PodSpe
   let rendered: Fields;
   if (hasOutputs(read)) {
     // A Promise, unlike an `apply`, leaves the Outputs inside its value apart.
-    const later = settle(read).then(({ known }) => renderSpec(new Given(known, read)));
+    const later = resolveOutputs(read).then(({ known }) => renderSpec(new ArgumentNode(known, read)));
     rendered = Object.fromEntries(RENDERED_FIELDS.map((key) => [key, later.then((fields) => fields[key])]));
   } else {
-    const fields = renderSpec(new Given(read));
+    const fields = renderSpec(new ArgumentNode(read));
     rendered = Object.fromEntries(RENDERED_FIELDS.map((key) => [key, fields[key]]));
   }
   return compact({ ...passed, ...rendered }) as unknown as k8s.types.input.core.v1.PodSpec;

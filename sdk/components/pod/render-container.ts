@@ -1,5 +1,5 @@
 import { isFields, type Fields } from "../../kube/object";
-import { compact, type Given } from "./argument-node";
+import { compact, type ArgumentNode } from "./argument-node";
 import { PORT_ACTIONS, PROBES } from "./native-fields";
 
 export const DEFAULT_CONTAINER_NAME = "main";
@@ -11,7 +11,7 @@ const SELECTOR_FIELDS = new Map([
 ]);
 
 /** Expands a container's shorthands. `mounts` are the native mounts that its own stand for. */
-export function renderContainer(container: Given, mounts: unknown[]): Fields {
+export function renderContainer(container: ArgumentNode, mounts: unknown[]): Fields {
   const port = defaultPort(container);
   return compact({
     name: DEFAULT_CONTAINER_NAME,
@@ -24,7 +24,7 @@ export function renderContainer(container: Given, mounts: unknown[]): Fields {
 }
 
 /** Each port's number and protocol, whichever way `ports` is written. */
-export function portsOf(container: Given): { key: string | number; number: Given; protocol: unknown }[] {
+export function portsOf(container: ArgumentNode): { key: string | number; number: ArgumentNode; protocol: unknown }[] {
   const ports = container.at("ports");
   return [...ports.entries(), ...ports.items().entries()].map(([key, port]) =>
     isFields(port.value)
@@ -34,20 +34,20 @@ export function portsOf(container: Given): { key: string | number; number: Given
 }
 
 /** The port for a probe that names none. */
-export function defaultPort(container: Given): Given | undefined {
-  if (container.at("ports").pending) return container.at("ports");
+export function defaultPort(container: ArgumentNode): ArgumentNode | undefined {
+  if (container.at("ports").unknown) return container.at("ports");
   return portsOf(container).find(({ protocol }) => protocol !== "UDP" && protocol !== "SCTP")?.number;
 }
 
 /** A map becomes a list of named entries, and a native list stays as it is. */
-function renderMap(map: Given, renderEntry: (entry: Given) => Fields): unknown {
+function renderMap(map: ArgumentNode, renderEntry: (entry: ArgumentNode) => Fields): unknown {
   if (map.absent) return undefined;
   if (!isFields(map.value)) return map.input;
   const entries = map.entries().map(([name, entry]) => ({ name: map.derive(name), ...renderEntry(entry) }));
   return entries.length > 0 ? entries : undefined;
 }
 
-function renderVariable(variable: Given): Fields {
+function renderVariable(variable: ArgumentNode): Fields {
   const { value } = variable;
   if (typeof value === "number" || typeof value === "boolean") return { value: variable.derive(String(value)) };
   if (!isFields(value)) return { value: variable.input };
@@ -58,14 +58,14 @@ function renderVariable(variable: Given): Fields {
   return { valueFrom: Object.fromEntries(sources) };
 }
 
-function renderMounts(container: Given, added: unknown[]): unknown {
+function renderMounts(container: ArgumentNode, added: unknown[]): unknown {
   const native = container.at("volumeMounts");
-  const unknown = [native, container.at("mounts")].find((part) => part.pending);
+  const unknown = [native, container.at("mounts")].find((part) => part.unknown);
   if (unknown) return unknown.input;
   return added.length === 0 ? native.input : [...native.items().map((mount) => mount.input), ...added];
 }
 
-function renderProbe(probe: Given, port: Given | undefined): unknown {
+function renderProbe(probe: ArgumentNode, port: ArgumentNode | undefined): unknown {
   if (probe.absent) return undefined;
   const action = PORT_ACTIONS.find((key) => isFields(probe.at(key).value) && probe.at(key).at("port").absent);
   if (action === undefined) return probe.input;

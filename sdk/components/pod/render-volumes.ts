@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isFields, type Fields } from "../../kube/object";
-import { PENDING } from "../../validation/checks";
-import { compact, Given } from "./argument-node";
+import { UNKNOWN } from "../../validation/checks";
+import { compact, ArgumentNode } from "./argument-node";
 import { CONTAINER_LISTS, MOUNT_FIELDS } from "./native-fields";
 
 /** The field that a source given as a bare name stands for. */
@@ -15,7 +15,7 @@ const NAME_FIELDS = new Map([
 const SCRATCH_SOURCES = ["emptyDir", "ephemeral"];
 
 interface Volume {
-  name: Given;
+  name: ArgumentNode;
   /** Resolved, for comparing. */
   source: unknown;
   /** Where a shorthand first mounted it. */
@@ -27,8 +27,8 @@ interface Mount {
   list: string;
   index: number;
   path: string;
-  all: Given;
-  mount: Given;
+  all: ArgumentNode;
+  mount: ArgumentNode;
 }
 
 export interface VolumePlan {
@@ -41,7 +41,7 @@ export interface VolumePlan {
 }
 
 /** Turns every container's `mounts` into native mounts, and adds each distinct volume to the declared ones once. */
-export function planVolumes(args: Given): VolumePlan {
+export function planVolumes(args: ArgumentNode): VolumePlan {
   const containers = CONTAINER_LISTS.flatMap((list) =>
     args
       .at(list)
@@ -76,7 +76,7 @@ export function planVolumes(args: Given): VolumePlan {
     ...CONTAINER_LISTS.map((list) => args.at(list)),
     ...containers.map(({ all }) => all),
     ...mounts.map(({ mount }) => mount),
-  ].find((part) => part.pending);
+  ].find((part) => part.unknown);
   const added = volumes.length > declared.items().length;
   return {
     clashes,
@@ -102,29 +102,29 @@ function addNamed(volumes: Volume[], it: Mount): boolean {
   const name = it.mount.at("name");
   const volume = volumeOf(it, name);
   if (volume === undefined) return true;
-  const other = name.pending ? undefined : volumes.find((known) => known.name.value === name.value);
+  const other = name.unknown ? undefined : volumes.find((known) => known.name.value === name.value);
   if (other === undefined) volumes.push(volume);
-  return !other || isDeepStrictEqual(other.source, volume.source) || hasPending([other.source, volume.source]);
+  return !other || isDeepStrictEqual(other.source, volume.source) || hasUnknowns([other.source, volume.source]);
 }
 
-function addUnnamed(volumes: Volume[], it: Mount, taken: ReadonlySet<unknown>): Given {
+function addUnnamed(volumes: Volume[], it: Mount, taken: ReadonlySet<unknown>): ArgumentNode {
   const generated = freeName(it.path, (name) => taken.has(name) || volumes.some((known) => known.name.value === name));
-  const name = new Given(generated, it.all.derive(generated));
+  const name = new ArgumentNode(generated, it.all.derive(generated));
   const volume = volumeOf(it, name);
   if (volume === undefined) return name;
   const scratch = SCRATCH_SOURCES.some((source) => !it.mount.at(source).absent);
   const same = volumes.find(
     (known) => isDeepStrictEqual(known.source, volume.source) && (!scratch || known.path === it.path),
   );
-  if (same && !hasPending(volume.source)) return same.name;
+  if (same && !hasUnknowns(volume.source)) return same.name;
   volumes.push(volume);
   return name;
 }
 
-function volumeOf({ mount, path }: Mount, name: Given): Volume | undefined {
+function volumeOf({ mount, path }: Mount, name: ArgumentNode): Volume | undefined {
   const [kind, given] = mount.entries().find(([key]) => key !== "name" && !MOUNT_FIELDS.includes(key)) ?? [];
   if (kind === undefined || given === undefined) return undefined;
-  const nameField = typeof given.value === "string" || given.pending ? NAME_FIELDS.get(kind) : undefined;
+  const nameField = typeof given.value === "string" || given.unknown ? NAME_FIELDS.get(kind) : undefined;
   const source = (value: unknown) => ({ [kind]: nameField ? { [nameField]: value } : value });
   const rendered = { name: name.input, ...source(given.input) };
   return { name, path, source: withoutAbsent(source(given.value)), rendered };
@@ -146,6 +146,6 @@ function withoutAbsent(value: unknown): unknown {
   return Object.fromEntries(present.map(([key, entry]) => [key, withoutAbsent(entry)]));
 }
 
-export function hasPending(value: unknown): boolean {
-  return value === PENDING || (typeof value === "object" && value !== null && Object.values(value).some(hasPending));
+export function hasUnknowns(value: unknown): boolean {
+  return value === UNKNOWN || (typeof value === "object" && value !== null && Object.values(value).some(hasUnknowns));
 }

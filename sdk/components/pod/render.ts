@@ -1,6 +1,6 @@
 import { isFields, type Fields } from "../../kube/object";
 import { restrictedContainerContext, restrictedPodContext } from "../common/restricted";
-import { compact, type Given } from "./argument-node";
+import { compact, type ArgumentNode } from "./argument-node";
 import { renderContainer } from "./render-container";
 import { planVolumes } from "./render-volumes";
 
@@ -19,7 +19,7 @@ export const RENDERED_ARGUMENTS = [
 export const RENDERED_FIELDS = ["containers", "initContainers", "volumes", "securityContext"];
 
 /** Expands the shorthands of valid arguments into the `RENDERED_FIELDS`. */
-export function renderSpec(args: Given): Fields {
+export function renderSpec(args: ArgumentNode): Fields {
   const plan = planVolumes(args);
   const preset = args.at("securityPreset");
   // The server refuses the Linux-only settings in a Windows Pod, and Pod Security does not ask for them there.
@@ -30,12 +30,12 @@ export function renderSpec(args: Given): Fields {
       .at(list)
       .items()
       .map((container, index) => {
-        if (container.pending) return container.input;
+        if (container.unknown) return container.input;
         const context = container.at("securityContext");
         const secured = preset.absent || windows ? {} : { securityContext: secureContainer(context, preset) };
         return { ...renderContainer(container, plan.mountsOf(list, index)), ...secured, ...extra };
       });
-  const unknown = (...lists: string[]) => lists.map((list) => args.at(list)).find((list) => list.pending)?.input;
+  const unknown = (...lists: string[]) => lists.map((list) => args.at(list)).find((list) => list.unknown)?.input;
   const init = [...render("initContainers"), ...render("sidecars", { restartPolicy: "Always" })];
 
   return compact({
@@ -46,15 +46,15 @@ export function renderSpec(args: Given): Fields {
   });
 }
 
-function securePod(context: Given, preset: Given, windows: boolean): unknown {
-  if (preset.absent || context.pending) return context.input;
-  if (preset.pending) return preset.input;
+function securePod(context: ArgumentNode, preset: ArgumentNode, windows: boolean): unknown {
+  if (preset.absent || context.unknown) return context.input;
+  if (preset.unknown) return preset.input;
   return windows ? { runAsNonRoot: true, ...context.fields() } : restrictedPodContext(context.fields());
 }
 
-function secureContainer(context: Given, preset: Given): unknown {
+function secureContainer(context: ArgumentNode, preset: ArgumentNode): unknown {
   const capabilities = context.at("capabilities");
-  const unknown = [preset, capabilities].find((part) => part.pending);
+  const unknown = [preset, capabilities].find((part) => part.unknown);
   if (unknown) return unknown.input;
   const drop = capabilities.at("drop").value;
   const own = isFields(capabilities.value) ? { ...capabilities.fields(), drop } : undefined;

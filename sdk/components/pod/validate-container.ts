@@ -5,7 +5,7 @@ import { dnsLabel } from "../../validation/names";
 import type { Problems } from "../../validation/problems";
 import { childPath, closestMatch } from "../../validation/spelling";
 import type { EnvSourceArgs } from "./args";
-import { Given } from "./argument-node";
+import { ArgumentNode } from "./argument-node";
 import { CONTAINER_FIELDS, MOUNT_FIELDS, POD_SPEC_FIELDS, PORT_ACTIONS, PROBES, VOLUME_SOURCES } from "./native-fields";
 import { defaultPort, portsOf } from "./render-container";
 
@@ -43,7 +43,7 @@ function exactlyOne(keys: readonly string[], listed = keys.join(", ")) {
   return (problems: Problems, path: string, value: unknown) => {
     if (!isFields(value)) return;
     const given = keys.filter((key) => value[key] != null);
-    if (given.length === 1 || given.some((key) => value[key] === checks.PENDING)) return;
+    if (given.length === 1 || given.some((key) => value[key] === checks.UNKNOWN)) return;
     problems.add(path, `has ${given.length === 0 ? "none" : given.join(" and ")}. Give exactly one of ${listed}.`);
   };
 }
@@ -131,13 +131,13 @@ export const containerCheck: Check = allOf(
 );
 
 function checkAcross(problems: Problems, path: string, value: Fields): void {
-  const container = new Given(value);
+  const container = new ArgumentNode(value);
   const at = (...steps: (string | number)[]) => steps.reduce<string>(childPath, path);
 
   const ports = portsOf(container).filter(({ number }) => typeof number.value === "number");
   for (const port of ports) {
     const first = ports.find((it) => it.number.value === port.number.value && it.protocol === port.protocol);
-    if (first && first !== port && port.protocol !== checks.PENDING) {
+    if (first && first !== port && port.protocol !== checks.UNKNOWN) {
       problems.invalid(at("ports", port.key), port.number.value, `${childPath("ports", first.key)} has that port too.`);
     }
   }

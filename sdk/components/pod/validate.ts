@@ -4,7 +4,7 @@ import { annotations, dnsLabel, dnsSubdomain, labels } from "../../validation/na
 import type { Problems } from "../../validation/problems";
 import { childPath } from "../../validation/spelling";
 import { limitCheck, limitRangesCheck } from "../common/limit-ranges";
-import { Given } from "./argument-node";
+import { ArgumentNode } from "./argument-node";
 import { CONTAINER_FIELDS, CONTAINER_LISTS, POD_SPEC_FIELDS, PROBES } from "./native-fields";
 import { DEFAULT_CONTAINER_NAME } from "./render-container";
 import { planVolumes } from "./render-volumes";
@@ -44,7 +44,7 @@ export const podCheck: Check = allOf(
 );
 
 function checkAcross(problems: Problems, _: string, value: unknown): void {
-  const args = new Given(value);
+  const args = new ArgumentNode(value);
   const names = new Map<unknown, string>();
   for (const list of CONTAINER_LISTS) {
     for (const [index, container] of args.at(list).items().entries()) {
@@ -65,14 +65,14 @@ function checkAcross(problems: Problems, _: string, value: unknown): void {
   }
 }
 
-function checkRole(problems: Problems, path: string, list: string, container: Given): void {
+function checkRole(problems: Problems, path: string, list: string, container: ArgumentNode): void {
   const policy = container.at("restartPolicy");
-  if (policy.pending || policy.value === "Always") return;
+  if (policy.unknown || policy.value === "Always") return;
   if (list === "sidecars" && !policy.absent) {
     problems.invalid(`${path}.restartPolicy`, policy.value, "A sidecar always restarts. Leave it out.");
   }
   if (list !== "initContainers") return;
-  for (const key of [...PROBES, "lifecycle"].filter((it) => !container.at(it).absent && !container.at(it).pending)) {
+  for (const key of [...PROBES, "lifecycle"].filter((it) => !container.at(it).absent && !container.at(it).unknown)) {
     problems.add(
       `${path}.${key}`,
       "is not allowed on an init container. Remove it, or move the container to `sidecars`.",
@@ -81,7 +81,7 @@ function checkRole(problems: Problems, path: string, list: string, container: Gi
 }
 
 /** The server refuses a privileged container that may not escalate, with a message that does not name the preset. */
-function checkRestricted(problems: Problems, path: string, container: Given): void {
+function checkRestricted(problems: Problems, path: string, container: ArgumentNode): void {
   const context = container.at("securityContext");
   if (context.at("privileged").value === true && context.at("allowPrivilegeEscalation").absent) {
     problems.add(`${path}.securityContext.privileged`, 'cannot be true with securityPreset "restricted". Remove one.');

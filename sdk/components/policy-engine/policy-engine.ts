@@ -50,7 +50,7 @@ export class PolicyEngine extends pulumi.ComponentResource {
     const checked = checkArguments<PolicyEngineArgs>(subject, { ...args, name: args?.name ?? name }, policyEngineCheck);
     const { name: objectName = name, namespace, token, tlsSecretName } = checked;
     // The engine cannot be asked about itself before it exists, or when a bad policy has to be replaced.
-    const exempt = currentRun().judgedBy(this, async () => ({}));
+    const exempt = currentRun().reviewedBy(this, async () => ({}));
     const after = (...dependsOn: pulumi.Resource[]) => childOptions(this, { dependsOn, transforms: exempt });
 
     const selector = { "app.kubernetes.io/name": "opa", "app.kubernetes.io/instance": objectName };

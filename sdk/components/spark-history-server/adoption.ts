@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { isMocked } from "../../guard/run";
 import { describeRef, field, groupOf, type Fields, type KubeObject, type ObjectRef } from "../../kube/object";
 import { uniqueHookName } from "../common/children";
-import type { Site } from "./context";
+import type { ServerContext } from "./context";
 import { ORIGINAL_KIND } from "./from-manifest";
 
 /** Before an update, the provider merges each manager whose name starts like this into its own. */
@@ -39,8 +39,8 @@ export function releasePatch({ metadata }: KubeObject): Fields[] | undefined {
   return [{ op: "replace", path: "/metadata/resourceVersion", value: resourceVersion }, ...patch];
 }
 
-async function release(site: Site, ref: ObjectRef): Promise<void> {
-  const cluster = await site.cluster();
+async function release(context: ServerContext, ref: ObjectRef): Promise<void> {
+  const cluster = await context.cluster();
   if (cluster === undefined) throw new Error(`Cannot adopt ${describeRef(ref)}: there is no cluster.`);
   for (let attempt = 1; ; attempt++) {
     const live = await cluster.get(ref);
@@ -57,9 +57,9 @@ async function release(site: Site, ref: ObjectRef): Promise<void> {
 }
 
 /** Options that import one of the controller's objects, and release it just before the update that follows. */
-export function adoptionOptions(site: Site, ref: Required<ObjectRef>): pulumi.CustomResourceOptions {
+export function adoptionOptions(context: ServerContext, ref: Required<ObjectRef>): pulumi.CustomResourceOptions {
   const id = `${ref.namespace}/${ref.name}`;
   if (isMocked()) return { import: id };
-  const hook = new pulumi.ResourceHook(uniqueHookName("adopt"), () => release(site, ref));
+  const hook = new pulumi.ResourceHook(uniqueHookName("adopt"), () => release(context, ref));
   return { import: id, hooks: { beforeUpdate: [hook] } };
 }

@@ -1,7 +1,7 @@
 import { parseYaml } from "../../input/yaml/yaml";
 import { field, textAt, valueAt } from "../../kube/object";
 import { InputError } from "../../validation/problems";
-import type { Given } from "./spec";
+import type { ResolvedArgs } from "./spec";
 
 export const ARTIFACT_CONFIG_MAP = "artifact-repositories";
 const DEFAULT_KEY_ANNOTATION = "workflows.argoproj.io/default-artifact-repository";
@@ -10,7 +10,7 @@ const USUAL_KEYS = ["default-v1", "default-namespaced"];
 export interface ArtifactRepository {
   bucket: string;
   /** For a store other than AWS, such as Kubeflow's own, where web identity cannot work. */
-  s3?: Given["s3"];
+  s3?: ResolvedArgs["s3"];
 }
 
 function parse(text: string): unknown {
@@ -22,7 +22,7 @@ function parse(text: string): unknown {
   }
 }
 
-function connection(s3: unknown): Given["s3"] {
+function connection(s3: unknown): ResolvedArgs["s3"] {
   const endpoint = textAt(s3, "endpoint");
   if (!endpoint || /(^|\.)amazonaws\.com(\.cn)?(:\d+)?$/.test(endpoint)) return undefined;
   const [accessKeySecret, secretKeySecret] = ["accessKeySecret", "secretKeySecret"].map((which) => {

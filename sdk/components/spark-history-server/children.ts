@@ -8,7 +8,7 @@ import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
 import { manifestChild, type ManifestChild } from "../common/manifest-child";
 import { adoptionOptions } from "./adoption";
-import type { Named, Site } from "./context";
+import type { Named, ServerContext } from "./context";
 import { PROPERTIES_FILE, renderPodSpec, servingStrategy } from "./render-pod";
 import { AGGREGATE_TO_EDIT, editorRoleName, editorRules } from "./render-role";
 import { ingressAnnotations, ingressSpec, servicePorts, type Route } from "./render-routes";
@@ -28,7 +28,7 @@ export class Children {
   private readonly selector: Record<string, pulumi.Input<string>>;
 
   constructor(
-    private readonly site: Site,
+    private readonly context: ServerContext,
     private readonly name: string,
     private readonly args: Named,
     private readonly resolved: Resolved,
@@ -98,7 +98,7 @@ export class Children {
   routeObject(kind: KindRef, render: (route: Route) => Fields): ManifestChild {
     const { metadata, extra } = this.prepare(kind);
     const manifest = { ...kind, metadata, spec: this.resolved.route.apply(render) };
-    return manifestChild(this.site.component, this.name, manifest, extra);
+    return manifestChild(this.context.component, this.name, manifest, extra);
   }
 
   /** Create it last: it covers the kinds made so far. */
@@ -113,7 +113,7 @@ export class Children {
     return new k8s.rbac.v1.ClusterRole(
       `${this.name}-editor`,
       inputs,
-      childOptions(this.site.component, { dependsOn: this.dependsOn() }),
+      childOptions(this.context.component, { dependsOn: this.dependsOn() }),
     );
   }
 
@@ -139,8 +139,8 @@ export class Children {
       annotations: mergeMaps(adopted ? { [PATCH_FORCE]: "true" } : undefined, annotations),
     };
     const ref = { ...kind, name: name as string, namespace: namespace as string };
-    const extra = { dependsOn: this.dependsOn(after), ...(adopted ? adoptionOptions(this.site, ref) : {}) };
-    return { metadata, extra, options: childOptions(this.site.component, extra) };
+    const extra = { dependsOn: this.dependsOn(after), ...(adopted ? adoptionOptions(this.context, ref) : {}) };
+    return { metadata, extra, options: childOptions(this.context.component, extra) };
   }
 
   private template(selector: StringMap, reader: boolean): k8s.types.input.core.v1.PodTemplateSpec {

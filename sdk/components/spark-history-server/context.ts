@@ -3,7 +3,7 @@ import type { Cluster } from "../../cluster/cluster";
 import type { SparkHistoryServerArgs } from "./args";
 
 /** What the component needs in order to read the cluster and to speak in its own name. */
-export interface Site {
+export interface ServerContext {
   component: pulumi.ComponentResource;
   subject: string;
   /** Undefined under mocks, when rendering to files, and in a preview whose cluster is not known yet. */

@@ -1,22 +1,22 @@
-import { PENDING } from "../../validation/checks";
+import { UNKNOWN } from "../../validation/checks";
 import { Problems } from "../../validation/problems";
-import { settle } from "../common/arguments";
+import { resolveOutputs } from "../common/arguments";
 import { enforcePrediction, predictPod, readLimitRanges } from "../common/limit-ranges";
-import type { Named, Site } from "./context";
+import type { Named, ServerContext } from "./context";
 import { checkHeapFits, formatMebibytes, heapFor } from "./heap";
 import { defaultResources } from "./spec";
 
 /** The server accepts a Deployment whose Pods it will refuse, and `pulumi up` would then wait ten minutes for them. */
-export async function checkLimits({ component, subject }: Site, args: Named): Promise<void> {
+export async function checkLimits({ component, subject }: ServerContext, args: Named): Promise<void> {
   const { name, resources = defaultResources(), initContainers, limitCheck } = args;
   const ranges = await readLimitRanges(component, args);
   const prediction = await predictPod({ containers: [{ name, resources }], initContainers }, ranges);
   await enforcePrediction(component, subject, prediction, limitCheck);
 
   // The heap follows only a declared limit, so that what is rendered never depends on a read.
-  const [containerName, heap] = (await settle([name, args.heap])).known as unknown[];
+  const [containerName, heap] = (await resolveOutputs([name, args.heap])).known as unknown[];
   const limit = prediction.effective?.containers[String(containerName)]?.limits.memory;
-  if (limit?.source !== "LimitRange" || heap === PENDING || prediction.secret) return;
+  if (limit?.source !== "LimitRange" || heap === UNKNOWN || prediction.secret) return;
   const problems = new Problems(subject);
   const source = `LimitRange ${limit.limitRange}'s default memory limit`;
   checkHeapFits(problems, heap ?? formatMebibytes(heapFor(undefined)), limit.value, source);

@@ -5,10 +5,10 @@ import { unknownValue } from "../../pulumi/inputs";
 import { urnOf } from "../../pulumi/props";
 import { InputError, Problems } from "../../validation/problems";
 import { ARTIFACT_CONFIG_MAP, readArtifactRepository, type ArtifactRepository } from "./artifact-repository";
-import type { Site } from "./context";
+import type { ServerContext } from "./context";
 import * as storage from "./validate-storage";
 
-export function providerNamespace({ cluster, subject }: Site): pulumi.Output<string> {
+export function providerNamespace({ cluster, subject }: ServerContext): pulumi.Output<string> {
   return pulumi.output(cluster()).apply((found) => {
     if (found !== undefined || isMocked()) return found?.defaultNamespace ?? "default";
     if (pulumi.runtime.isDryRun()) return unknownValue<string>();
@@ -33,11 +33,11 @@ function repositoryIn(subject: string, namespace: string, configMap: unknown): A
   return repository;
 }
 
-async function readRepository(site: Site, namespace: string): Promise<ArtifactRepository> {
-  const { subject, component } = site;
+async function readRepository(context: ServerContext, namespace: string): Promise<ArtifactRepository> {
+  const { subject, component } = context;
   const source = `ConfigMap ${namespace}/${ARTIFACT_CONFIG_MAP}`;
   const preview = pulumi.runtime.isDryRun();
-  const cluster = await site.cluster();
+  const cluster = await context.cluster();
   if (cluster === undefined) {
     if (preview) return unknownValue();
     throw noBucket(subject, `there is no cluster to read ${source} from`);
@@ -53,7 +53,7 @@ async function readRepository(site: Site, namespace: string): Promise<ArtifactRe
       (found) => found === undefined,
       () => false,
     );
-  if (!preview || !(site.hasDependencies || (await namespaceIsNew()))) {
+  if (!preview || !(context.hasDependencies || (await namespaceIsNew()))) {
     throw noBucket(subject, `${source} does not exist`);
   }
   await pulumi.log.warn(`${subject}: ${source} does not exist yet, so the bucket is not known.`, component);
@@ -61,14 +61,14 @@ async function readRepository(site: Site, namespace: string): Promise<ArtifactRe
 }
 
 /** The bucket that Kubeflow has configured for a namespace. */
-export function kubeflowRepository(site: Site, name: string, namespace: string): pulumi.Output<ArtifactRepository> {
+export function kubeflowRepository(context: ServerContext, name: string, namespace: string): pulumi.Output<ArtifactRepository> {
   if (isMocked()) {
     // Read as a resource, so that the user's mocks can supply it.
     const id = `${namespace}/${ARTIFACT_CONFIG_MAP}`;
-    const { metadata, data } = k8s.core.v1.ConfigMap.get(`${name}-artifacts`, id, { parent: site.component });
-    return pulumi.output({ metadata, data }).apply((configMap) => repositoryIn(site.subject, namespace, configMap));
+    const { metadata, data } = k8s.core.v1.ConfigMap.get(`${name}-artifacts`, id, { parent: context.component });
+    return pulumi.output({ metadata, data }).apply((configMap) => repositoryIn(context.subject, namespace, configMap));
   }
   // The URN resolves once all of `dependsOn` exists. As an Output it would make the result depend on every child.
-  const repository = urnOf(site.component).then(() => readRepository(site, namespace));
+  const repository = urnOf(context.component).then(() => readRepository(context, namespace));
   return pulumi.output(repository);
 }

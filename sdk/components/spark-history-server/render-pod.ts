@@ -11,7 +11,7 @@ import {
   type PodRole,
 } from "./render-properties";
 import { renderStorage, type Mounted } from "./render-storage";
-import { CONFIG_SUFFIX, PORT, PORT_NAME, type Given, type SparkHistoryServerSpec } from "./spec";
+import { CONFIG_SUFFIX, PORT, PORT_NAME, type ResolvedArgs, type SparkHistoryServerSpec } from "./spec";
 
 export const PROPERTIES_FILE = "spark.properties";
 const CONFIG_PATH = "/var/run/secrets/spark";
@@ -29,27 +29,27 @@ export const POD_FIELDS = [
   "priorityClassName",
 ] as const;
 
-function ownVolumes(given: Given, { keysInSecret }: PodRole): Mounted[] {
+function ownVolumes(args: ResolvedArgs, { keysInSecret }: PodRole): Mounted[] {
   const volumes: Mounted[] = [];
-  if (!given.volumeMounts?.some(({ mountPath }) => mountPath === "/tmp")) {
+  if (!args.volumeMounts?.some(({ mountPath }) => mountPath === "/tmp")) {
     volumes.push({ name: "spark-tmp", source: { emptyDir: {} }, mount: { mountPath: "/tmp" } });
   }
-  const store = diskStoreOf(given);
+  const store = diskStoreOf(args);
   if (store !== undefined) {
     const { claimName } = store;
     const source = claimName === undefined ? { emptyDir: {} } : { persistentVolumeClaim: { claimName } };
     volumes.push({ name: "spark-store", source, mount: { mountPath: STORE_PATH } });
   }
   if (keysInSecret.length > 0) {
-    const source = { secret: { secretName: given.name + CONFIG_SUFFIX } };
+    const source = { secret: { secretName: args.name + CONFIG_SUFFIX } };
     volumes.push({ name: "spark-config", source, mount: { mountPath: CONFIG_PATH, readOnly: true } });
   }
   return volumes;
 }
 
-function probes(given: Given, { keysInSecret }: PodRole): Fields {
+function probes(args: ResolvedArgs, { keysInSecret }: PodRole): Fields {
   // Behind a login filter or TLS, a healthy server refuses the kubelet's request.
-  const guarded = [...Object.keys(given.sparkConf ?? {}), ...keysInSecret].some((key) =>
+  const guarded = [...Object.keys(args.sparkConf ?? {}), ...keysInSecret].some((key) =>
     /^spark\.(ui\.filters|ssl\.(historyServer\.)?enabled)$/.test(key),
   );
   const probe = (periodSeconds: number, failureThreshold: number) => ({
@@ -59,33 +59,33 @@ function probes(given: Given, { keysInSecret }: PodRole): Fields {
     failureThreshold,
   });
   return {
-    startupProbe: given.startupProbe ?? probe(5, 120),
-    readinessProbe: given.readinessProbe ?? probe(10, 3),
-    livenessProbe: given.livenessProbe ?? probe(30, 5),
+    startupProbe: args.startupProbe ?? probe(5, 120),
+    readinessProbe: args.readinessProbe ?? probe(10, 3),
+    livenessProbe: args.livenessProbe ?? probe(30, 5),
   };
 }
 
-function securityContexts(given: Given, { restricted }: SparkHistoryServerSpec) {
+function securityContexts(args: ResolvedArgs, { restricted }: SparkHistoryServerSpec) {
   // The kubelet changes the group of every file in every volume to fsGroup, which must not happen to the user's logs.
-  const ownsStore = diskStoreOf(given)?.claimName !== undefined && given.volumeClaim === undefined;
+  const ownsStore = diskStoreOf(args)?.claimName !== undefined && args.volumeClaim === undefined;
   const user = { runAsUser: SPARK_UID, runAsGroup: SPARK_UID, fsGroup: ownsStore ? SPARK_UID : undefined };
-  if (!restricted) return { pod: given.podSecurityContext, container: given.securityContext };
+  if (!restricted) return { pod: args.podSecurityContext, container: args.securityContext };
   return {
-    pod: restrictedPodContext({ ...user, ...given.podSecurityContext }),
-    container: restrictedContainerContext({ readOnlyRootFilesystem: true, ...given.securityContext }),
-    initContainers: given.initContainers?.map((container) => ({
+    pod: restrictedPodContext({ ...user, ...args.podSecurityContext }),
+    container: restrictedContainerContext({ readOnlyRootFilesystem: true, ...args.securityContext }),
+    initContainers: args.initContainers?.map((container) => ({
       ...container,
       securityContext: restrictedContainerContext(container.securityContext),
     })),
   };
 }
 
-export function renderPodSpec(given: Given, spec: SparkHistoryServerSpec, role: PodRole): k8s.core.v1.PodSpec {
-  const storage = renderStorage(given, spec, !role.reader && changesLogs(given));
-  const volumes = [...(storage.volume ? [storage.volume] : []), ...ownVolumes(given, role)];
-  const properties = renderProperties(given, spec, storage, role).map(([key, value]) => `-D${key}=${value}`);
-  const security = securityContexts(given, spec);
-  const { env = [] } = given;
+export function renderPodSpec(args: ResolvedArgs, spec: SparkHistoryServerSpec, role: PodRole): k8s.core.v1.PodSpec {
+  const storage = renderStorage(args, spec, !role.reader && changesLogs(args));
+  const volumes = [...(storage.volume ? [storage.volume] : []), ...ownVolumes(args, role)];
+  const properties = renderProperties(args, spec, storage, role).map(([key, value]) => `-D${key}=${value}`);
+  const security = securityContexts(args, spec);
+  const { env = [] } = args;
   const container = {
     name: spec.name,
     image: spec.image,
@@ -94,37 +94,37 @@ export function renderPodSpec(given: Given, spec: SparkHistoryServerSpec, role: 
     args: role.keysInSecret.length > 0 ? ["--properties-file", `${CONFIG_PATH}/${PROPERTIES_FILE}`] : undefined,
     env: [
       { name: "SPARK_DAEMON_MEMORY", value: spec.heap },
-      { name: "SPARK_HISTORY_OPTS", value: optionsVariable([...(given.javaOptions ?? []), ...properties]) },
+      { name: "SPARK_HISTORY_OPTS", value: optionsVariable([...(args.javaOptions ?? []), ...properties]) },
       ...Object.entries(storage.secretEnv ?? {}).map(([name, secretKeyRef]) => ({ name, valueFrom: { secretKeyRef } })),
       ...(Array.isArray(env) ? env : Object.entries(env).map(([name, value]) => ({ name, value }))),
     ],
-    envFrom: given.envFrom,
+    envFrom: args.envFrom,
     ports: [{ name: PORT_NAME, containerPort: PORT, protocol: "TCP" }],
     resources: spec.resources,
-    ...probes(given, role),
+    ...probes(args, role),
     securityContext: security.container,
-    volumeMounts: [...volumes.map(({ name, mount }) => ({ name, ...mount })), ...(given.volumeMounts ?? [])],
+    volumeMounts: [...volumes.map(({ name, mount }) => ({ name, ...mount })), ...(args.volumeMounts ?? [])],
   };
   return {
     // A Service named spark-master or spark-local would otherwise set variables that Spark reads.
     enableServiceLinks: false,
-    ...given.podSpec,
-    ...Object.fromEntries(POD_FIELDS.map((key) => [key, given[key]])),
-    initContainers: security.initContainers ?? given.initContainers,
+    ...args.podSpec,
+    ...Object.fromEntries(POD_FIELDS.map((key) => [key, args[key]])),
+    initContainers: security.initContainers ?? args.initContainers,
     serviceAccountName: spec.serviceAccountName,
     securityContext: security.pod,
     containers: [container],
-    volumes: [...volumes.map(({ name, source }) => ({ name, ...source })), ...(given.volumes ?? [])],
+    volumes: [...volumes.map(({ name, source }) => ({ name, ...source })), ...(args.volumes ?? [])],
   };
 }
 
 /** The old Pod stops first where two at once would lock the store or corrupt the logs. */
 export function servingStrategy(
-  given: Pick<Given, "strategy" | "diskStore" | "replicas">,
+  args: Pick<ResolvedArgs, "strategy" | "diskStore" | "replicas">,
   sparkConfKeys: readonly string[],
 ): k8s.apps.v1.DeploymentStrategy | undefined {
-  const compacts = sparkConfKeys.includes(COMPACTION) && (given.replicas ?? 1) === 1;
-  if (given.strategy !== undefined || !(compacts || diskStoreOf(given)?.claimName !== undefined)) return given.strategy;
+  const compacts = sparkConfKeys.includes(COMPACTION) && (args.replicas ?? 1) === 1;
+  if (args.strategy !== undefined || !(compacts || diskStoreOf(args)?.claimName !== undefined)) return args.strategy;
   // Not Recreate: the server refuses to apply that over the rollingUpdate that it has defaulted.
   return { type: "RollingUpdate", rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } };
 }

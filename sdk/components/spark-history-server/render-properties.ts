@@ -1,6 +1,6 @@
 import { formatMebibytes, parseMebibytes } from "./heap";
 import type { Storage } from "./render-storage";
-import { prefixOf, type Given, type SparkHistoryServerSpec } from "./spec";
+import { prefixOf, type ResolvedArgs, type SparkHistoryServerSpec } from "./spec";
 
 export const STORE_PATH = "/var/spark-store";
 export const COMPACTION = "spark.history.fs.eventLog.rolling.maxFilesToRetain";
@@ -19,7 +19,7 @@ export function changesLogs(args: { cleaner?: { enabled?: unknown }; sparkConf?:
   return args.cleaner?.enabled !== false || COMPACTION in conf || DRIVER_LOG_CLEANER in conf;
 }
 
-export function diskStoreOf({ diskStore }: Pick<Given, "diskStore">) {
+export function diskStoreOf({ diskStore }: Pick<ResolvedArgs, "diskStore">) {
   return diskStore === true ? {} : diskStore === false ? undefined : diskStore;
 }
 
@@ -32,12 +32,12 @@ export interface PodRole {
 
 /** The properties for the command line, sorted. They win over the Secret's file. */
 export function renderProperties(
-  given: Given,
+  args: ResolvedArgs,
   spec: SparkHistoryServerSpec,
   storage: Storage,
   { reader, keysInSecret }: PodRole,
 ): [string, string][] {
-  const store = diskStoreOf(given);
+  const store = diskStoreOf(args);
   const prefix = prefixOf(spec);
   const properties: Record<string, string | number | boolean | undefined> = {
     ...Object.fromEntries(Object.entries(storage.hadoop ?? {}).map(([key, value]) => [`spark.hadoop.${key}`, value])),
@@ -51,7 +51,7 @@ export function renderProperties(
     // The first gives links the prefix, and the second gives it to redirects.
     "spark.ui.proxyBase": prefix === "" ? undefined : prefix,
     "spark.ui.proxyRedirectUri": spec.publicUrl ?? (prefix === "" ? undefined : "/"),
-    ...given.sparkConf,
+    ...args.sparkConf,
     ...Object.fromEntries(keysInSecret.map((key) => [key, undefined])),
   };
   if (reader && COMPACTION in properties) properties[COMPACTION] = 2 ** 31 - 1;

@@ -1,9 +1,9 @@
 import type { Fields } from "../../kube/object";
 import { redirectScript } from "./redirect-script";
-import { PORT, PORT_NAME, prefixOf, selectorLabels, type Address, type Given } from "./spec";
+import { PORT, PORT_NAME, prefixOf, selectorLabels, type Address, type ResolvedArgs } from "./spec";
 
 /** All that a route depends on, so that an unknown image or bucket does not make the route unknown. */
-export type Route = Address & Pick<Given, "name" | "namespace" | "istio" | "gatewayApi" | "ingress">;
+export type Route = Address & Pick<ResolvedArgs, "name" | "namespace" | "istio" | "gatewayApi" | "ingress">;
 
 const KUBEFLOW_GATEWAY = "kubeflow/kubeflow-gateway";
 

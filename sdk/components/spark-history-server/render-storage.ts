@@ -1,5 +1,5 @@
 import type { Fields } from "../../kube/object";
-import { DEFAULT_LOG_MOUNT, type Given, type SparkHistoryServerSpec } from "./spec";
+import { DEFAULT_LOG_MOUNT, type ResolvedArgs, type SparkHistoryServerSpec } from "./spec";
 
 /** A volume with its one mount. */
 export interface Mounted {
@@ -24,7 +24,7 @@ function webIdentityClass(sparkVersion: string): string {
     : "com.amazonaws.auth.WebIdentityTokenCredentialsProvider";
 }
 
-function s3Storage(s3: NonNullable<Given["s3"]>, sparkVersion: string): Storage {
+function s3Storage(s3: NonNullable<ResolvedArgs["s3"]>, sparkVersion: string): Storage {
   const { endpoint, region, accessKeySecret, secretKeySecret } = s3;
   const keys = accessKeySecret &&
     secretKeySecret && { AWS_ACCESS_KEY_ID: accessKeySecret, AWS_SECRET_ACCESS_KEY: secretKeySecret };
@@ -42,7 +42,7 @@ function s3Storage(s3: NonNullable<Given["s3"]>, sparkVersion: string): Storage 
   };
 }
 
-function gcsStorage({ keyFileSecret }: NonNullable<Given["gcs"]>): Storage {
+function gcsStorage({ keyFileSecret }: NonNullable<ResolvedArgs["gcs"]>): Storage {
   const hadoop = { "fs.gs.impl": "com.google.cloud.hadoop.fs.gcs.GoogleHadoopFileSystem" };
   if (keyFileSecret === undefined) return { hadoop };
   const [mountPath, path] = ["/var/run/secrets/gcs", "key.json"];
@@ -61,7 +61,7 @@ function gcsStorage({ keyFileSecret }: NonNullable<Given["gcs"]>): Storage {
 }
 
 /** Hadoop expands `${env.NAME}` when it reads a property, so the command line holds only the variable's name. */
-function azureStorage({ tenantId, clientId, clientSecret, accountKeySecret }: NonNullable<Given["azure"]>): Storage {
+function azureStorage({ tenantId, clientId, clientSecret, accountKeySecret }: NonNullable<ResolvedArgs["azure"]>): Storage {
   if (accountKeySecret !== undefined) {
     return {
       hadoop: { "fs.azure.account.auth.type": "SharedKey", "fs.azure.account.key": "${env.AZURE_STORAGE_KEY}" },
@@ -93,19 +93,19 @@ function azureStorage({ tenantId, clientId, clientSecret, accountKeySecret }: No
 }
 
 /** Azure's webhook mounts the federated token only in a Pod with this label. */
-export function storageLabels(azure: Given["azure"]): Record<string, string> {
+export function storageLabels(azure: ResolvedArgs["azure"]): Record<string, string> {
   const federated = azure !== undefined && azure.clientSecret === undefined && azure.accountKeySecret === undefined;
   return federated ? { "azure.workload.identity/use": "true" } : {};
 }
 
 /** @param writes whether this Pod deletes or compacts logs */
-export function renderStorage(given: Given, spec: SparkHistoryServerSpec, writes: boolean): Storage {
-  if (given.volumeClaim !== undefined) {
-    const { claimName, subPath, mountPath = DEFAULT_LOG_MOUNT } = given.volumeClaim;
+export function renderStorage(args: ResolvedArgs, spec: SparkHistoryServerSpec, writes: boolean): Storage {
+  if (args.volumeClaim !== undefined) {
+    const { claimName, subPath, mountPath = DEFAULT_LOG_MOUNT } = args.volumeClaim;
     const mount = { mountPath, subPath, readOnly: writes ? undefined : true };
     return { volume: { name: "spark-events", source: { persistentVolumeClaim: { claimName } }, mount } };
   }
-  if (spec.logDirectory.startsWith("s3a://")) return s3Storage(given.s3 ?? {}, spec.sparkVersion);
-  if (spec.logDirectory.startsWith("gs://")) return gcsStorage(given.gcs ?? {});
-  return given.azure === undefined ? {} : azureStorage(given.azure);
+  if (spec.logDirectory.startsWith("s3a://")) return s3Storage(args.s3 ?? {}, spec.sparkVersion);
+  if (spec.logDirectory.startsWith("gs://")) return gcsStorage(args.gcs ?? {});
+  return args.azure === undefined ? {} : azureStorage(args.azure);
 }

@@ -1,16 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
-import { settle } from "../common/arguments";
-import { claimLogs, claimRoute } from "./collisions";
-import type { Named, Site } from "./context";
+import { resolveOutputs } from "../common/arguments";
+import { reserveLogs, reserveRoute } from "./collisions";
+import type { Named, ServerContext } from "./context";
 import { checkLimits } from "./limit-check";
 import { kubeflowRepository } from "./lookups";
 import { changesLogs, propertiesFile, suggestsCredential } from "./render-properties";
 import { placesOf, type Route } from "./render-routes";
-import { addressOf, withDefaults, type Given, type SparkHistoryServerSpec } from "./spec";
+import { addressOf, withDefaults, type ResolvedArgs, type SparkHistoryServerSpec } from "./spec";
 
 export interface Resolved {
   route: pulumi.Output<Route>;
-  server: pulumi.Output<{ given: Given; spec: SparkHistoryServerSpec }>;
+  server: pulumi.Output<{ given: ResolvedArgs; spec: SparkHistoryServerSpec }>;
   keysInSecret: string[];
   /** The properties that stay off the command line. */
   secretFile: pulumi.Output<string>;
@@ -28,21 +28,21 @@ function splitSparkConf(sparkConf: Named["sparkConf"] = {}) {
   };
 }
 
-function resolveRoute(site: Site, args: Named): pulumi.Output<Route> {
+function resolveRoute(context: ServerContext, args: Named): pulumi.Output<Route> {
   const { name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress } = args;
   return pulumi.output({ name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress }).apply((given) => {
     const route = { ...given, ...addressOf(given) };
-    claimRoute(site, placesOf(route));
+    reserveRoute(context, placesOf(route));
     return route;
   });
 }
 
-function resolveLocation(site: Site, componentName: string, args: Named) {
+function resolveLocation(context: ServerContext, componentName: string, args: Named) {
   const { namespace, bucket, logDirectory, volumeClaim, s3 } = args;
   return pulumi.output({ namespace, bucket, logDirectory, volumeClaim, s3 }).apply((given) => {
     const named = (given.bucket ?? given.logDirectory ?? given.volumeClaim) !== undefined;
-    if (named) return pulumi.output<Pick<Given, "bucket" | "s3">>({ bucket: given.bucket, s3: given.s3 });
-    return kubeflowRepository(site, componentName, given.namespace).apply((found) => ({
+    if (named) return pulumi.output<Pick<ResolvedArgs, "bucket" | "s3">>({ bucket: given.bucket, s3: given.s3 });
+    return kubeflowRepository(context, componentName, given.namespace).apply((found) => ({
       bucket: found.bucket,
       s3: given.s3 ?? found.s3,
     }));
@@ -50,22 +50,22 @@ function resolveLocation(site: Site, componentName: string, args: Named) {
 }
 
 /** Waits for the arguments and the lookups, in groups, so that one unknown or secret value affects little else. */
-export function resolve(site: Site, componentName: string, args: Named): Resolved {
+export function resolve(context: ServerContext, componentName: string, args: Named): Resolved {
   const { open, secret } = splitSparkConf(args.sparkConf);
   const notForPods = { labels: undefined, annotations: undefined, podLabels: undefined, podAnnotations: undefined };
   const forPods = pulumi.output({ ...args, ...notForPods, sparkConf: open, limitRanges: undefined });
-  const location = resolveLocation(site, componentName, args);
-  const server = pulumi.all([forPods, location, checkLimits(site, args)]).apply(([rest, found]) => {
-    const given = { ...rest, ...found } as Given;
+  const location = resolveLocation(context, componentName, args);
+  const server = pulumi.all([forPods, location, checkLimits(context, args)]).apply(([rest, found]) => {
+    const given = { ...rest, ...found } as ResolvedArgs;
     const spec = withDefaults(given);
     const { claimName, subPath = "" } = given.volumeClaim ?? {};
     const directory = claimName === undefined ? spec.logDirectory : `${spec.namespace}/${claimName}/${subPath}`;
     const shared = claimName !== undefined || /^(?!file:)\w+:/.test(directory);
-    if (shared && changesLogs(args)) claimLogs(site, directory.replace(/\/+$/, ""));
+    if (shared && changesLogs(args)) reserveLogs(context, directory.replace(/\/+$/, ""));
     return { given, spec };
   });
-  const route = resolveRoute(site, args);
+  const route = resolveRoute(context, args);
   const secretFile = pulumi.output(secret).apply(propertiesFile);
-  const passed = settle([route, server, secretFile]);
+  const passed = resolveOutputs([route, server, secretFile]);
   return { route, server, keysInSecret: Object.keys(secret).sort(), secretFile, passed };
 }

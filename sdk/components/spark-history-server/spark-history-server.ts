@@ -6,7 +6,7 @@ import { providerOf } from "../common/children";
 import type { ManifestChild } from "../common/manifest-child";
 import type { SparkHistoryServerArgs } from "./args";
 import { Children } from "./children";
-import type { Site } from "./context";
+import type { ServerContext } from "./context";
 import { argsFromManifest } from "./from-manifest";
 import { providerNamespace } from "./lookups";
 import { changesLogs } from "./render-properties";
@@ -70,16 +70,16 @@ export class SparkHistoryServer extends pulumi.ComponentResource {
 
   constructor(name: string, args: SparkHistoryServerArgs, opts?: pulumi.ComponentResourceOptions) {
     super("plumbline:index:SparkHistoryServer", name, {}, opts);
-    const site: Site = {
+    const context: ServerContext = {
       component: this,
       subject: `SparkHistoryServer ${JSON.stringify(name)}`,
       cluster: () => clusterOf(providerOf(this)),
       hasDependencies: [opts?.dependsOn ?? []].flat().length > 0,
     };
-    const identity = { name: args?.name ?? name, namespace: args?.namespace ?? providerNamespace(site) };
-    const checked = checkArguments(site.subject, { ...args, ...identity }, sparkHistoryServerCheck);
-    const resolved = resolve(site, name, checked);
-    const children = new Children(site, name, checked, resolved);
+    const identity = { name: args?.name ?? name, namespace: args?.namespace ?? providerNamespace(context) };
+    const checked = checkArguments(context.subject, { ...args, ...identity }, sparkHistoryServerCheck);
+    const resolved = resolve(context, name, checked);
+    const children = new Children(context, name, checked, resolved);
     const several = (checked.replicas ?? DEFAULT_REPLICAS) > 1;
 
     if (resolved.keysInSecret.length > 0) this.configSecret = children.secret();

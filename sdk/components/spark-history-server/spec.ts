@@ -4,7 +4,7 @@ import { formatMebibytes, heapFor, parseMebibytes } from "./heap";
 import type { SparkRouting } from "./routing-args";
 
 /** The arguments once their Outputs have resolved. */
-export type Given = Unwrap<SparkHistoryServerArgs> & { name: string; namespace: string };
+export type ResolvedArgs = Unwrap<SparkHistoryServerArgs> & { name: string; namespace: string };
 
 export interface SparkCleanerSpec {
   enabled: boolean;
@@ -65,13 +65,13 @@ export function routingOf(args: { routing?: unknown; gatewayApi?: unknown; ingre
 export type Address = Pick<SparkHistoryServerSpec, "routing" | "path" | "publicUrl">;
 
 export function addressOf(
-  given: Pick<Given, "namespace" | "routing" | "path" | "publicUrl" | "gatewayApi" | "ingress">,
+  args: Pick<ResolvedArgs, "namespace" | "routing" | "path" | "publicUrl" | "gatewayApi" | "ingress">,
 ): Address {
-  const routing = routingOf(given);
-  const url = given.publicUrl === undefined ? undefined : new URL(given.publicUrl);
-  const fallback = routing === "none" ? "/" : `/sparkhistory/${given.namespace}`;
-  const path = trimPath(given.path ?? (url !== undefined && url.pathname !== "/" ? url.pathname : fallback));
-  const { host, tlsSecretName } = given.ingress ?? {};
+  const routing = routingOf(args);
+  const url = args.publicUrl === undefined ? undefined : new URL(args.publicUrl);
+  const fallback = routing === "none" ? "/" : `/sparkhistory/${args.namespace}`;
+  const path = trimPath(args.path ?? (url !== undefined && url.pathname !== "/" ? url.pathname : fallback));
+  const { host, tlsSecretName } = args.ingress ?? {};
   const secureHost = host !== undefined && !host.startsWith("*") && tlsSecretName !== undefined;
   const publicUrl = url?.origin ?? (secureHost ? `https://${host}` : undefined);
   return { routing, path, ...(publicUrl === undefined ? {} : { publicUrl }) };
@@ -92,29 +92,29 @@ function versionInTag(image: string): string | undefined {
   return (/spark[-_]?v?([2-4]\.\d)(?!\d)/i.exec(tag) ?? /^v?([34]\.\d)(?!\d)/.exec(tag))?.[1];
 }
 
-function logDirectoryOf({ logDirectory, volumeClaim, bucket, namespace }: Given): string {
+function logDirectoryOf({ logDirectory, volumeClaim, bucket, namespace }: ResolvedArgs): string {
   if (logDirectory !== undefined) return logDirectory;
   if (volumeClaim !== undefined) return `file:${volumeClaim.mountPath ?? DEFAULT_LOG_MOUNT}`;
   return `s3a://${bucket}/pipelines/${namespace}/history`;
 }
 
-export function withDefaults(given: Given): SparkHistoryServerSpec {
-  const resources = given.resources ?? defaultResources();
-  const { enabled = true, maxAge = "30d", ...cleaner } = given.cleaner ?? {};
+export function withDefaults(args: ResolvedArgs): SparkHistoryServerSpec {
+  const resources = args.resources ?? defaultResources();
+  const { enabled = true, maxAge = "30d", ...cleaner } = args.cleaner ?? {};
   return {
-    name: given.name,
-    namespace: given.namespace,
-    image: given.image,
-    imagePullPolicy: given.imagePullPolicy ?? "IfNotPresent",
-    replicas: given.replicas ?? DEFAULT_REPLICAS,
-    serviceAccountName: given.serviceAccountName ?? "default-editor",
+    name: args.name,
+    namespace: args.namespace,
+    image: args.image,
+    imagePullPolicy: args.imagePullPolicy ?? "IfNotPresent",
+    replicas: args.replicas ?? DEFAULT_REPLICAS,
+    serviceAccountName: args.serviceAccountName ?? "default-editor",
     resources,
     cleaner: { enabled, maxAge, ...cleaner },
-    ...(given.bucket === undefined ? {} : { bucket: given.bucket }),
-    logDirectory: logDirectoryOf(given),
-    sparkVersion: given.sparkVersion ?? versionInTag(given.image) ?? "3",
-    heap: formatMebibytes(parseMebibytes(given.heap) ?? heapFor(resources.limits?.memory)),
-    restricted: given.restricted ?? true,
-    ...addressOf(given),
+    ...(args.bucket === undefined ? {} : { bucket: args.bucket }),
+    logDirectory: logDirectoryOf(args),
+    sparkVersion: args.sparkVersion ?? versionInTag(args.image) ?? "3",
+    heap: formatMebibytes(parseMebibytes(args.heap) ?? heapFor(resources.limits?.memory)),
+    restricted: args.restricted ?? true,
+    ...addressOf(args),
   };
 }

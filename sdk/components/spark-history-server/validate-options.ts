@@ -22,7 +22,7 @@ const ON_COMMAND_LINE =
   "holds a credential, which the command line would show. Mount it from a Secret, and give -XX:VMOptionsFile=<path>.";
 
 function isCredential(problems: Problems, option: string): boolean {
-  return CREDENTIAL_OPTION.test(option) || (problems instanceof SecretSafeProblems && problems.holdsSecret(option));
+  return CREDENTIAL_OPTION.test(option) || (problems instanceof SecretSafeProblems && problems.isSecret(option));
 }
 
 /** An option may hold a password, so messages leave it out. */
@@ -69,8 +69,8 @@ const ARGUMENT_FOR_VARIABLE: Fields = { SPARK_DAEMON_MEMORY: "heap", SPARK_HISTO
 
 function checkVariable(problems: Problems, path: string, name: unknown, value: unknown): void {
   const argument = field(ARGUMENT_FOR_VARIABLE, String(name));
-  const holdsOptions = name === "SPARK_HISTORY_OPTS" || name === "SPARK_DAEMON_JAVA_OPTS";
-  if (holdsOptions && typeof value === "string" && value.includes("Xmx")) problems.add(path, `holds Xmx. ${USE_HEAP}`);
+  const takesOptions = name === "SPARK_HISTORY_OPTS" || name === "SPARK_DAEMON_JAVA_OPTS";
+  if (takesOptions && typeof value === "string" && value.includes("Xmx")) problems.add(path, `holds Xmx. ${USE_HEAP}`);
   else if (typeof argument === "string") problems.add(path, `is set by the component. Use the argument ${argument}.`);
   else text(problems, path, value);
 }

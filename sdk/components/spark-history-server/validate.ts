@@ -7,7 +7,7 @@ import {
   objectOf,
   objectOr,
   oneOf,
-  PENDING,
+  UNKNOWN,
   plain,
   required,
   trueOrFalse,
@@ -68,7 +68,7 @@ function checkAcross(problems: Problems, _path: string, args: Fields): void {
     );
   }
   for (const key of args.adopt === true ? ["name", "namespace"] : []) {
-    if (args[key] === PENDING) problems.add(key, "says what to adopt, so it must be given as a plain string.");
+    if (args[key] === UNKNOWN) problems.add(key, "says what to adopt, so it must be given as a plain string.");
   }
 }
 

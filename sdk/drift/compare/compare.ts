@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import { isRespelledDuration } from "../../kube/duration";
 import { isBuiltIn } from "../../kube/kinds";
 import { field, isFields, valueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
-import { trailOf, type Path } from "../../kube/path";
+import { fieldPathOf, type Path } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
-import type { Shape } from "../../kube/schema";
+import type { Schema } from "../../kube/schema";
 import { UNKNOWN } from "../../kube/unknown";
 import { defaultItems, isBuiltInDefault } from "../known/defaults";
 import { orderMatters } from "../known/list-order";
@@ -25,7 +25,7 @@ export interface Difference {
   /** The length of the path to the outermost value that is owned as one; Infinity if there is none. */
   atomicFrom: number;
   /** Why it changes nothing, whoever wrote it. */
-  harmless?: string;
+  equivalence?: string;
   /** For `removed`: the server keeps no field of this name. */
   notInSchema?: boolean;
   /** For `reordered`: the live positions of the declared items, in declared order. */
@@ -42,7 +42,7 @@ const CONFIGURED_METADATA = ["labels", "annotations", "finalizers", "ownerRefere
 const NOT_CONFIGURATION = new Set(["apiVersion", "kind", "status"]);
 
 /** Every difference between the configuration of two objects, by the kind's schema. */
-export function compare(declared: KubeObject, live: KubeObject, shape: Shape): Difference[] {
+export function compare(declared: KubeObject, live: KubeObject, schema: Schema): Difference[] {
   const builtIn = isBuiltIn(live);
 
   function values(wanted: unknown, found: unknown, place: Place): Difference[] {
@@ -54,11 +54,11 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     const both = [want, have].filter((value) => value !== undefined);
     const empty = (): Difference[] => {
       if ((wanted == null) === (found == null)) return [];
-      const harmless = "an empty value that means nothing";
+      const equivalence = "an empty value that means nothing";
       return [
         wanted == null
-          ? at(place, "added", undefined, found, harmless)
-          : at(place, "removed", wanted, undefined, harmless),
+          ? at(place, "added", undefined, found, equivalence)
+          : at(place, "removed", wanted, undefined, equivalence),
       ];
     };
 
@@ -79,43 +79,43 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
     if (have === undefined) return [at(place, "removed", want, undefined)];
     if (!builtIn && isRespelledDuration(want, have))
       return [at(place, "changed", want, have, "another spelling of the same duration")];
-    const respelled = slot.shape.isQuantity && sameQuantity(want, have);
+    const respelled = slot.schema.isQuantity && sameQuantity(want, have);
     return [at(place, "changed", want, have, respelled ? "another spelling of the same quantity" : undefined)];
   }
 
   /** A custom resource's default may be a list or an object, which the defaults of its own fields then fill. */
   function isCompoundDefault(value: unknown, place: Place): boolean {
-    const given = place.slot.shape.default;
-    if (builtIn || typeof given !== "object" || given === null || inOpenMap(place.slot)) return false;
-    return values(given, value, place).every(({ harmless }) => harmless);
+    const defaults = place.slot.schema.default;
+    if (builtIn || typeof defaults !== "object" || defaults === null || inOpenMap(place.slot)) return false;
+    return values(defaults, value, place).every(({ equivalence }) => equivalence);
   }
 
   /** A default list that has lost items is one addition. Item by item, what is left would pass for the default. */
   function isShortenedDefault(want: unknown, have: unknown, place: Place): boolean {
-    const { shape } = place.slot;
-    if (!Array.isArray(have) || shape.listKeys || shape.isSet) return false;
-    const given = builtIn ? defaultItems(declared, place.declaredAt) : want === undefined && shape.default;
-    if (!Array.isArray(given) || given.length <= have.length) return false;
-    return items(given, have, place).every(({ change, harmless }) => harmless || change === "removed");
+    const { schema } = place.slot;
+    if (!Array.isArray(have) || schema.listKeys || schema.isSet) return false;
+    const defaults = builtIn ? defaultItems(declared, place.declaredAt) : want === undefined && schema.default;
+    if (!Array.isArray(defaults) || defaults.length <= have.length) return false;
+    return items(defaults, have, place).every(({ change, equivalence }) => equivalence || change === "removed");
   }
 
   function added(value: unknown, place: Place): Difference {
     const { declaredAt, liveAt, slot } = place;
     const isField = typeof liveAt.at(-1) === "string" && !inOpenMap(slot);
     const isDefault =
-      (isField && isDeepStrictEqual(slot.shape.default, value)) ||
+      (isField && isDeepStrictEqual(slot.schema.default, value)) ||
       isBuiltInDefault({ value, declared, live, declaredAt, liveAt });
     const difference = at(place, "added", undefined, value, isDefault ? DEFAULT : undefined);
     if (isDefault || !isFields(value)) return difference;
     const parts = fields({}, value, place);
     // `default: {}` makes a struct, which its fields' defaults then fill.
-    const filledIn = isField && isFields(slot.shape.default) && parts.every((part) => part.harmless);
-    return filledIn ? { ...difference, harmless: DEFAULT } : { ...difference, parts };
+    const filledIn = isField && isFields(slot.schema.default) && parts.every((part) => part.equivalence);
+    return filledIn ? { ...difference, equivalence: DEFAULT } : { ...difference, parts };
   }
 
   function fields(wanted: Fields, found: Fields, place: Place): Difference[] {
     const { path, declaredAt, liveAt, slot } = place;
-    const atomicFrom = Math.min(place.atomicFrom, slot.shape.isAtomicMap ? path.length : Infinity);
+    const atomicFrom = Math.min(place.atomicFrom, slot.schema.isAtomicMap ? path.length : Infinity);
     const names =
       path.length === 1 && path[0] === "metadata"
         ? CONFIGURED_METADATA
@@ -128,17 +128,17 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
         declaredAt: [...declaredAt, name],
         liveAt: [...liveAt, name],
         atomicFrom,
-        slot: { name, shape: slot.shape.field(name), parent: slot, builtIn, depth: path.length },
+        slot: { name, schema: slot.schema.field(name), parent: slot, builtIn, depth: path.length },
       });
-      const notInSchema = have === undefined && slot.shape.lacks(name);
+      const notInSchema = have === undefined && slot.schema.lacks(name);
       return notInSchema ? differences.map((difference) => ({ ...difference, notInSchema })) : differences;
     });
   }
 
   function items(wanted: unknown[], found: unknown[], place: Place): Difference[] {
-    const list = place.slot.shape;
+    const list = place.slot.schema;
     const atomicFrom = Math.min(place.atomicFrom, list.listKeys || list.isSet ? Infinity : place.path.length);
-    const slot = { ...place.slot, name: "", shape: list.items };
+    const slot = { ...place.slot, name: "", schema: list.items };
     // The server records the items that share a key, such as a variable that is set twice, as one value.
     const repeated = repeatedItems(found, list);
     const placeOf = (item: unknown, index: number, declaredIndex: number, liveIndex: number): Place => ({
@@ -154,7 +154,7 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
       compared.set(d * found.length + l, inner);
       return inner;
     };
-    const partners = pairItems(wanted, found, list, (d, l) => within(d, l).every((inner) => inner.harmless));
+    const partners = pairItems(wanted, found, list, (d, l) => within(d, l).every((inner) => inner.equivalence));
     const order = partners.filter((partner) => partner !== undefined);
 
     let previous = -1;
@@ -176,13 +176,13 @@ export function compare(declared: KubeObject, live: KubeObject, shape: Shape): D
       const names = (positions: number[]): unknown[] =>
         positions.map((position) => field(found[position], "name") ?? found[position]);
       const reordered = at({ ...place, atomicFrom }, "reordered", names(order), names(order.toSorted((a, b) => a - b)));
-      const matters = orderMatters(live, trailOf(place.path), list);
-      differences.push({ ...reordered, order, ...(matters ? {} : { harmless: "order has no meaning in this list" }) });
+      const matters = orderMatters(live, fieldPathOf(place.path), list);
+      differences.push({ ...reordered, order, ...(matters ? {} : { equivalence: "order has no meaning in this list" }) });
     }
     return differences;
   }
 
-  const root = { name: "", shape };
+  const root = { name: "", schema };
   const slot = { ...root, parent: root, builtIn, depth: -1 };
   return fields(declared, live, { path: [], declaredAt: [], liveAt: [], atomicFrom: Infinity, slot });
 }
@@ -192,12 +192,12 @@ function at(
   change: Change,
   declared: unknown,
   live: unknown,
-  harmless?: string,
+  equivalence?: string,
 ): Difference {
-  return { change, path, declared, live, declaredAt, liveAt, atomicFrom, harmless };
+  return { change, path, declared, live, declaredAt, liveAt, atomicFrom, equivalence };
 }
 
 /** Whether a difference lies in a list or map that is owned as one value, and that the declaration has. */
-export function isInDeclaredAtom({ atomicFrom, declaredAt }: Difference, declared: KubeObject): boolean {
+export function isInDeclaredAtomicValue({ atomicFrom, declaredAt }: Difference, declared: KubeObject): boolean {
   return atomicFrom !== Infinity && valueAt(declared, declaredAt.slice(0, atomicFrom)) !== undefined;
 }

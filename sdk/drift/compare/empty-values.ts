@@ -1,5 +1,5 @@
 import { isFields } from "../../kube/object";
-import type { Shape } from "../../kube/schema";
+import type { Schema } from "../../kube/schema";
 
 // OpenAPI does not say which fields are pointers, so these tables do. For a pointer, zero is a setting:
 // `allowPrivilegeEscalation: false` and `replicas: 0` differ from their absence.
@@ -26,25 +26,25 @@ const BUILT_IN_GROUPING = new Set([
 /** Where a value stands. */
 export interface Slot {
   name: string;
-  shape: Shape;
+  schema: Schema;
   /** The name and shape of the object that holds it. */
-  parent: { name: string; shape: Shape };
+  parent: { name: string; schema: Schema };
   builtIn: boolean;
   depth: number;
 }
 
 /** Whether the keys of the holding object are users' data, to which no table of field names applies. */
 export function inOpenMap({ parent }: Slot): boolean {
-  return parent.shape.isOpenMap || parent.name === "labels" || parent.name === "annotations";
+  return parent.schema.isOpenMap || parent.name === "labels" || parent.name === "annotations";
 }
 
 /** Whether an object here means the same when it is empty and when it is absent. */
 export function onlyGroups(slot: Slot): boolean {
-  const { name, shape, builtIn, depth } = slot;
+  const { name, schema, builtIn, depth } = slot;
   if (inOpenMap(slot)) return false;
-  if (shape.isOpenMap || GROUPING.has(name) || (depth === 0 && name === "spec")) return true;
+  if (schema.isOpenMap || GROUPING.has(name) || (depth === 0 && name === "spec")) return true;
   // The server writes a struct that is not a pointer even when it was left out, and gives it the default `{}`.
-  return builtIn && (BUILT_IN_GROUPING.has(name) || isFields(shape.default));
+  return builtIn && (BUILT_IN_GROUPING.has(name) || isFields(schema.default));
 }
 
 /** Whether a scalar means the same as its absence. */

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import { field, isFields, type Fields } from "../../kube/object";
-import type { Shape } from "../../kube/schema";
+import type { Schema } from "../../kube/schema";
 import { UNKNOWN } from "../../kube/unknown";
 
 /** In a list without keys, two items that differ in one of these are different items. */
 const NAMING_FIELDS = ["name", "key"];
 
 /** The fields that identify an item in a path, if any do. */
-export function keyOf(item: unknown, list: Shape): Fields | undefined {
+export function keyOf(item: unknown, list: Schema): Fields | undefined {
   const names = list.listKeys ?? NAMING_FIELDS.filter((name) => typeof field(item, name) === "string").slice(0, 1);
   const entries = names
     .map((name) => [name, field(item, name) ?? list.items.field(name).default] as const)
@@ -16,14 +16,14 @@ export function keyOf(item: unknown, list: Shape): Fields | undefined {
 }
 
 /** The items of a keyed list whose key another item has too. */
-export function repeatedItems(items: readonly unknown[], list: Shape): unknown[] {
+export function repeatedItems(items: readonly unknown[], list: Schema): unknown[] {
   if (!list.listKeys || items.length < 2) return [];
   const keys = items.map((item) => JSON.stringify(keyOf(item, list)));
   if (new Set(keys).size === keys.length) return [];
   return items.filter((_, index) => keys.some((key, other) => other !== index && key === keys[index]));
 }
 
-export function hasUnknownIdentity(item: unknown, list: Shape): boolean {
+export function hasUnknownIdentity(item: unknown, list: Schema): boolean {
   return item === UNKNOWN || (list.listKeys ?? []).some((name) => field(item, name) === UNKNOWN);
 }
 
@@ -34,7 +34,7 @@ export function hasUnknownIdentity(item: unknown, list: Shape): boolean {
 export function pairItems(
   declared: readonly unknown[],
   live: readonly unknown[],
-  list: Shape,
+  list: Schema,
   agree: (declaredIndex: number, liveIndex: number) => boolean,
 ): (number | undefined)[] {
   const partners = declared.map((): number | undefined => undefined);

@@ -1,13 +1,13 @@
 import type { KubeObject } from "../../kube/object";
-import type { Shape } from "../../kube/schema";
-import type { Trust } from "../field-managers";
+import type { Schema } from "../../kube/schema";
+import type { ManagerRoles } from "../field-managers";
 import type { ActiveRule } from "../ignore-rules";
-import type { Facts } from "../known/admission-plugins";
+import type { RelatedObjects } from "../known/admission-plugins";
 import type { History } from "../stored/fingerprint";
 
 /** What is known beyond the two objects. It is gathered only for objects that need it. */
 export interface Evidence {
-  facts?: Facts;
+  related?: RelatedObjects;
   /** What the server makes of the declaration, by a dry run. */
   admitted?: KubeObject;
   /** Why there was no dry run. */
@@ -15,11 +15,11 @@ export interface Evidence {
 }
 
 /** A declaration and its live object, with what is known of them before any evidence is gathered. */
-export interface Case {
+export interface JudgeInput {
   declared: KubeObject;
   live: KubeObject;
-  shape: Shape;
-  trust?: Trust;
+  schema: Schema;
+  roles?: ManagerRoles;
   history?: History;
   rules?: readonly ActiveRule[];
   /** Unlike rules, these also hide a change to the declaration. */

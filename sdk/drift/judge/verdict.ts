@@ -1,6 +1,6 @@
 import type { KubeObject } from "../../kube/object";
 import type { Difference } from "../compare/compare";
-import type { Writer } from "../field-managers";
+import type { FieldManager } from "../field-managers";
 
 /** What accounts for a difference that is not drift. */
 export type Cause = "nothing" | "bookkeeping" | "admission" | "controller" | "peer" | "rule";
@@ -15,7 +15,7 @@ export type Outcome =
     }
   | {
       is: "drift";
-      writer?: Writer;
+      manager?: FieldManager;
       /** No record says that this was ever deployed, so it may be a change to the declaration instead. */
       maybePending?: boolean;
       /** What the cluster would have there, when the declaration says nothing. */
@@ -25,7 +25,7 @@ export type Outcome =
       note?: string;
     };
 
-export type Judged<Is extends Outcome["is"] = Outcome["is"]> = Difference & { owners: Writer[] } & Extract<
+export type Judged<Is extends Outcome["is"] = Outcome["is"]> = Difference & { owners: FieldManager[] } & Extract<
     Outcome,
     { is: Is }
   >;
@@ -34,7 +34,7 @@ export type Judged<Is extends Outcome["is"] = Outcome["is"]> = Difference & { ow
 export interface Verdict {
   declared: KubeObject;
   live: KubeObject;
-  writers: Writer[];
+  managers: FieldManager[];
   drift: Judged<"drift">[];
   pending: Judged<"pending">[];
   explained: Judged<"explained">[];

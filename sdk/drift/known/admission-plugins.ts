@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import { field, groupKind, listAt, textAt, valueAt, type KubeObject } from "../../kube/object";
-import { trailOf } from "../../kube/path";
+import { fieldPathOf } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
 import type { Difference } from "../compare/compare";
 
 /** The objects that the built-in admission plugins read. Each is absent when it was not, or could not be, read. */
-export interface Facts {
+export interface RelatedObjects {
   limitRanges?: KubeObject[];
   serviceAccount?: KubeObject;
   /** Secrets that the Pod mounts where a token goes. */
@@ -16,7 +16,7 @@ export interface Facts {
   ingressClasses?: KubeObject[];
   autoscalers?: KubeObject[];
   /** The claim that a volume is bound to. */
-  claim?: KubeObject;
+  location?: KubeObject;
 }
 
 export const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
@@ -47,9 +47,9 @@ export function serviceAccountOf(pod: KubeObject): string {
 }
 
 /** The name of the volume that the ServiceAccount plugin added, known by its whole shape and its source. */
-export function tokenVolumeOf(pod: KubeObject, facts: Facts): string | undefined {
+export function tokenVolumeOf(pod: KubeObject, related: RelatedObjects): string | undefined {
   if (valueAt(pod, ["spec", "automountServiceAccountToken"]) === false) return undefined;
-  const legacy = (facts.tokenSecrets ?? []).filter(
+  const legacy = (related.tokenSecrets ?? []).filter(
     ({ type, metadata }) =>
       type === "kubernetes.io/service-account-token" &&
       metadata.annotations?.["kubernetes.io/service-account.name"] === serviceAccountOf(pod),
@@ -69,91 +69,91 @@ export function tokenVolumeOf(pod: KubeObject, facts: Facts): string | undefined
 }
 
 /** Which built-in admission plugin accounts for an addition, if one does. */
-export function asBuiltInAdmission(
+export function matchAdmissionPlugin(
   difference: Difference,
   declared: KubeObject,
   live: KubeObject,
-  facts: Facts,
+  related: RelatedObjects,
 ): string | undefined {
   if (difference.change !== "added") return undefined;
-  const trail = trailOf(difference.path);
+  const fieldPath = fieldPathOf(difference.path);
   const value = difference.live;
   const defaultClass = (type: string, classes: KubeObject[] | undefined, key: string): string | undefined =>
     classes?.some(({ metadata }) => metadata.name === value && metadata.annotations?.[key] === "true")
       ? `default ${type} ${String(value)}`
       : undefined;
 
-  if (trail === "metadata.finalizers" && /^kubernetes\.io\/(pvc|pv|vac)-protection$/.test(String(value))) {
+  if (fieldPath === "metadata.finalizers" && /^kubernetes\.io\/(pvc|pv|vac)-protection$/.test(String(value))) {
     return "protection of storage in use";
   }
-  switch (`${groupKind(live)} ${trail}`) {
+  switch (`${groupKind(live)} ${fieldPath}`) {
     case "PersistentVolumeClaim spec.storageClassName":
-      return defaultClass("StorageClass", facts.storageClasses, "storageclass.kubernetes.io/is-default-class");
+      return defaultClass("StorageClass", related.storageClasses, "storageclass.kubernetes.io/is-default-class");
     case "Ingress.networking.k8s.io spec.ingressClassName":
-      return defaultClass("IngressClass", facts.ingressClasses, "ingressclass.kubernetes.io/is-default-class");
+      return defaultClass("IngressClass", related.ingressClasses, "ingressclass.kubernetes.io/is-default-class");
     case "Node spec.taints":
       return among([{ key: "node.kubernetes.io/not-ready", effect: "NoSchedule" }], value)
         ? "a new Node's taint"
         : undefined;
     default:
-      return groupKind(live) === "Pod" ? asPodAdmission(difference, declared, live, facts) : undefined;
+      return groupKind(live) === "Pod" ? matchPodPlugin(difference, declared, live, related) : undefined;
   }
 }
 
-function asPodAdmission(
+function matchPodPlugin(
   { path, live: value }: Difference,
   declared: KubeObject,
   pod: KubeObject,
-  facts: Facts,
+  related: RelatedObjects,
 ): string | undefined {
-  const trail = trailOf(path).replace(/^spec\.(init|ephemeral)Containers\./, "spec.containers.");
+  const fieldPath = fieldPathOf(path).replace(/^spec\.(init|ephemeral)Containers\./, "spec.containers.");
   const key = textAt(path, path.length - 1) ?? "";
-  const when = (holds: boolean, reason: string): string | undefined => (holds ? reason : undefined);
-  const runtimeClass = `RuntimeClass ${facts.runtimeClass?.metadata.name}`;
+  const when = (matches: boolean, reason: string): string | undefined => (matches ? reason : undefined);
+  const runtimeClass = `RuntimeClass ${related.runtimeClass?.metadata.name}`;
 
-  if (/^spec\.containers\.resources\.(limits|requests)\./.test(trail)) {
+  if (/^spec\.containers\.resources\.(limits|requests)\./.test(fieldPath)) {
     const source = path.at(-2) === "limits" ? "default" : "defaultRequest";
-    const range = facts.limitRanges?.find((candidate) =>
+    const range = related.limitRanges?.find((candidate) =>
       listAt(candidate, "spec", "limits").some(
         (limit) => field(limit, "type") === "Container" && sameQuantity(valueAt(limit, [source, key]), value),
       ),
     );
     return range && `LimitRange ${range.metadata.name}`;
   }
-  if (trail.startsWith("spec.overhead.")) {
-    return when(sameQuantity(valueAt(facts.runtimeClass, ["overhead", "podFixed", key]), value), runtimeClass);
+  if (fieldPath.startsWith("spec.overhead.")) {
+    return when(sameQuantity(valueAt(related.runtimeClass, ["overhead", "podFixed", key]), value), runtimeClass);
   }
-  if (trail.startsWith("spec.nodeSelector.")) {
-    return when(valueAt(facts.runtimeClass, ["scheduling", "nodeSelector", key]) === value, runtimeClass);
+  if (fieldPath.startsWith("spec.nodeSelector.")) {
+    return when(valueAt(related.runtimeClass, ["scheduling", "nodeSelector", key]) === value, runtimeClass);
   }
-  switch (trail) {
+  switch (fieldPath) {
     case `metadata.annotations.${LIMIT_RANGER}`:
       return when(String(value).startsWith("LimitRanger plugin set"), "the LimitRange plugin's note");
     case "spec.serviceAccountName":
       return when(value === "default", "the default ServiceAccount");
     case "spec.volumes": {
-      const name = tokenVolumeOf(pod, facts);
+      const name = tokenVolumeOf(pod, related);
       return when(name !== undefined && field(value, "name") === name, "ServiceAccount token");
     }
     case "spec.containers.volumeMounts":
       return when(
-        among([{ name: tokenVolumeOf(pod, facts), mountPath: TOKEN_PATH, readOnly: true }], value),
+        among([{ name: tokenVolumeOf(pod, related), mountPath: TOKEN_PATH, readOnly: true }], value),
         "ServiceAccount token",
       );
     case "spec.imagePullSecrets":
       return when(
         listAt(declared, "spec", "imagePullSecrets").length === 0 &&
-          among(listAt(facts.serviceAccount, "imagePullSecrets"), value),
+          among(listAt(related.serviceAccount, "imagePullSecrets"), value),
         `pull secret of ServiceAccount ${serviceAccountOf(pod)}`,
       );
     case "spec.tolerations":
       return (
         when(among(DEFAULT_TOLERATIONS, value), "default toleration") ??
-        when(among(listAt(facts.runtimeClass, "scheduling", "tolerations"), value), runtimeClass)
+        when(among(listAt(related.runtimeClass, "scheduling", "tolerations"), value), runtimeClass)
       );
     case "spec.priorityClassName":
       return when(
-        facts.priorityClasses?.some((entry) => entry.globalDefault === true && entry.metadata.name === value) === true,
+        related.priorityClasses?.some((entry) => entry.globalDefault === true && entry.metadata.name === value) === true,
         `default PriorityClass ${String(value)}`,
       );
     // The Priority plugin refuses any value but its own.

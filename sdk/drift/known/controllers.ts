@@ -1,32 +1,32 @@
 import { matchesAnyGlob } from "../../kube/glob";
 import { CRD } from "../../kube/kinds";
 import { field, groupKind, isFields, listAt, textAt, type KubeObject } from "../../kube/object";
-import { trailOf, type Path } from "../../kube/path";
+import { fieldPathOf, type Path } from "../../kube/path";
 import { covers, parsePathPattern } from "../../kube/path-pattern";
 import type { Difference } from "../compare/compare";
-import type { Writer } from "../field-managers";
-import { AUTONAMED, LAST_APPLIED, MARK_PREFIX, MARKS } from "../stored/annotations";
+import type { FieldManager } from "../field-managers";
+import { AUTONAMED, LAST_APPLIED, GUARD_PREFIX, GUARD_ANNOTATIONS } from "../stored/annotations";
 
-export interface Situation {
+export interface RuleContext {
   difference: Difference;
   declared: KubeObject;
   live: KubeObject;
-  writers: readonly Writer[];
+  managers: readonly FieldManager[];
 }
 
 /** Something that the cluster's machinery, or a tool's bookkeeping, writes. */
-interface Job {
+interface KnownWrite {
   reason: string;
   /** @default any kind */
   kinds?: string[];
   paths: string[];
   /** @default any field manager */
-  managers?: string[];
+  fieldManagers?: string[];
   /** Whether it also changes and removes declared values. */
   overwrites?: boolean;
   /** Whether it holds even when a person's tool owns the field. */
   anyOwner?: boolean;
-  when?: (situation: Situation) => boolean;
+  when?: (context: RuleContext) => boolean;
 }
 
 const annotations = (...keys: string[]): string[] => keys.map((key) => `metadata.annotations["${key}"]`);
@@ -36,11 +36,11 @@ const ROLLOUTS = ["rollouts-controller", "argo-rollouts", "gatewayapi-plugin*"];
 const JOB_LABELS = ["controller-uid", "job-name"].flatMap((key) => [key, `batch.kubernetes.io/${key}`]);
 
 /** Notes that tools keep on an object, which configure nothing. */
-const BOOKKEEPING: Job[] = [
+const BOOKKEEPING: KnownWrite[] = [
   { reason: "kubectl's bookkeeping", paths: annotations(LAST_APPLIED, "kubernetes.io/change-cause"), anyOwner: true },
   {
     reason: "Plumbline's bookkeeping",
-    paths: annotations(...Object.values(MARKS).map((key) => `${key}*`)),
+    paths: annotations(...Object.values(GUARD_ANNOTATIONS).map((key) => `${key}*`)),
     anyOwner: true,
     overwrites: true,
   },
@@ -56,7 +56,7 @@ const BOOKKEEPING: Job[] = [
     reason: "Pulumi's bookkeeping",
     paths: annotations("pulumi.com/patchForce"),
     anyOwner: true,
-    when: ({ live }) => Object.keys(live.metadata.annotations ?? {}).some((key) => key.startsWith(MARK_PREFIX)),
+    when: ({ live }) => Object.keys(live.metadata.annotations ?? {}).some((key) => key.startsWith(GUARD_PREFIX)),
   },
   {
     reason: "Pulumi's bookkeeping",
@@ -67,7 +67,7 @@ const BOOKKEEPING: Job[] = [
 ];
 
 /** What deploy tools add to a manifest on its way to the cluster. */
-const DEPLOYERS_LABELS: Job[] = [
+const DEPLOYERS_LABELS: KnownWrite[] = [
   {
     reason: "the deployer's bookkeeping",
     paths: [
@@ -79,7 +79,7 @@ const DEPLOYERS_LABELS: Job[] = [
 ];
 
 /** Counts that the cluster keeps, whoever owns them. A manifest that was exported has an old one. */
-const COUNTERS: Job[] = [
+const COUNTERS: KnownWrite[] = [
   {
     reason: "the controller's count of revisions",
     paths: annotations("deployment.kubernetes.io/revision", "deprecated.daemonset.template.generation"),
@@ -88,14 +88,14 @@ const COUNTERS: Job[] = [
 ];
 
 /** Each is owned as one value, so the controller's next write makes it the owner of everyone's changes there. */
-const ROUTE_LISTS: Job = {
+const ROUTE_LISTS: KnownWrite = {
   reason: "progressive delivery",
   paths: ["spec.http", "spec.tls", "spec.tcp", "spec.rules", "spec.backends"],
-  managers: ROLLOUTS,
+  fieldManagers: ROLLOUTS,
   overwrites: true,
 };
 
-const CONTROLLERS: Job[] = [
+const CONTROLLERS: KnownWrite[] = [
   {
     reason: "a rollout restart",
     paths: [`spec.template.${annotations("kubectl.kubernetes.io/restartedAt").join()}`],
@@ -115,7 +115,7 @@ const CONTROLLERS: Job[] = [
     reason: "the vertical autoscaler",
     kinds: ["Pod"],
     paths: ["spec.*[*].resources"],
-    managers: ["vpa-*", "updater"],
+    fieldManagers: ["vpa-*", "updater"],
     overwrites: true,
   },
   {
@@ -129,14 +129,14 @@ const CONTROLLERS: Job[] = [
     reason: "the webhook's own controller",
     kinds: WEBHOOKS,
     paths: ["webhooks[*].failurePolicy"],
-    managers: ["pilot-discovery", "kube-webhook-certgen"],
+    fieldManagers: ["pilot-discovery", "kube-webhook-certgen"],
     overwrites: true,
   },
   {
     reason: "the platform keeps webhooks off its own namespaces",
     kinds: WEBHOOKS,
     paths: ["webhooks[*].namespaceSelector"],
-    managers: ["admissionsenforcer"],
+    fieldManagers: ["admissionsenforcer"],
   },
   {
     reason: "a controller fills the empty Secret",
@@ -145,12 +145,12 @@ const CONTROLLERS: Job[] = [
     overwrites: true,
     when: ({ declared }) => Object.values(isFields(declared.data) ? declared.data : {}).every((value) => value === ""),
   },
-  { reason: "the token controller", kinds: ["Secret"], paths: ["data"], managers: ["kube-controller-manager", "k3s"] },
+  { reason: "the token controller", kinds: ["Secret"], paths: ["data"], fieldManagers: ["kube-controller-manager", "k3s"] },
   {
     reason: "a CA injector",
     kinds: ["ConfigMap"],
     paths: ['data["service-ca.crt"]', 'data["ca-bundle.crt"]'],
-    managers: ["service-ca-operator", "cluster-network-operator*"],
+    fieldManagers: ["service-ca-operator", "cluster-network-operator*"],
   },
   {
     reason: "role aggregation",
@@ -164,7 +164,7 @@ const CONTROLLERS: Job[] = [
     reason: "a generated token or pull secret",
     kinds: ["ServiceAccount"],
     paths: ["secrets", "imagePullSecrets"],
-    managers: ["kube-controller-manager", "openshift-controller-manager", "openshift.io/*"],
+    fieldManagers: ["kube-controller-manager", "openshift-controller-manager", "openshift.io/*"],
     when: ({ difference }) => /-(dockercfg|token)-/.test(textAt(difference.live, "name") ?? ""),
   },
   {
@@ -178,21 +178,21 @@ const CONTROLLERS: Job[] = [
     reason: "the volume controller",
     kinds: ["PersistentVolumeClaim", "PersistentVolume"],
     paths: ["spec.volumeName", "spec.storageClassName", "spec.claimRef"],
-    managers: ["kube-controller-manager", "kube-scheduler", "k3s"],
+    fieldManagers: ["kube-controller-manager", "kube-scheduler", "k3s"],
   },
   {
     reason: "the node controller",
     kinds: ["Node"],
     paths: ["spec.podCIDR*", "spec.providerID", 'spec.taints[key="node.*"]'],
   },
-  { reason: "progressive delivery", paths: ["spec"], managers: ["flagger"], overwrites: true },
+  { reason: "progressive delivery", paths: ["spec"], fieldManagers: ["flagger"], overwrites: true },
   {
     reason: "progressive delivery",
     paths: [
       ...["spec.selector.rollouts-pod-template-hash", "spec.subsets[*].labels.rollouts-pod-template-hash"],
       "spec.replicas",
     ],
-    managers: ROLLOUTS,
+    fieldManagers: ROLLOUTS,
     overwrites: true,
   },
   {
@@ -203,7 +203,7 @@ const CONTROLLERS: Job[] = [
   {
     reason: "the job queue",
     paths: ["spec.suspend", "spec.template.spec.nodeSelector", "spec.template.spec.tolerations"],
-    managers: ["kueue*"],
+    fieldManagers: ["kueue*"],
     overwrites: true,
   },
   {
@@ -217,7 +217,7 @@ const CONTROLLERS: Job[] = [
 ];
 
 /** What is the cluster's by its place alone. It counts only where ownership cannot be trusted, as in a copy. */
-const CLUSTERS_OWN: Job[] = [
+const SERVER_ASSIGNED: KnownWrite[] = [
   {
     reason: "allocated by the server",
     kinds: ["Service"],
@@ -286,28 +286,28 @@ const CLUSTERS_OWN: Job[] = [
 ];
 
 /** The list is owned as one value, so the platform's other record of the secret is the evidence. */
-function isOpenShiftPullSecret({ difference, live, writers }: Situation): boolean {
+function isOpenShiftPullSecret({ difference, live, managers }: RuleContext): boolean {
   const name = textAt(difference.live, "name") ?? "";
-  const record = JSON.stringify(`k:${JSON.stringify({ name })}`);
+  const itemKey = JSON.stringify(`k:${JSON.stringify({ name })}`);
   return (
     name.startsWith(`${live.metadata.name}-dockercfg-`) &&
     (live.metadata.annotations?.["openshift.io/internal-registry-pull-secret-ref"] === name ||
       (listAt(live, "secrets").some((secret) => field(secret, "name") === name) &&
-        writers.some(
+        managers.some(
           ({ name: manager, entry }) =>
-            manager.startsWith("openshift") && JSON.stringify(entry.fieldsV1).includes(record),
+            manager.startsWith("openshift") && JSON.stringify(entry.fieldsV1).includes(itemKey),
         )))
   );
 }
 
-type Lookup = (situation: Situation, owners?: readonly Writer[]) => string | undefined;
+type Lookup = (context: RuleContext, owners?: readonly FieldManager[]) => string | undefined;
 
-function lookupIn(jobs: Job[]): Lookup {
-  const table = jobs.map((job) => ({ ...job, patterns: job.paths.map(parsePathPattern) }));
+function lookupIn(writes: KnownWrite[]): Lookup {
+  const table = writes.map((write) => ({ ...write, patterns: write.paths.map(parsePathPattern) }));
   // Every difference of every object is looked up, so the few jobs that could apply are found once.
   const shortlists = new Map<string, typeof table>();
   const shortlist = (kind: string, top: Path): typeof table => {
-    const key = `${kind} ${top.length} ${trailOf(top)}`;
+    const key = `${kind} ${top.length} ${fieldPathOf(top)}`;
     const known = shortlists.get(key);
     if (known) return known;
     const found = table.filter(
@@ -317,26 +317,26 @@ function lookupIn(jobs: Job[]): Lookup {
     shortlists.set(key, found);
     return found;
   };
-  return (situation, owners = []) => {
-    const { difference, live } = situation;
+  return (context, owners = []) => {
+    const { difference, live } = context;
     const top = difference.path.slice(
       0,
       difference.path[0] === "spec" && typeof difference.path[1] === "string" ? 2 : 1,
     );
     return shortlist(groupKind(live), top).find(
-      ({ patterns, managers, overwrites, anyOwner, when }) =>
+      ({ patterns, fieldManagers, overwrites, anyOwner, when }) =>
         (overwrites || difference.change === "added") &&
         (anyOwner || !owners.some(({ role }) => role === "person")) &&
-        (!managers || owners.some(({ name }) => matchesAnyGlob(managers, name))) &&
+        (!fieldManagers || owners.some(({ name }) => matchesAnyGlob(fieldManagers, name))) &&
         patterns.some((pattern) => covers(pattern, difference.path)) &&
-        (when?.(situation) ?? true),
+        (when?.(context) ?? true),
     )?.reason;
   };
 }
 
-export const asBookkeeping = lookupIn(BOOKKEEPING);
-export const asDeployersLabel = lookupIn(DEPLOYERS_LABELS);
-export const asCounter = lookupIn(COUNTERS);
-export const asControllersJob = lookupIn(CONTROLLERS);
-export const asControllersList = lookupIn([ROUTE_LISTS]);
-export const asClustersOwn = lookupIn(CLUSTERS_OWN);
+export const matchBookkeeping = lookupIn(BOOKKEEPING);
+export const matchDeployerLabel = lookupIn(DEPLOYERS_LABELS);
+export const matchCounter = lookupIn(COUNTERS);
+export const matchController = lookupIn(CONTROLLERS);
+export const matchRouteList = lookupIn([ROUTE_LISTS]);
+export const matchServerAssigned = lookupIn(SERVER_ASSIGNED);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isBuiltIn, isPod } from "../../kube/kinds";
 import { field, groupKind, listAt, textAt, valueAt, type KubeObject, type Location } from "../../kube/object";
-import { trailOf } from "../../kube/path";
+import { fieldPathOf } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
 
 /** A live value that the declaration leaves out. */
@@ -93,11 +93,11 @@ const SHARED: [string, Test][] = [
   ["matchPolicy", is("Equivalent")],
   ["reinvocationPolicy", is("Never")],
   ["webhooks.timeoutSeconds", is(10)],
-  ...["webhooks", "matchConstraints", "matchResources"].flatMap((holder): [string, Test][] => [
-    [`${holder}.namespaceSelector`, is({})],
-    [`${holder}.objectSelector`, is({})],
+  ...["webhooks", "matchConstraints", "matchResources"].flatMap((parent): [string, Test][] => [
+    [`${parent}.namespaceSelector`, is({})],
+    [`${parent}.objectSelector`, is({})],
   ]),
-  ...["rules", "resourceRules", "excludeResourceRules"].map((holder): [string, Test] => [`${holder}.scope`, is("*")]),
+  ...["rules", "resourceRules", "excludeResourceRules"].map((parent): [string, Test] => [`${parent}.scope`, is("*")]),
 ];
 
 const REPLICAS = { "spec.replicas": is(1) };
@@ -224,7 +224,7 @@ const LISTS: Record<string, Record<string, Fill>> = {
 /** What the server puts into a list of a built-in kind, given this declaration. */
 export function defaultItems(declared: KubeObject, listLocation: Location): unknown[] {
   const ofKind = field(LISTS, groupKind(declared));
-  const fill = (ofKind && field(ofKind, trailOf(listLocation))) as Fill | undefined;
+  const fill = (ofKind && field(ofKind, fieldPathOf(listLocation))) as Fill | undefined;
   return fill && listAt(declared, ...listLocation).length === 0 ? fill(declared) : [];
 }
 
@@ -239,15 +239,15 @@ export function isBuiltInDefault(undeclared: Undeclared): boolean {
   const { declared, declaredAt, live, liveAt } = undeclared;
   if (!isBuiltIn(live)) return false;
   if (declaredAt.at(-1) === -1 && is(...defaultItems(declared, declaredAt.slice(0, -1)))(undeclared)) return true;
-  const trail = trailOf(liveAt);
+  const fieldPath = fieldPathOf(liveAt);
   const ofKind = field(BY_KIND, groupKind(live));
-  const test = field(ofKind, trail) ?? field(ofKind, `${trailOf(liveAt.slice(0, -1))}.*`);
+  const test = field(ofKind, fieldPath) ?? field(ofKind, `${fieldPathOf(liveAt.slice(0, -1))}.*`);
   if (test) return (test as Test)(undeclared);
   if (isPod(live) && liveAt.at(-2) === "requests") return isCopiedLimit(undeclared);
   // In these maps a key may spell a field's name by chance.
-  if (/(^|\.)(labels|annotations|data|parameters|nodeSelector|selector|properties)\./.test(trail)) return false;
+  if (/(^|\.)(labels|annotations|data|parameters|nodeSelector|selector|properties)\./.test(fieldPath)) return false;
   const candidates = sharedByName.get(textAt(liveAt, liveAt.length - 1) ?? "") ?? [];
-  return candidates.some(([end, matches]) => `.${trail}`.endsWith(`.${end}`) && matches(undeclared));
+  return candidates.some(([end, matches]) => `.${fieldPath}`.endsWith(`.${end}`) && matches(undeclared));
 }
 
 function isCopiedLimit({ value, declared, declaredAt }: Undeclared): boolean {

@@ -1,6 +1,6 @@
 import { isPod } from "../../kube/kinds";
 import { field, groupKind, type KubeObject } from "../../kube/object";
-import { trailOf } from "../../kube/path";
+import { fieldPathOf } from "../../kube/path";
 import { compareQuantities, parseQuantity } from "../../kube/quantity";
 import type { Difference } from "../compare/compare";
 
@@ -32,26 +32,26 @@ const IMMUTABLE: Record<string, string[]> = {
 
 /** Whether the server would refuse an update that puts the declared value in the live one's place. */
 export function isImmutable(difference: Difference, live: KubeObject): boolean {
-  const trail = trailOf(difference.path);
+  const fieldPath = fieldPathOf(difference.path);
   const kind = groupKind(live);
-  if (trail.startsWith("metadata.")) return false;
-  if (isPod(live)) return !podAllows(difference, trail);
+  if (fieldPath.startsWith("metadata.")) return false;
+  if (isPod(live)) return !podAllows(difference, fieldPath);
   if ((kind === "ConfigMap" || kind === "Secret") && live.immutable === true) return true;
-  if (kind === "PersistentVolumeClaim" && trail === "spec.resources.requests.storage") {
+  if (kind === "PersistentVolumeClaim" && fieldPath === "spec.resources.requests.storage") {
     const [wanted, found] = [parseQuantity(difference.declared), parseQuantity(difference.live)];
     return wanted !== undefined && found !== undefined && compareQuantities(wanted, found) < 0;
   }
   const starts = (field(IMMUTABLE, kind) ?? []) as string[];
-  return starts.some((start) => `${trail}.`.startsWith(`${start}.`));
+  return starts.some((start) => `${fieldPath}.`.startsWith(`${start}.`));
 }
 
 export function isImageChange({ change, path }: Difference): boolean {
-  return change === "changed" && /^spec\.(containers|initContainers)\.image$/.test(trailOf(path));
+  return change === "changed" && /^spec\.(containers|initContainers)\.image$/.test(fieldPathOf(path));
 }
 
-function podAllows(difference: Difference, trail: string): boolean {
+function podAllows(difference: Difference, fieldPath: string): boolean {
   const { change, declared, live } = difference;
-  switch (trail) {
+  switch (fieldPath) {
     case "spec.activeDeadlineSeconds":
       return change === "removed" || (change === "changed" && Number(declared) < Number(live));
     case "spec.tolerations":

@@ -1,6 +1,6 @@
 import { isBuiltIn } from "../../kube/kinds";
 import { groupKind, type KindRef } from "../../kube/object";
-import type { Shape } from "../../kube/schema";
+import type { Schema } from "../../kube/schema";
 
 /** Merged by key, and yet read in order. */
 const ORDERED_BY_KEY = new Set(["env", "initContainers"]);
@@ -21,12 +21,12 @@ const UNORDERED_BUILT_IN = new Set([
   ...["allowedTopologies", "matchLabelExpressions", "volumeClaimTemplates", "limits"],
 ]);
 /** The first rule that matches wins. */
-const ORDERED_TRAILS = ["podFailurePolicy.rules", "successPolicy.rules"];
+const ORDERED_PATHS = ["podFailurePolicy.rules", "successPolicy.rules"];
 
-export function orderMatters(ref: KindRef, trail: string, shape: Shape): boolean {
-  const name = trail.slice(trail.lastIndexOf(".") + 1);
-  if (trail === "webhooks") return groupKind(ref) === "MutatingWebhookConfiguration.admissionregistration.k8s.io";
-  if (shape.listKeys) return ORDERED_BY_KEY.has(name);
-  if (shape.isSet || UNORDERED_ANYWHERE.has(name)) return false;
-  return !isBuiltIn(ref) || !UNORDERED_BUILT_IN.has(name) || ORDERED_TRAILS.some((end) => trail.endsWith(end));
+export function orderMatters(ref: KindRef, fieldPath: string, schema: Schema): boolean {
+  const name = fieldPath.slice(fieldPath.lastIndexOf(".") + 1);
+  if (fieldPath === "webhooks") return groupKind(ref) === "MutatingWebhookConfiguration.admissionregistration.k8s.io";
+  if (schema.listKeys) return ORDERED_BY_KEY.has(name);
+  if (schema.isSet || UNORDERED_ANYWHERE.has(name)) return false;
+  return !isBuiltIn(ref) || !UNORDERED_BUILT_IN.has(name) || ORDERED_PATHS.some((end) => fieldPath.endsWith(end));
 }

@@ -1,26 +1,26 @@
 import { CRD, isPod } from "../../kube/kinds";
 import { field, groupKind, textAt, type KubeObject } from "../../kube/object";
-import { trailOf } from "../../kube/path";
+import { fieldPathOf } from "../../kube/path";
 import type { Difference } from "../compare/compare";
-import type { Facts } from "./admission-plugins";
+import type { RelatedObjects } from "./admission-plugins";
 
 type Sides = Record<"declared" | "live", KubeObject>;
 
 /** Why drift is only reported, if it is. */
-export function unrepairable(difference: Difference, { declared, live }: Sides, facts: Facts): string | undefined {
+export function unrepairable(difference: Difference, { declared, live }: Sides, related: RelatedObjects): string | undefined {
   if (isDebugContainer(difference, live))
     return "a debug container goes only with its Pod, which is not replaced for that";
-  const autoscaler = trailOf(difference.path) === "spec.replicas" ? autoscalerOf(live, facts) : undefined;
+  const autoscaler = fieldPathOf(difference.path) === "spec.replicas" ? autoscalerOf(live, related) : undefined;
   return autoscaler
     ? `left to HorizontalPodAutoscaler ${autoscaler.metadata.name}`
-    : dataAtRisk(difference, { declared, live }, facts);
+    : dataAtRisk(difference, { declared, live }, related);
 }
 
 export function isDebugContainer({ path }: Difference, live: KubeObject): boolean {
   return isPod(live) && path[1] === "ephemeralContainers";
 }
 
-export function autoscalerOf(live: KubeObject, { autoscalers = [] }: Facts): KubeObject | undefined {
+export function autoscalerOf(live: KubeObject, { autoscalers = [] }: RelatedObjects): KubeObject | undefined {
   return autoscalers.find(
     (candidate) =>
       textAt(candidate, "spec", "scaleTargetRef", "kind") === live.kind &&
@@ -43,13 +43,13 @@ function deletesClaims(statefulSet: KubeObject, occasion: "whenScaled" | "whenDe
 function dataAtRisk(
   { path, declared: wanted, live: value }: Difference,
   { declared, live }: Sides,
-  { claim }: Facts,
+  { location }: RelatedObjects,
 ): string | undefined {
-  switch (`${groupKind(live)} ${trailOf(path)}`) {
+  switch (`${groupKind(live)} ${fieldPathOf(path)}`) {
     case "PersistentVolume spec.persistentVolumeReclaimPolicy": {
       if (value !== "Retain" || textAt(live, "spec", "claimRef", "name") === undefined) return undefined;
       const isReleased = ["Released", "Failed"].includes(textAt(live, "status", "phase") ?? "");
-      const stays = !isReleased && claim !== undefined && !claim.metadata.deletionTimestamp;
+      const stays = !isReleased && location !== undefined && !location.metadata.deletionTimestamp;
       return stays ? undefined : "its claim is gone, going or unreadable, so a repair could delete its data";
     }
     case "StatefulSet.apps spec.replicas": {

@@ -33,11 +33,11 @@ export interface RepairPlan {
  * @param alsoUndo more differences for the same write
  */
 export function planRepair(verdict: Verdict, alsoUndo: readonly Undo[] = []): RepairPlan {
-  const { declared, live, drift, writers } = verdict;
+  const { declared, live, drift, managers } = verdict;
   const repaired = drift.filter(({ unrepairable }) => !unrepairable);
   const stale = staleDefaults(verdict, repaired, alsoUndo);
   const restored = restore(live, declared, [...repaired, ...stale, ...alsoUndo]);
-  const deployer = writers.find(({ role, entry }) => role === "deployer" && !entry.subresource)?.name;
+  const deployer = managers.find(({ role, entry }) => role === "deployer" && !entry.subresource)?.name;
   return {
     repaired,
     left: drift.filter(({ unrepairable }) => unrepairable),
@@ -62,8 +62,8 @@ function staleDefaults(verdict: Verdict, repaired: Judged<"drift">[], more: read
     ({ change, liveAt }) => change !== "reordered" && typeof liveAt.at(-1) === "string",
   );
   const undone = restore(live, declared, fields);
-  const stale = explained.filter(({ harmless, live: value, declaredAt, liveAt }) => {
-    if (harmless !== DEFAULT) return false;
+  const stale = explained.filter(({ equivalence, live: value, declaredAt, liveAt }) => {
+    if (equivalence !== DEFAULT) return false;
     const isDefaultIn = (object: KubeObject): boolean =>
       isBuiltInDefault({ value, declared, live: object, declaredAt, liveAt });
     return unions.some((union) => startsWith(liveAt, union)) || (isDefaultIn(live) && !isDefaultIn(undone));
@@ -112,7 +112,7 @@ function operationsBetween(from: unknown, to: unknown, path: string): PatchOpera
  * @param repaired the object as the repair's patch returned it
  */
 export function handBackPatch(verdict: Verdict, plan: RepairPlan, repaired: KubeObject): PatchOperation[] {
-  const applier = verdict.writers.find(({ role, entry }) => role === "deployer" && entry.operation === "Apply")?.name;
+  const applier = verdict.managers.find(({ role, entry }) => role === "deployer" && entry.operation === "Apply")?.name;
   const entries = repaired.metadata.managedFields ?? [];
   const isRepair = (entry: ManagedFieldsEntry): boolean =>
     entry.manager === plan.fieldManager && entry.operation === "Update" && !entry.subresource;

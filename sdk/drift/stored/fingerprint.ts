@@ -3,7 +3,7 @@ import { field, isFields, textAt, valueAt, type KubeObject, type Location } from
 import { overlaps, startsWith } from "../../kube/path";
 import { placesIn } from "../../kube/path-pattern";
 import { UNKNOWN } from "../../kube/unknown";
-import { isOutsider, ownersOf, PULUMI_MANAGERS, writersOf } from "../field-managers";
+import { isForeign, ownersOf, PULUMI_MANAGERS, managersOf } from "../field-managers";
 import { rulesFromIgnoreChanges } from "../ignore-rules";
 
 /** Whether the declaration at a place is still what was last deployed. */
@@ -50,12 +50,12 @@ export function recordedFingerprint(
 ): { fingerprint: string; fieldManager?: string } | undefined {
   const fingerprint = textAt(live, "metadata", "annotations", key);
   if (fingerprint === undefined) return undefined;
-  const writers = writersOf(live, live, { deployers: PULUMI_MANAGERS });
-  const owner = ownersOf(writers, { path: ["metadata", "annotations", key], atomicFrom: Infinity }).find(
-    (writer) => !isOutsider(writer),
+  const managers = managersOf(live, live, { deployers: PULUMI_MANAGERS });
+  const owner = ownersOf(managers, { path: ["metadata", "annotations", key], atomicFrom: Infinity }).find(
+    (manager) => !isForeign(manager),
   );
   // `kubectl rollout undo` brings back an older one. A copy of the whole object has the right one.
-  if (owner === undefined && writers.some((writer) => !isOutsider(writer))) return undefined;
+  if (owner === undefined && managers.some((manager) => !isForeign(manager))) return undefined;
   return { fingerprint, fieldManager: owner?.entry.operation === "Apply" ? owner.name : undefined };
 }
 

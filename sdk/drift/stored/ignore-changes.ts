@@ -1,9 +1,9 @@
 // A stack's state keeps one `ignoreChanges` list for a resource. The user's entries count as ignore rules. The guard's
 // only quiet the provider, so an edit there is still drift. The entries made here match no field.
-import { MARK_PREFIX } from "./annotations";
+import { GUARD_PREFIX } from "./annotations";
 
-const HOLDS_FOLLOW = `metadata.annotations["${MARK_PREFIX}holds"]`;
-const SUSPENDED = `metadata.annotations["${MARK_PREFIX}suspended:`;
+const SEPARATOR = `metadata.annotations["${GUARD_PREFIX}holds"]`;
+const SUSPENDED = `metadata.annotations["${GUARD_PREFIX}suspended:`;
 
 /** @param suspended those of the user's entries that Pulumi must not act on in this run */
 export function joinIgnoreChanges(
@@ -12,11 +12,11 @@ export function joinIgnoreChanges(
   guards: readonly string[],
 ): string[] {
   const own = users.map((path) => (suspended.includes(path) ? `${SUSPENDED}${encodeURIComponent(path)}"]` : path));
-  return [...own, HOLDS_FOLLOW, ...new Set(guards)];
+  return [...own, SEPARATOR, ...new Set(guards)];
 }
 
 export function usersIgnoreChanges(stored: readonly string[]): string[] {
-  const end = stored.indexOf(HOLDS_FOLLOW);
+  const end = stored.indexOf(SEPARATOR);
   return stored
     .slice(0, end < 0 ? undefined : end)
     .map((path) => (path.startsWith(SUSPENDED) ? decodeURIComponent(path.slice(SUSPENDED.length, -2)) : path));

@@ -5,8 +5,8 @@ import { describeRef, field, refOf, type KubeObject } from "../../kube/object";
 import { beforeCreate } from "../../pulumi/hooks";
 import { awaitDeletion } from "../../repair/deletion";
 import { withShownName } from "../log";
-import type { Step } from "../plan/registration";
-import type { Subject } from "../resource";
+import type { RegistrationPlan } from "../plan/registration";
+import type { GuardedResource } from "../resource";
 import { currentMode } from "../run";
 
 /** As long as the provider would have waited. */
@@ -16,13 +16,13 @@ const DEFAULT_SECONDS = 600;
  * Makes a create wait until the object that has the name is gone. With `skipAwait` the provider does not wait for a
  * deletion. It would apply the new object onto the one that is leaving, and then fail, or succeed and be left with none.
  */
-export function withVacancy(step: Step, subject: Subject, cluster: Cluster, live: KubeObject | undefined): Step {
-  if (pulumi.runtime.isDryRun() || live === undefined || subject.partial || !subject.object.metadata.name) return step;
-  const skipsWait = [subject.object, live].some(({ metadata }) => field(metadata.annotations, SKIP_AWAIT) === "true");
+export function withWaitForDeletion(step: RegistrationPlan, resource: GuardedResource, cluster: Cluster, live: KubeObject | undefined): RegistrationPlan {
+  if (pulumi.runtime.isDryRun() || live === undefined || resource.partial || !resource.object.metadata.name) return step;
+  const skipsWait = [resource.object, live].some(({ metadata }) => field(metadata.annotations, SKIP_AWAIT) === "true");
   if (!live.metadata.deletionTimestamp && !skipsWait) return step;
 
   const ref = refOf(live);
-  const hook = beforeCreate(subject.urn, async () => {
+  const hook = beforeCreate(resource.urn, async () => {
     const old = await cluster.get(ref).catch((error: unknown) => {
       if (currentMode() !== "warn") throw error;
     });
@@ -30,7 +30,7 @@ export function withVacancy(step: Step, subject: Subject, cluster: Cluster, live
     const seconds = Number(field(old.metadata.annotations, TIMEOUT_SECONDS)) || DEFAULT_SECONDS;
     if (await awaitDeletion(cluster, old, seconds)) return;
     throw new Error(
-      `${describeRef(withShownName(ref, subject))} cannot be created, since the old one is still being deleted. ` +
+      `${describeRef(withShownName(ref, resource))} cannot be created, since the old one is still being deleted. ` +
         "Look at its finalizers and its node, and run pulumi up again when it is gone.",
     );
   });

@@ -13,18 +13,18 @@ import { formatPath } from "../../kube/path";
 import { refOfId, type Handler } from "../../pulumi/hooks";
 import { readProps } from "../../pulumi/props";
 import { report, withShownName } from "../log";
-import { deleted, objectionTo } from "../messages";
-import type { Step } from "../plan/registration";
+import { deleted, reasonToStop } from "../messages";
+import type { RegistrationPlan } from "../plan/registration";
 import { currentMode, currentSettings } from "../run";
-import { keepApart } from "./takeover";
-import { settleCrd } from "./wait-for-crd";
+import { protectFromTakeover } from "./takeover";
+import { waitForCrdStatus } from "./wait-for-crd";
 
 const ATTEMPTS = 5;
 
 export interface Update {
   checker: Checker;
   declaration: Declaration;
-  step: Step;
+  step: RegistrationPlan;
   /** The name that the transform took the object to have, if it found one. */
   name?: string;
   /** The paths of the program's changes that the hook makes itself. */
@@ -57,8 +57,8 @@ export function updateHandler(update: Update): Handler {
 
       const drift = await confirmed(verdict, checked.history !== undefined, stored, checker);
       report(drift, { ...checked, result: { ...result, ...shown } });
-      const objection = objectionTo(drift, shown, mode, currentSettings(), checked.redactor);
-      if (objection) throw new Error(objection);
+      const reason = reasonToStop(drift, shown, mode, currentSettings(), checked.redactor);
+      if (reason) throw new Error(reason);
       if (pulumi.runtime.isDryRun() || declaration.partial) return;
       try {
         await write(update, verdict, mode === "repair" && (isExpected || update.name === undefined));
@@ -88,7 +88,7 @@ async function confirmed(
   const isSure = ({ change, maybePending }: Judged<"drift">): boolean =>
     change === "added" || (hasFingerprint && !maybePending);
   if (!isKubeObject(stored) || drift.every(isSure)) return drift;
-  const before = compare(normalize(stored, []).declared, live, await checker.shapeOf(live)).filter(
+  const before = compare(normalize(stored, []).declared, live, await checker.schemaOf(live)).filter(
     ({ change }) => change !== "added",
   );
   const places = before.map(({ path }) => formatPath(path));
@@ -110,22 +110,22 @@ async function write({ checker, step, inPlace = [] }: Update, verdict: Verdict, 
   const plan = planRepair({ ...verdict, drift }, changes);
   const staying = [
     ...explained.filter(
-      ({ harmless, cause }) => harmless !== DEFAULT && cause !== "nothing" && cause !== "bookkeeping",
+      ({ equivalence, cause }) => equivalence !== DEFAULT && cause !== "nothing" && cause !== "bookkeeping",
     ),
     ...(repairs ? plan.left : verdict.drift),
   ];
   // The marks say that the program is deployed, so they wait for the provider's apply unless this write makes that true.
-  const marks = plan.patch.length > 0 && changes.length === pending.length ? Object.entries(step.marks) : [];
-  const marked = marks.reduce<KubeObject>(
+  const annotations = plan.patch.length > 0 && changes.length === pending.length ? Object.entries(step.annotations) : [];
+  const annotated = annotations.reduce<KubeObject>(
     (rest, [key, value]) => withValueAt(rest, ["metadata", "annotations", key], value),
     plan.restored,
   );
   const { managedFields } = live.metadata;
   const body = conditionalPatch(
     live,
-    withValueAt(marked, ["metadata", "managedFields"], managedFields && keepApart(managedFields, staying)),
+    withValueAt(annotated, ["metadata", "managedFields"], managedFields && protectFromTakeover(managedFields, staying)),
   );
   if (body.length === 0) return;
   const patched = await checker.cluster.patch(refOf(live), { type: "json", body, fieldManager: PULUMI_UPDATER });
-  if (groupKind(live) === CRD) await settleCrd(checker.cluster, patched);
+  if (groupKind(live) === CRD) await waitForCrdStatus(checker.cluster, patched);
 }

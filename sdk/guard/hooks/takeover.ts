@@ -1,6 +1,6 @@
 import type { Difference } from "../../drift/compare/compare";
 import { KEPT_PREFIX } from "../../drift/field-managers";
-import { claimOf, splitFields, unionOfFields } from "../../kube/managed-fields";
+import { ownedPathOf, splitFields, unionOfFields } from "../../kube/managed-fields";
 import type { Fields, ManagedFieldsEntry } from "../../kube/object";
 
 /** Before each update, Pulumi's provider takes over these managers' fields, and its apply then removes their additions. */
@@ -9,7 +9,7 @@ export function isTakenOver({ manager = "", subresource }: ManagedFieldsEntry): 
 }
 
 /** The ownership record with some differences moved to managers that the provider leaves alone. */
-export function keepApart(
+export function protectFromTakeover(
   entries: readonly ManagedFieldsEntry[],
   differences: readonly Difference[],
 ): ManagedFieldsEntry[] {
@@ -18,9 +18,9 @@ export function keepApart(
     let rest = entry.fieldsV1;
     let kept: Fields | undefined;
     for (const difference of differences) {
-      const claim = claimOf({ ...entry, fieldsV1: rest }, difference);
-      if (rest === undefined || claim === undefined) continue;
-      const split = splitFields(rest, claim.keys);
+      const owned = ownedPathOf({ ...entry, fieldsV1: rest }, difference);
+      if (rest === undefined || owned === undefined) continue;
+      const split = splitFields(rest, owned.keys);
       [kept, rest] = [unionOfFields(kept, split.taken), split.rest];
     }
     if (kept === undefined) continue;

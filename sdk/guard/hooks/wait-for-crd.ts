@@ -10,7 +10,7 @@ const MOST_READS = 20;
  * Waits until the server has answered a CRD's repair in its status. The provider updates a CRD by a read and a PUT,
  * which fails if that answer comes between the two.
  */
-export async function settleCrd(cluster: Cluster, patched: KubeObject): Promise<void> {
+export async function waitForCrdStatus(cluster: Cluster, patched: KubeObject): Promise<void> {
   let last = patched;
   for (let reads = 0; reads < MOST_READS; reads++) {
     await sleep(PAUSE_MS);

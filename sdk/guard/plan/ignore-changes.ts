@@ -1,8 +1,8 @@
-import { isInDeclaredAtom, type Difference } from "../../drift/compare/compare";
+import { isInDeclaredAtomicValue, type Difference } from "../../drift/compare/compare";
 import type { Judged, Verdict } from "../../drift/judge/verdict";
 import { CRD, isBuiltIn, isPod, isSecretData } from "../../kube/kinds";
 import { field, groupKind, listAt, valueAt, type KubeObject, type Location } from "../../kube/object";
-import { overlaps, startsWith, trailOf } from "../../kube/path";
+import { overlaps, startsWith, fieldPathOf } from "../../kube/path";
 import { unknownLocations } from "../../kube/unknown";
 
 /** Where the provider answers a difference by replacing the object, by the start of the trail. */
@@ -29,10 +29,10 @@ const PROVIDER_REPLACES: Record<string, string[]> = {
 
 export function providerReplacesAt(object: KubeObject, location: Location): boolean {
   const starts = (field(PROVIDER_REPLACES, groupKind(object)) ?? []) as string[];
-  return starts.some((start) => `${trailOf(location)}.`.startsWith(`${start}.`));
+  return starts.some((start) => `${fieldPathOf(location)}.`.startsWith(`${start}.`));
 }
 
-export interface Occasion {
+export interface IgnoreChangesInput {
   /** Whether Pulumi is about to write the object. */
   writing: boolean;
   /** The stored inputs may hold what the cluster added, as they do after an import. */
@@ -49,60 +49,60 @@ export interface Occasion {
  * How to keep the provider from seeing, or undoing, the differences that are none of its business. It compares lists by
  * position and knows nothing of admission, so it would otherwise replace a Pod with a sidecar on every run.
  */
-export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Location[]; overlays: Difference[] } {
+export function planIgnoreChanges(verdict: Verdict, input: IgnoreChangesInput): { ignoredPaths: Location[]; liveValuesToKeep: Difference[] } {
   const { declared, live } = verdict;
-  const { writing, adopted, left, patched, visible } = occasion;
-  const restated = storedButUnholdable([...verdict.explained, ...left]);
-  const changing = [...[...visible, ...(writing ? [] : restated)].map(narrowest), ...unknownLocations(declared)];
+  const { writing, adopted, left, patched, visible } = input;
+  const copiedIntoInputs = atUnignorableKeys([...verdict.explained, ...left]);
+  const changing = [...[...visible, ...(writing ? [] : copiedIntoInputs)].map(narrowest), ...unknownLocations(declared)];
   const isFree = (location: Location): boolean => !changing.some((place) => overlaps(place, location));
   // The provider updates a CRD with a PUT, which keeps only what it is given.
   const byPut = groupKind(live) === CRD;
   // The program may give a Secret's keys under `stringData`, where Pulumi would not find them by this path.
-  const holdable = (location: Location): Location => (isSecretData(live, location) ? ["data"] : location);
-  const holds: Location[] = [];
-  const overlays: Difference[] = [...restated];
+  const ignorable = (location: Location): Location => (isSecretData(live, location) ? ["data"] : location);
+  const ignoredPaths: Location[] = [];
+  const liveValuesToKeep: Difference[] = [...copiedIntoInputs];
 
   for (const difference of [...verdict.explained, ...left]) {
-    if (restated.includes(difference)) continue;
-    const { change, declaredAt, liveAt, harmless } = difference;
+    if (copiedIntoInputs.includes(difference)) continue;
+    const { change, declaredAt, liveAt, equivalence } = difference;
     const cause = difference.is === "drift" ? "rule" : difference.cause;
-    if (cause === "bookkeeping" || (harmless && change !== "reordered" && isBuiltIn(live) && !adopted)) continue;
-    const isOwnedApart = change === "added" && !isInDeclaredAtom(difference, declared) && !byPut;
+    if (cause === "bookkeeping" || (equivalence && change !== "reordered" && isBuiltIn(live) && !adopted)) continue;
+    const isOwnedApart = change === "added" && !isInDeclaredAtomicValue(difference, declared) && !byPut;
     const displaces =
       declaredAt.at(-1) === -1 && Number(liveAt.at(-1)) < listAt(declared, ...declaredAt.slice(0, -1)).length;
     if (isOwnedApart && !displaces && !adopted) continue;
 
-    const mustSurvive = !harmless && !isOwnedApart && (cause !== "admission" || visible.length === 0 || isPod(live));
-    const [narrow, anchor] = [narrowest(difference), anchorOf(declaredAt)].map(holdable) as [Location, Location];
+    const mustSurvive = !equivalence && !isOwnedApart && (cause !== "admission" || visible.length === 0 || isPod(live));
+    const [narrow, anchor] = [narrowest(difference), anchorOf(declaredAt)].map(ignorable) as [Location, Location];
     if (!writing) {
-      const hold = [
+      const ignored = [
         ...(mustSurvive && cause !== "admission" ? [anchor] : []),
         outermostAbsent(declared, narrow),
         narrow,
       ].find(isFree);
-      if (hold) holds.push(hold);
+      if (ignored) ignoredPaths.push(ignored);
       continue;
     }
     const anchored =
       providerReplacesAt(live, anchor) || (mustSurvive && anchor.length === declaredAt.length && change !== "removed");
-    if (anchored && !byPut && isFree(anchor)) holds.push(anchor);
-    else if (mustSurvive && change !== "reordered" && !declaredAt.slice(0, -1).includes(-1)) overlays.push(difference);
+    if (anchored && !byPut && isFree(anchor)) ignoredPaths.push(anchor);
+    else if (mustSurvive && change !== "reordered" && !declaredAt.slice(0, -1).includes(-1)) liveValuesToKeep.push(difference);
   }
 
   // A refresh copies drift into the state, where the provider would answer it with a replacement.
   // If the program's change replaces the object anyway, a hold would carry that drift into the new one.
   const mayBeReplaced = visible.some(({ declaredAt }) => providerReplacesAt(live, declaredAt));
   for (const { declaredAt } of mayBeReplaced && !isPod(live) ? [] : patched) {
-    const anchor = holdable(anchorOf(declaredAt));
-    const hidesRestated = restated.some((other) => startsWith(other.declaredAt, anchor));
-    if (providerReplacesAt(live, anchor) && isFree(anchor) && !hidesRestated) holds.push(anchor);
+    const anchor = ignorable(anchorOf(declaredAt));
+    const coversCopied = copiedIntoInputs.some((other) => startsWith(other.declaredAt, anchor));
+    if (providerReplacesAt(live, anchor) && isFree(anchor) && !coversCopied) ignoredPaths.push(anchor);
   }
-  const outermost = holds.filter(
-    (hold) => !holds.some((other) => other.length < hold.length && startsWith(hold, other)),
+  const outermost = ignoredPaths.filter(
+    (ignored) => !ignoredPaths.some((other) => other.length < ignored.length && startsWith(ignored, other)),
   );
   return {
-    holds: outermost,
-    overlays: overlays.filter(({ declaredAt }) => !holds.some((hold) => startsWith(declaredAt, hold))),
+    ignoredPaths: outermost,
+    liveValuesToKeep: liveValuesToKeep.filter(({ declaredAt }) => !ignoredPaths.some((ignored) => startsWith(declaredAt, ignored))),
   };
 }
 
@@ -110,16 +110,16 @@ export function planHolds(verdict: Verdict, occasion: Occasion): { holds: Locati
  * The provider fails to ignore a difference at a key such as `log-level`, which it spells in two ways. Where its last
  * apply owns the live value, that value is also the stored one, so putting it into the inputs leaves no difference.
  */
-function storedButUnholdable(differences: readonly Judged[]): Judged[] {
+function atUnignorableKeys(differences: readonly Judged[]): Judged[] {
   const stored = differences.filter((difference) => {
-    const { change, harmless, owners, atomicFrom, declaredAt } = difference;
+    const { change, equivalence, owners, atomicFrom, declaredAt } = difference;
     const applied = owners.some(
       ({ role, entry }) => role === "deployer" && (change === "changed" || entry.operation === "Apply"),
     );
     const isField =
       (change === "changed" || (change === "added" && atomicFrom === Infinity)) &&
       narrowest(difference).length === declaredAt.length;
-    return applied && isField && !harmless && !(difference.is === "explained" && difference.cause === "bookkeeping");
+    return applied && isField && !equivalence && !(difference.is === "explained" && difference.cause === "bookkeeping");
   });
   const anchors = stored
     .filter(({ declaredAt }) =>

@@ -2,25 +2,25 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Difference } from "../../drift/compare/compare";
 import { rulesFromIgnoreChanges } from "../../drift/ignore-rules";
 import { restore, type Undo } from "../../drift/repair/undo";
-import { MARKS, PATCH_FORCE } from "../../drift/stored/annotations";
+import { GUARD_ANNOTATIONS, PATCH_FORCE } from "../../drift/stored/annotations";
 import { joinIgnoreChanges } from "../../drift/stored/ignore-changes";
 import { isBuiltIn, isPod, isSecretData } from "../../kube/kinds";
 import { field, isFields, listAt, withValueAt, type KubeObject, type Location } from "../../kube/object";
 import { formatLocation } from "../../kube/path";
 import { covers } from "../../kube/path-pattern";
 import { UNKNOWN } from "../../kube/unknown";
-import type { Subject } from "../resource";
+import type { GuardedResource } from "../resource";
 
 /** What the guard does to one resource's registration. */
-export interface Step {
+export interface RegistrationPlan {
   /** Annotations to set. */
-  marks: Record<string, string>;
+  annotations: Record<string, string>;
   /** Annotations to leave as the stack's state has them. One that is also in `marks` is set only on a new object. */
-  heldMarks: string[];
+  ignoredAnnotations: string[];
   /** Places where the provider is to see no change. */
-  holds?: Location[];
+  ignoredPaths?: Location[];
   /** Differences whose live side goes into the inputs, so that this write leaves them alone. */
-  overlays?: Difference[];
+  liveValuesToKeep?: Difference[];
   /** The cluster was read, and has no such object. */
   isAbsent?: boolean;
   /** A change to the program deletes the Pod before its successor is created. */
@@ -36,23 +36,23 @@ const ANNOTATIONS = ["metadata", "annotations"];
  * Providers up to 4.28 preview a replacement by applying the new Pod onto the old one, which the server refuses. They
  * skip that when an input is unknown. An unknown `status` that is held plans nothing, and reaches only a new Pod.
  */
-function hidesStatus({ object, partial }: Subject, { isAbsent }: Step): boolean {
+function needsUnknownStatus({ object, partial }: GuardedResource, { isAbsent }: RegistrationPlan): boolean {
   return pulumi.runtime.isDryRun() && isPod(object) && !partial && Boolean(object.metadata.name) && !isAbsent;
 }
 
-export function applyStep(subject: Subject, step: Step | undefined): Pick<Subject, "object" | "secrets" | "opts"> {
-  if (step === undefined) return subject;
-  const { opts } = subject;
-  const { overlays = [], holds = [], hooks = {} } = step;
-  const status = hidesStatus(subject, step) ? { status: UNKNOWN } : {};
-  const overlaid = { ...overlay(subject.object, overlays), ...status };
-  const own = overlaid.metadata.annotations;
-  const annotations = typeof own === "symbol" ? own : { ...own, ...step.marks };
+export function applyPlan(resource: GuardedResource, plan: RegistrationPlan | undefined): Pick<GuardedResource, "object" | "secrets" | "opts"> {
+  if (plan === undefined) return resource;
+  const { opts } = resource;
+  const { liveValuesToKeep = [], ignoredPaths = [], hooks = {} } = plan;
+  const status = needsUnknownStatus(resource, plan) ? { status: UNKNOWN } : {};
+  const object = { ...withLiveValues(resource.object, liveValuesToKeep), ...status };
+  const declared = object.metadata.annotations;
+  const annotations = typeof declared === "symbol" ? declared : { ...declared, ...plan.annotations };
   const usersOwn = opts.ignoreChanges ?? [];
-  const suspended = usersOwn.filter((path) => isInTheWay(path, step));
+  const suspended = usersOwn.filter((path) => mustBeSuspended(path, plan));
   const identity = suspended.includes("metadata") ? ["metadata.name", "metadata.namespace"] : [];
   const guardsOwn = [
-    ...[...markHolds(overlaid, step), ...holds].map(formatLocation),
+    ...[...annotationsToIgnore(object, plan), ...ignoredPaths].map(formatLocation),
     ...identity,
     ...Object.keys(status),
   ];
@@ -60,12 +60,12 @@ export function applyStep(subject: Subject, step: Step | undefined): Pick<Subjec
     hook ? [...(list ?? []), hook] : list;
 
   return {
-    object: withValueAt(overlaid, ANNOTATIONS, annotations),
-    secrets: [...secretsAfter(subject, overlays), ...secretMarks(subject, step)],
+    object: withValueAt(object, ANNOTATIONS, annotations),
+    secrets: [...secretsAfter(resource, liveValuesToKeep), ...secretAnnotations(resource, plan)],
     opts: {
       ignoreChanges: joinIgnoreChanges(usersOwn, suspended, guardsOwn),
-      replaceOnChanges: [...(opts.replaceOnChanges ?? []), ...(step.replaceOnChanges ?? [])],
-      deleteBeforeReplace: opts.deleteBeforeReplace || step.deleteBeforeReplace,
+      replaceOnChanges: [...(opts.replaceOnChanges ?? []), ...(plan.replaceOnChanges ?? [])],
+      deleteBeforeReplace: opts.deleteBeforeReplace || plan.deleteBeforeReplace,
       hooks: {
         ...opts.hooks,
         beforeCreate: append(opts.hooks?.beforeCreate, hooks.beforeCreate),
@@ -78,25 +78,25 @@ export function applyStep(subject: Subject, step: Step | undefined): Pick<Subjec
 }
 
 /** Whether a user's `ignoreChanges` path would put the stored input back over a live value, or over the marks. */
-function isInTheWay(path: string, { overlays = [], heldMarks }: Step): boolean {
+function mustBeSuspended(path: string, { liveValuesToKeep = [], ignoredAnnotations }: RegistrationPlan): boolean {
   const [rule] = rulesFromIgnoreChanges([path]);
   if (rule === undefined) return false;
-  const hidesMarks = heldMarks.length === 0 && path !== "*" && covers(rule.pattern, [...ANNOTATIONS, MARKS.token]);
-  return hidesMarks || overlays.some((kept) => covers(rule.pattern, kept.path, kept.declaredAt));
+  const coversToken = ignoredAnnotations.length === 0 && path !== "*" && covers(rule.pattern, [...ANNOTATIONS, GUARD_ANNOTATIONS.token]);
+  return coversToken || liveValuesToKeep.some((kept) => covers(rule.pattern, kept.path, kept.declaredAt));
 }
 
-function markHolds(object: KubeObject, { marks, heldMarks }: Step): Location[] {
-  const own = object.metadata.annotations;
-  const held = heldMarks.filter((key) => key !== PATCH_FORCE || field(own, key) === undefined);
+function annotationsToIgnore(object: KubeObject, { annotations, ignoredAnnotations }: RegistrationPlan): Location[] {
+  const declared = object.metadata.annotations;
+  const ignored = ignoredAnnotations.filter((key) => key !== PATCH_FORCE || field(declared, key) === undefined);
   // Holding keys one by one leaves `annotations: {}`, which the provider takes for a change to a custom resource.
   const wouldBeEmpty =
-    Object.keys({ ...own, ...marks }).every((key) => held.includes(key)) && (own == null || isFields(own));
-  const whole = held.length > 0 && wouldBeEmpty && !isBuiltIn(object) && Boolean(object.metadata.name);
-  return whole ? [ANNOTATIONS] : held.map((key) => [...ANNOTATIONS, key]);
+    Object.keys({ ...declared, ...annotations }).every((key) => ignored.includes(key)) && (declared == null || isFields(declared));
+  const whole = ignored.length > 0 && wouldBeEmpty && !isBuiltIn(object) && Boolean(object.metadata.name);
+  return whole ? [ANNOTATIONS] : ignored.map((key) => [...ANNOTATIONS, key]);
 }
 
 /** The declaration with some differences' live side in it: a restore in the other direction. */
-function overlay(declared: KubeObject, differences: readonly Difference[]): KubeObject {
+function withLiveValues(declared: KubeObject, differences: readonly Difference[]): KubeObject {
   const undos = differences.map(({ change, live, declaredAt, liveAt }): Undo => {
     const list = declaredAt.slice(0, -1);
     const place = declaredAt.at(-1) === -1 ? [...list, listAt(declared, ...list).length - 1] : declaredAt;
@@ -113,16 +113,16 @@ function overlay(declared: KubeObject, differences: readonly Difference[]): Kube
 }
 
 /** An overlay moves list items and copies live values, so a property with both it and a secret is secret as a whole. */
-function secretsAfter({ object, secrets }: Subject, overlays: readonly Difference[]): Location[] {
-  const tops = overlays
+function secretsAfter({ object, secrets }: GuardedResource, liveValuesToKeep: readonly Difference[]): Location[] {
+  const tops = liveValuesToKeep
     .filter(({ declaredAt }) => isSecretData(object, declaredAt) || secrets.some(([top]) => top === declaredAt[0]))
     .map(({ declaredAt }) => declaredAt.slice(0, 1));
   return [...secrets, ...tops];
 }
 
 /** The mark of a change in place quotes the images. */
-function secretMarks({ secrets }: Subject, { marks }: Step): Location[] {
-  const holdsImage = ([top, list = "containers", , name = "image"]: Location): boolean =>
+function secretAnnotations({ secrets }: GuardedResource, { annotations }: RegistrationPlan): Location[] {
+  const coversImage = ([top, list = "containers", , name = "image"]: Location): boolean =>
     top === "spec" && /containers$/i.test(String(list)) && name === "image";
-  return MARKS.images in marks && secrets.some(holdsImage) ? [[...ANNOTATIONS, MARKS.images]] : [];
+  return GUARD_ANNOTATIONS.images in annotations && secrets.some(coversImage) ? [[...ANNOTATIONS, GUARD_ANNOTATIONS.images]] : [];
 }

@@ -2,17 +2,17 @@ import type { EventType, State } from "js-yaml";
 import { type Location, valueAt } from "../../kube/object";
 
 /** Where a value was written. A mapping's children are its keys and values in turn. */
-export interface Placed {
+export interface LineNode {
   value: unknown;
   line: number;
-  children: Placed[] | undefined;
+  children: LineNode[] | undefined;
 }
 
 /** Builds a tree of lines from js-yaml's events, since its results carry no positions. */
 export class LineRecorder {
   /** One for each document. */
-  readonly roots: Placed[] = [];
-  private readonly open: (Placed[] | undefined)[] = [];
+  readonly roots: LineNode[] = [];
+  private readonly open: (LineNode[] | undefined)[] = [];
 
   constructor(private readonly firstLine: number) {}
 
@@ -42,7 +42,7 @@ function endLine({ input, position, line }: State): number {
 }
 
 /** The line of a place in a document, or of the nearest place above it that the file spells out. */
-export function lineAt(root: Placed, location: Location): number {
+export function lineAt(root: LineNode, location: Location): number {
   let { line } = root;
   let current = root;
   for (const step of location) {
@@ -64,6 +64,6 @@ function isKey(value: unknown, key: string): boolean {
 }
 
 /** An empty item has no event, which shifts those after it. */
-function itemIndex(children: Placed[], index: number, item: unknown): number {
+function itemIndex(children: LineNode[], index: number, item: unknown): number {
   return children[index]?.value === item ? index : children.findIndex(({ value }) => value === item);
 }

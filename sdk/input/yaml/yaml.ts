@@ -4,7 +4,7 @@ import { INPUT_LIMITS } from "../limits";
 import { fileError, readTextFile } from "../text";
 import { Expander, ExpansionError } from "./expand";
 import { splitJsonStream, type Segment } from "./json-stream";
-import { lineAt, LineRecorder, type Placed } from "./lines";
+import { lineAt, LineRecorder, type LineNode } from "./lines";
 import { KUBECTL_SCHEMA, WRITING_SCHEMA } from "./schema";
 
 /** One document of a YAML or JSON file. */
@@ -63,7 +63,7 @@ export function formatYaml(value: unknown): string {
   return dump(value, { schema: WRITING_SCHEMA, lineWidth: -1, noRefs: true, quotingType: '"' });
 }
 
-function parseSegment({ text, line }: Segment, file: string, { uniqueKeys = false }: YamlOptions): Placed[] {
+function parseSegment({ text, line }: Segment, file: string, { uniqueKeys = false }: YamlOptions): LineNode[] {
   const recorder = new LineRecorder(line);
   const options: LoadOptions & { maxDepth: number } = {
     schema: KUBECTL_SCHEMA,

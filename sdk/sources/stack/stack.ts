@@ -30,15 +30,15 @@ export async function loadStack(args: Arguments<SourceFlag>, terminal: Terminal)
   const overrides = { kubeconfig: args.get("kubeconfig"), context: args.get("context") };
   const clusters = await connectProviders([...providers], overrides);
 
-  const source: Source = { targets: [], settled: [], fromStack: true };
+  const source: Source = { targets: [], decided: [], fromStack: true };
   for (const resource of resources) {
     const { urn, ref, uid, provider, secretParts } = resource;
     const cluster = (provider && clusters.get(provider)) ?? "The state does not hold this resource's provider.";
     const origin = { urn, server: typeof cluster === "string" ? undefined : cluster.server };
     if ("status" in resource) {
-      source.settled.push(reported(bareResult(ref, resource.status, resource.notice), { origin, secretParts }));
+      source.decided.push(reported(bareResult(ref, resource.status, resource.notice), { origin, secretParts }));
     } else if (typeof cluster === "string") {
-      source.settled.push(reported(bareResult(ref, "error", cluster), { origin, secretParts }));
+      source.decided.push(reported(bareResult(ref, "error", cluster), { origin, secretParts }));
     } else {
       source.targets.push({ declaration: resource.declaration, cluster, origin, uid, secretParts });
     }

@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Problems, type Problem } from "../../../sdk/validation/problems";
-import { checkArguments, settle } from "../../../sdk/components/common/arguments";
+import { checkArguments, resolveOutputs } from "../../../sdk/components/common/arguments";
 import {
   listOf,
   objectOf,
   oneOf,
-  PENDING,
+  UNKNOWN,
   plain,
   required,
   text,
@@ -86,7 +86,7 @@ describe("checkArguments", () => {
       { name: pulumi.output((pulumi as any).unknown), size: pulumi.output(2) },
       shape,
     );
-    expect((await settle(checked)).known).toEqual({ name: PENDING, size: 2 });
+    expect((await resolveOutputs(checked)).known).toEqual({ name: UNKNOWN, size: 2 });
   });
 });
 
@@ -133,8 +133,8 @@ test.each<[string, Check, unknown[], unknown[]]>([
   ["labelValue", labelValue, ["", "A_b.c"], ["a b", "_a", "a/b", 1, true, "a".repeat(64)]],
   ["annotations", annotations, [{ "Example.com/a": "any text" }], [{ "a b": "" }, { a: 1 }, []]],
   ["wholeNumber", wholeNumber(1), [1, 2 ** 31 - 1], [0, 1.5, "1", NaN, Infinity, 2 ** 31]],
-  ["listOf", listOf(text, { nonEmpty: true }), [["a", PENDING]], [[], [undefined], "a"]],
+  ["listOf", listOf(text, { nonEmpty: true }), [["a", UNKNOWN]], [[], [undefined], "a"]],
 ])("%s", (_, check, valid, invalid) => {
-  expect([...valid, undefined, PENDING].filter((value) => !accepts(check, value))).toEqual([]);
+  expect([...valid, undefined, UNKNOWN].filter((value) => !accepts(check, value))).toEqual([]);
   expect(invalid.filter((value) => accepts(check, value))).toEqual([]);
 });

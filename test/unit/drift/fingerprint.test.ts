@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { fingerprintOf, historyFrom } from "../../../sdk/drift/stored/fingerprint";
 import { judge } from "../../../sdk/drift/judge/judge";
-import { Shape } from "../../../sdk/kube/schema";
+import { Schema } from "../../../sdk/kube/schema";
 import { withValueAt } from "../../../sdk/kube/object";
 import { configMap, pod } from "../../support/objects";
 
@@ -85,7 +85,7 @@ describe("a list of routes that Argo Rollouts has written to", () => {
     const { drift, pending } = judge({
       declared,
       live: { ...deployed, ...live, metadata: { managedFields } },
-      shape: Shape.NONE,
+      schema: Schema.NONE,
       history,
     });
     return { drift: drift.length, pending: pending.length };

@@ -1,13 +1,13 @@
 import { rulesFromIgnoreChanges } from "../../../sdk/drift/ignore-rules";
 import { judge } from "../../../sdk/drift/judge/judge";
 import { formatPath } from "../../../sdk/kube/path";
-import { Shape } from "../../../sdk/kube/schema";
+import { Schema } from "../../../sdk/kube/schema";
 
 const widget = (spec: object) => ({ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "a" }, spec });
 
 describe.each(["rules", "ignoreChanges"])("as %s", (way) => {
   function drift(path: string, declared: object, live: object): string[] {
-    const given = { declared: widget(declared), live: widget(live), shape: Shape.NONE };
+    const given = { declared: widget(declared), live: widget(live), shape: Schema.NONE };
     return judge({ ...given, [way]: rulesFromIgnoreChanges([path]) }).drift.map((found) => formatPath(found.path));
   }
 

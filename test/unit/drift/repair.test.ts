@@ -1,6 +1,6 @@
 import { judge } from "../../../sdk/drift/judge/judge";
 import { planRepair } from "../../../sdk/drift/repair/plan";
-import { Shape } from "../../../sdk/kube/schema";
+import { Schema } from "../../../sdk/kube/schema";
 
 it("takes away the defaults that an edit brought, and those that came from them", () => {
   const range = (amounts: object) => ({
@@ -12,7 +12,7 @@ it("takes away the defaults that an edit brought, and those that came from them"
   const filled = (max: object) => range({ max, default: max, defaultRequest: max });
   const declared = range({ max: { memory: "1Gi" }, default: {}, defaultRequest: {} });
   const live = filled({ memory: "1Gi", cpu: "750m" });
-  expect(planRepair(judge({ declared, live, shape: Shape.NONE })).restored).toEqual(filled({ memory: "1Gi" }));
+  expect(planRepair(judge({ declared, live, schema: Schema.NONE })).restored).toEqual(filled({ memory: "1Gi" }));
 });
 
 describe("a StatefulSet that was scaled up by hand", () => {
@@ -34,7 +34,7 @@ describe("a StatefulSet that was scaled up by hand", () => {
     };
     const managedFields = [{ manager: "kubectl-edit", operation: "Update", fieldsV1 }];
     const live = { ...statefulSet(5, found), metadata: { name: "db", managedFields } };
-    const { restored } = planRepair(judge({ declared: statefulSet(3, wanted), live, shape: Shape.NONE }));
+    const { restored } = planRepair(judge({ declared: statefulSet(3, wanted), live, schema: Schema.NONE }));
     expect(restored.spec).toEqual(statefulSet(replicas, wanted).spec);
   });
 });
@@ -56,7 +56,7 @@ it.each([
     const live = { ...volume("Retain"), status: { phase } };
     const claim = metadata && { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata };
     const { restored } = planRepair(
-      judge({ declared: volume("Delete"), live, shape: Shape.NONE }, { facts: { claim } }),
+      judge({ declared: volume("Delete"), live, schema: Schema.NONE }, { related: { location } }),
     );
     expect(restored.spec).toEqual(volume(expected).spec);
   },

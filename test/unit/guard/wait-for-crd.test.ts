@@ -1,4 +1,4 @@
-import { settleCrd } from "../../../sdk/guard/hooks/wait-for-crd";
+import { waitForCrdStatus } from "../../../sdk/guard/hooks/wait-for-crd";
 
 const names = { kind: "Gadget", plural: "gadgets" };
 const crd = (resourceVersion: string, acceptedNames: object) => ({
@@ -12,6 +12,6 @@ const crd = (resourceVersion: string, acceptedNames: object) => ({
 test("a repaired CRD is read until its names are accepted and it has stopped changing", async () => {
   const patched = crd("1", { ...names, shortNames: ["byhand"] });
   const answers = [patched, crd("2", names), crd("2", names), crd("3", names)];
-  await settleCrd({ get: async () => answers.shift() } as any, patched);
+  await waitForCrdStatus({ get: async () => answers.shift() } as any, patched);
   expect(answers).toEqual([crd("3", names)]);
 });

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { claimOf, splitFields, unionOfFields } from "../../../sdk/kube/managed-fields";
+import { ownedPathOf, splitFields, unionOfFields } from "../../../sdk/kube/managed-fields";
 import { formatPath, type Path } from "../../../sdk/kube/path";
 import { covers, parsePathPattern } from "../../../sdk/kube/path-pattern";
 
@@ -46,7 +46,7 @@ describe("managedFields", () => {
     steps.map((step) => (typeof step === "string" ? `f:${step}` : `k:${JSON.stringify(step.key)}`));
   const setOf = (steps: Path) => keysOf(steps).reduceRight((inner, key) => ({ [key]: inner }), {});
   const claim = (fieldsV1: any, steps: Path) =>
-    claimOf({ operation: "Update", fieldsV1 }, { path: steps, atomicFrom: Infinity });
+    ownedPathOf({ operation: "Update", fieldsV1 }, { path: steps, atomicFrom: Infinity });
 
   test("own what they record and nothing beside it, also after a union and a split", () => {
     const property = fc.property(path, text, text, (parent, one, other) => {

@@ -1,4 +1,4 @@
-import { PENDING } from "../../../sdk/validation/checks";
+import { UNKNOWN } from "../../../sdk/validation/checks";
 import { machineCheck } from "../../../sdk/components/machine-set/validate";
 import { warningsFor } from "../../../sdk/components/machine-set/warnings";
 import { Problems } from "../../../sdk/validation/problems";
@@ -34,7 +34,7 @@ test.each<[object, string]>([
   [{ autoscaling: { min: 3, max: 2 } }, "at least autoscaling.min"],
   [{ autoscaling: { min: 3 } }, "autoscaling.max: is missing"],
   [{ zones: [] }, "at least one"],
-  [{ zones: [PENDING] }, "plain value"],
+  [{ zones: [UNKNOWN] }, "plain value"],
   [{ zones: [zones[0], zones[0]] }, "listed twice"],
   [{ zones: ["eu-west-1a"] }, "Give a zone in region us-east-1"],
   [{ zones, subnet: "subnet-1" }, "one subnet cannot serve zones"],
@@ -140,7 +140,7 @@ describe("with any one value of full arguments replaced", () => {
   }
 
   test("by a pending one, there is no false alarm", () => {
-    for (const args of variants(full, PENDING)) {
+    for (const args of variants(full, UNKNOWN)) {
       expect([...problemsOf({ ...args, zones }), ...warningsFor({ ...args, zones })]).toEqual([]);
     }
   });

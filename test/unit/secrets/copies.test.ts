@@ -1,7 +1,7 @@
 import { withCopiesMasked } from "../../../sdk/cli/copied-secrets";
 import { judge } from "../../../sdk/drift/judge/judge";
 import { Redactor } from "../../../sdk/secrets/redactor";
-import { Shape } from "../../../sdk/kube/schema";
+import { Schema } from "../../../sdk/kube/schema";
 import { resultOf } from "../../../sdk/check/results";
 
 const object = (kind: string, rest: object) => ({ apiVersion: "v1", kind, metadata: { name: "a" }, ...rest });
@@ -9,7 +9,7 @@ const secret = (value: string) => object("Secret", { data: { key: btoa(value) } 
 
 function checked(declared: any, edit: object = {}, secrets: string[][] = []): any {
   const live = { ...declared, ...edit };
-  const verdict = judge({ declared, live, shape: Shape.NONE });
+  const verdict = judge({ declared, live, schema: Schema.NONE });
   const redactor = new Redactor(declared, secrets, [live]);
   const target = { declaration: { object: declared, secrets } };
   return { declared, live, verdict, redactor, result: resultOf(verdict, redactor), target };

@@ -3,35 +3,62 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 // What each folder of sdk/ may import. Imports point one way: see docs/architecture.md.
-const layers = {
-  drift: [],
-  input: ["drift"],
-  config: ["input", "drift"],
-  cluster: ["drift"],
-  limits: ["drift"],
-  check: ["cluster", "drift", "limits"],
-  report: ["check", "drift"],
-  guard: ["report", "check", "config", "input", "cluster", "limits", "drift"],
-  policy: ["guard", "report", "input", "cluster", "drift"],
-  components: ["policy", "guard", "report", "check", "config", "input", "cluster", "limits", "drift"],
-  cli: ["report", "check", "config", "input", "cluster", "limits", "drift"],
-  plugin: ["components", "guard", "input", "drift"],
+const pure = {
+  kube: [],
+  secrets: ["kube"],
+  limits: ["kube", "secrets"],
+  validation: ["kube", "secrets"],
+  drift: ["kube"],
 };
-const usesPulumi = ["guard", "policy", "components", "plugin"];
-const pure = ["drift", "limits"];
+const basics = Object.keys(pure);
+const checking = [...basics, "input", "config", "cluster", "check"];
+const withoutPulumi = {
+  input: ["kube", "validation"],
+  config: ["kube", "validation", "input", "drift"],
+  cluster: ["kube", "secrets", "validation", "input"],
+  check: ["kube", "secrets", "limits", "drift", "cluster"],
+  sources: checking,
+  repair: checking,
+  report: [...basics, "check", "repair"],
+  cli: [...checking, "sources", "repair", "report"],
+};
+const inProgram = [...checking, "sources", "repair", "report", "pulumi"];
+const withPulumi = {
+  pulumi: ["kube", "secrets", "validation", "cluster", "report"],
+  guard: inProgram,
+  policy: [...inProgram, "guard"],
+  components: [...inProgram, "guard", "policy"],
+  plugin: ["kube", "pulumi"],
+};
+const layers = { ...pure, ...withoutPulumi, ...withPulumi };
 
-function importRules(layer, allowed) {
+// The parts of the engine, and of the guard, that must not import their siblings.
+const parts = {
+  "drift/compare": ["judge", "repair"],
+  "drift/known": ["judge", "repair"],
+  "drift/stored": ["judge", "repair"],
+  "drift/judge": ["repair"],
+  "guard/plan": ["hooks", "run", "log", "inspect"],
+};
+
+function importRules(folder) {
+  const [layer] = folder.split("/");
+  const allowed = layers[layer];
   const forbidden = Object.keys(layers).filter((other) => other !== layer && !allowed.includes(other));
+  const siblings = parts[folder] ?? [];
+  // From a part, one step up is a sibling, and only two are another layer.
   const patterns = [
     {
-      regex: `^(\\.\\./)+(${forbidden.join("|")})(/|$)`,
-      message: `sdk/${layer} may import only: ${allowed.join(", ")}.`,
+      regex: `^(\\.\\./){${folder === layer ? 1 : 2},}(${forbidden.join("|")})(/|$)`,
+      message: `sdk/${layer} may import only: ${allowed.join(", ") || "itself"}.`,
     },
+    ...siblings.map((name) => ({ regex: `^\\.\\./${name}(/|$)`, message: `sdk/${folder} must not import ${name}.` })),
   ];
-  if (!usesPulumi.includes(layer)) patterns.push({ regex: "^@pulumi/", message: `sdk/${layer} must not load Pulumi.` });
-  if (layer !== "cluster") patterns.push({ regex: "^@kubernetes/", message: "sdk/cluster is the only client." });
-  if (pure.includes(layer)) patterns.push({ regex: "^node:(?!crypto$|util$)", message: `sdk/${layer} does no I/O.` });
-  return { files: [`sdk/${layer}/**/*.ts`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+  if (!(layer in withPulumi)) {
+    patterns.push({ regex: "^@pulumi/|^(\\.\\./)+index$", message: `sdk/${layer} must not load Pulumi.` });
+  }
+  if (layer in pure) patterns.push({ regex: "^node:(?!(crypto|util|buffer)$)", message: `sdk/${layer} does no I/O.` });
+  return { files: [`sdk/${folder}/**/*.ts`], rules: { "no-restricted-imports": ["error", { patterns }] } };
 }
 
 export default typescript.config(
@@ -48,7 +75,7 @@ export default typescript.config(
       "@typescript-eslint/switch-exhaustiveness-check": ["error", { considerDefaultExhaustiveForUnions: true }],
     },
   },
-  ...Object.entries(layers).map(([layer, allowed]) => importRules(layer, allowed)),
+  ...[...Object.keys(layers), ...Object.keys(parts)].map(importRules),
   { files: ["**/*.js", "**/*.cjs"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   {
     files: ["test/**"],

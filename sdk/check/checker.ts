@@ -6,41 +6,22 @@ import type { JudgeInput } from "../drift/judge/input";
 import { judge } from "../drift/judge/judge";
 import type { Verdict } from "../drift/judge/verdict";
 import type { ObjectResult } from "../drift/result";
-import type { DriftPolicy } from "../drift/settings";
 import type { History } from "../drift/stored/fingerprint";
-import {
-  groupKind,
-  refOf,
-  withValueAt,
-  type KindRef,
-  type KubeObject,
-  type Location,
-  type ObjectRef,
-} from "../kube/object";
+import { groupKind, refOf, withValueAt, type KindRef, type KubeObject, type ObjectRef } from "../kube/object";
 import { Schema } from "../kube/schema";
+import { shareSecrets } from "../secrets/collect";
 import { Redactor } from "../secrets/redactor";
-import { dryRunCreate, readRelatedForReasons, readRelated, type DryRun } from "./evidence";
-import { judgeInputFor } from "./judge-input";
+import { SecretSet } from "../secrets/secret-set";
+import { stateOutputsOf, type Declaration } from "./declaration";
+import { dryRunCreate, type DryRun } from "./dry-run";
+import { judgeInputFor, type JudgeOptions } from "./judge-input";
+import { readRelated, readRelatedForReasons } from "./related-objects";
 import { emptyResult, resultOf } from "./results";
-
-/** An object as someone declared it. */
-export interface Declaration {
-  object: KubeObject;
-  /** Where it holds values that Pulumi marks as secret. */
-  secrets?: readonly Location[];
-  /** It is a patch, and speaks only for the fields that it has. */
-  partial?: boolean;
-  ignoreChanges?: readonly string[];
-  /** Given when it comes from a stack's state, and so is exactly what was deployed. */
-  deployed?: { outputs?: KubeObject; fieldManager?: string; protect?: boolean };
-  /** Given when it comes from a running program, with the annotation that holds its last deployed fingerprint. */
-  program?: { fingerprintKey: string };
-}
 
 export interface Checked {
   /** Masked, and safe to show. Nothing else here is. */
   result: ObjectResult;
-  /** The declaration as the server would take it: with its namespace settled, and ready to create. */
+  /** The declaration as the server would take it: with its namespace filled in, and ready to create. */
   declared: KubeObject;
   live?: KubeObject;
   verdict?: Verdict;
@@ -52,25 +33,23 @@ export interface Checked {
   redactor: Redactor;
 }
 
-export interface CheckerOptions {
-  policy: DriftPolicy;
-  /** The date in UTC as `YYYY-MM-DD`, for rules that expire. */
-  today: string;
+export interface CheckerOptions extends JudgeOptions {
   /**
-   * Field managers that deploy.
-   * @default Pulumi for a stack or a program; for a manifest, the known tool that owns most of it
+   * The run's secrets, which are masked in every result. Each check adds those of its object.
+   * @default a set of the checker's own
    */
-  deployers?: readonly string[];
+  secrets?: SecretSet;
   /**
-   * How long a list of objects serves later reads.
-   * @default for ever
+   * What objects are read through.
+   * @default a new one, which remembers for ever
    */
-  maxAgeMs?: number;
+  snapshot?: Snapshot;
 }
 
 /** Declared objects in, findings out, for one cluster. Checks that run together share their requests. */
 export class Checker {
   readonly snapshot: Snapshot;
+  private readonly secrets: SecretSet;
   private readonly schemas = new Map<string, Schema>();
   private readonly servedKinds = new Map<string, Promise<KindRef | undefined>>();
 
@@ -78,7 +57,8 @@ export class Checker {
     readonly cluster: Cluster,
     private readonly options: CheckerOptions,
   ) {
-    this.snapshot = new Snapshot(cluster, { maxAgeMs: options.maxAgeMs ?? Infinity });
+    this.snapshot = options.snapshot ?? new Snapshot(cluster, { maxAgeMs: Infinity });
+    this.secrets = options.secrets ?? new SecretSet();
   }
 
   /**
@@ -89,11 +69,12 @@ export class Checker {
     const { secrets, ...normalized } = normalize(declaration.object, declaration.secrets ?? []);
     let { declared } = normalized;
     let live: KubeObject | undefined;
-    const redactor = (): Redactor => new Redactor(declared, secrets, [live, declaration.deployed?.outputs]);
+    const outputs = stateOutputsOf(declaration);
+    const newRedactor = (): Redactor => new Redactor(declared, secrets, [live, outputs], this.secrets);
     try {
       const type = await this.cluster.resolve(declared);
       // A program's run may yet add the version.
-      if (!type && !declaration.program) await this.refuseOtherVersion(declared);
+      if (!type && declaration.origin.kind !== "program") await this.refuseOtherVersion(declared);
       const namespace = type?.namespaced ? declared.metadata.namespace || this.cluster.defaultNamespace : undefined;
       if (type) declared = withValueAt(declared, ["metadata", "namespace"], namespace);
       const ref = refOf(declared);
@@ -102,18 +83,20 @@ export class Checker {
         type && this.schemaOf(ref),
       ]);
       live = found;
+      shareSecrets(this.secrets, { object: declared, secrets, copies: [live, outputs] });
+      const redactor = newRedactor();
       // A TTL deletes a Job's Pods first, and the Job is on its way out meanwhile.
       const isLeaving = live?.metadata.deletionTimestamp && this.absent(ref, declared).status === "clean";
-      if (!live || !schema || isLeaving) return { result: this.absent(ref, declared), declared, redactor: redactor() };
+      if (!live || !schema || isLeaving) return { result: this.absent(ref, declared), declared, redactor };
 
       const input = judgeInputFor({ ...declaration, object: declared, secrets }, live, schema, this.options);
       const { verdict, dryRun } = await this.judged(input);
-      const hider = redactor();
-      const result = resultOf(verdict, hider, declaration.deployed?.outputs);
-      return { result, declared, live, verdict, dryRun, history: input.history, redactor: hider };
+      const result = resultOf(verdict, redactor, outputs);
+      return { result, declared, live, verdict, dryRun, history: input.history, redactor };
     } catch (error) {
-      const message = redactor().text(error instanceof Error ? error.message : String(error));
-      return { result: { ...emptyResult(refOf(declared), "error"), error: message }, declared, redactor: redactor() };
+      const redactor = newRedactor();
+      const message = redactor.text(error instanceof Error ? error.message : String(error));
+      return { result: { ...emptyResult(refOf(declared), "error"), error: message }, declared, redactor };
     }
   }
 
@@ -139,7 +122,7 @@ export class Checker {
     );
   }
 
-  /** Ownership settles most objects. Only the rest cost further reads, and only what those leave costs a dry run. */
+  /** managedFields decide most objects. The rest cost reads of related objects, and then, if still open, a dry run. */
   private async judged(input: JudgeInput): Promise<{ verdict: Verdict; dryRun?: DryRun }> {
     const { declared, live, partial } = input;
     let verdict = judge(input, { related: await readRelatedForReasons(this.snapshot, live) });

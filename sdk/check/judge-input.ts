@@ -1,31 +1,60 @@
-import { PULUMI_MANAGERS } from "../drift/field-managers";
+import type { ManagerRoles } from "../drift/field-managers";
 import { rulesFor, rulesFromIgnoreChanges } from "../drift/ignore-rules";
 import type { JudgeInput } from "../drift/judge/input";
+import type { DriftPolicy } from "../drift/settings";
 import { historyFrom, recordedFingerprint } from "../drift/stored/fingerprint";
 import { refOf, type KubeObject } from "../kube/object";
+import { PULUMI_MANAGERS } from "../kube/pulumi-provider";
 import type { Schema } from "../kube/schema";
-import type { CheckerOptions, Declaration } from "./checker";
+import type { Declaration } from "./declaration";
+
+export interface JudgeOptions {
+  policy: DriftPolicy;
+  /** The date in UTC as `YYYY-MM-DD`, for rules that expire. */
+  today: string;
+  /**
+   * Field managers that deploy.
+   * @default Pulumi for a stack or a program; for a manifest, the known tool that owns most of it
+   */
+  deployers?: readonly string[];
+}
+
+export function today(): string {
+  return new Date().toISOString().slice(0, "YYYY-MM-DD".length);
+}
 
 /** What the judge needs to know of a normalized declaration and its live object. */
-export function judgeInputFor(declaration: Declaration, live: KubeObject, schema: Schema, options: CheckerOptions): JudgeInput {
-  const { object: declared, secrets = [], deployed, program, partial } = declaration;
-  const recorded = program && recordedFingerprint(live, program.fingerprintKey);
-  const { policy, today, deployers } = options;
-  const byPulumi = deployed ?? program;
-  return {
+export function judgeInputFor(
+  declaration: Declaration,
+  live: KubeObject,
+  schema: Schema,
+  options: JudgeOptions,
+): JudgeInput {
+  const { object: declared, origin, secrets = [], partial, ignoreChanges = [] } = declaration;
+  const { policy, deployers } = options;
+  const { personTools } = policy;
+  const input = {
     declared,
     live,
     schema,
     partial,
-    roles: {
-      deployers: byPulumi ? [...PULUMI_MANAGERS, ...(deployers ?? [])] : deployers,
-      fieldManager: deployed?.fieldManager ?? recorded?.fieldManager,
-      personTools: policy.personTools,
-    },
-    history: deployed ? () => "same" : historyFrom(recorded?.fingerprint, declared, secrets, declaration.ignoreChanges),
-    rules: rulesFor(refOf(declared), policy.ignore ?? [], today),
-    ignoreChanges: rulesFromIgnoreChanges(declaration.ignoreChanges ?? []),
-    fromManifest: !byPulumi,
-    stored: deployed?.outputs,
+    rules: rulesFor(refOf(declared), policy.ignore ?? [], options.today),
+    ignoreChanges: rulesFromIgnoreChanges(ignoreChanges),
   };
+  const pulumiRoles = (fieldManager: string | undefined): ManagerRoles => ({
+    deployers: [...PULUMI_MANAGERS, ...(deployers ?? [])],
+    fieldManager,
+    personTools,
+  });
+  switch (origin.kind) {
+    case "stack":
+      return { ...input, roles: pulumiRoles(origin.fieldManager), history: () => "same", stored: origin.outputs };
+    case "program": {
+      const recorded = recordedFingerprint(live, origin.fingerprintKey);
+      const history = historyFrom(recorded?.fingerprint, declared, secrets, ignoreChanges);
+      return { ...input, roles: pulumiRoles(recorded?.fieldManager), history };
+    }
+    case "manifest":
+      return { ...input, roles: { deployers, personTools }, fromManifest: true };
+  }
 }

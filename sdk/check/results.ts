@@ -8,7 +8,7 @@ export function emptyResult(ref: ObjectRef, status: Status): ObjectResult {
 }
 
 export function findingOf(judged: Judged<"drift" | "pending">, redactor: Redactor): Finding {
-  const finding: Finding = { path: redactor.path(judged.path), change: judged.change, ...redactor.sides(judged) };
+  const finding: Finding = { path: redactor.path(judged), change: judged.change, ...redactor.sides(judged) };
   if (judged.is === "pending") return finding;
   const { manager, maybePending, unrepairable } = judged;
   const notes = [
@@ -46,7 +46,7 @@ export function resultOf(verdict: Verdict, redactor: Redactor, stored?: KubeObje
     status: live.metadata.deletionTimestamp ? "missing" : undeleted,
     drift: sorted(drift.map((judged) => findingOf(judged, redactor))),
     pending: sorted(pending.map((judged) => findingOf(judged, redactor))),
-    ignored: sorted(explained.map(({ path, reason }) => ({ path: redactor.path(path), reason }))),
+    ignored: sorted(explained.map((judged) => ({ path: redactor.path(judged), reason: judged.reason }))),
     notices,
   };
 }

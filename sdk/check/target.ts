@@ -1,20 +1,31 @@
 import type { Cluster } from "../cluster/cluster";
 import type { ObjectResult, Status } from "../drift/result";
-import type { ObjectRef } from "../kube/object";
-import type { Provenance, ReportedObject } from "../report/report";
-import { MASK } from "../secrets/redactor";
-import type { Checked, Declaration } from "./checker";
+import type { Location, ObjectRef } from "../kube/object";
+import { secretNames, withNameMasked } from "../secrets/redactor";
+import type { SecretSet } from "../secrets/secret-set";
+import type { Checked } from "./checker";
+import type { Declaration } from "./declaration";
 import { emptyResult } from "./results";
 
-/** A declared object, and the cluster that should hold it. */
+/** Where an object is declared. */
+export interface Provenance {
+  file?: string;
+  line?: number;
+  /** The Pulumi resource. */
+  urn?: string;
+  /** The API server, since one stack can have the same name in two clusters. */
+  server?: string;
+}
+
+export type ReportedObject = ObjectResult & Provenance;
+
+/** A declared object, and the cluster that should have it. */
 export interface Target {
   declaration: Declaration;
   cluster: Cluster;
-  origin: Provenance;
+  provenance: Provenance;
   /** The UID in a stack's state. */
   uid?: string;
-  /** A name or namespace that is a Pulumi secret. */
-  secretParts?: ("name" | "namespace")[];
 }
 
 export type CheckedTarget = Checked & { target: Target };
@@ -24,28 +35,30 @@ export interface Source {
   targets: Target[];
   /** Objects whose status is known without a comparison. */
   decided: ReportedObject[];
-  fromStack: boolean;
+  /** The secrets of the run. A stack's source starts them with those of all its resources, checked or not. */
+  secrets: SecretSet;
 }
 
 export function bareResult(ref: ObjectRef, status: Status, cause: string): ObjectResult {
   return { ...emptyResult(ref, status), ...(status === "error" ? { error: cause } : { notices: [cause] }) };
 }
 
-/** A result with its origin, and without a name that is secret. */
-export function reported(result: ObjectResult, target: Pick<Target, "origin" | "secretParts">): ReportedObject {
-  const { origin, secretParts = [] } = target;
-  const hide = (text: string) => hideNames(text, result, secretParts);
+/**
+ * A result with its provenance, and without a name that is secret.
+ * @param secrets where Pulumi marks the declaration as secret
+ */
+export function reported(result: ObjectResult, provenance: Provenance, secrets?: readonly Location[]): ReportedObject {
+  const names = secretNames(result, secrets);
   // Most errors name their object, and a manifest's error is of little use without its place.
-  const place = origin.file === undefined ? "" : `${origin.file}:${origin.line}: `;
+  const place = provenance.file === undefined ? "" : `${provenance.file}:${provenance.line}: `;
   return {
-    ...result,
-    ...origin,
-    ...Object.fromEntries(secretParts.map((part) => [part, MASK])),
-    notices: result.notices.map(hide),
-    error: result.error === undefined ? undefined : place + hide(result.error),
+    ...withNameMasked(result, secrets),
+    ...provenance,
+    notices: result.notices.map((notice) => names.mask(notice)),
+    error: result.error === undefined ? undefined : place + names.mask(result.error),
   };
 }
 
-export function hideNames(text: string, ref: ObjectRef, secretParts: Target["secretParts"] = []): string {
-  return secretParts.reduce((rest, part) => (ref[part] ? rest.replaceAll(ref[part], MASK) : rest), text);
+export function reportedTarget({ result, target }: CheckedTarget): ReportedObject {
+  return reported(result, target.provenance, target.declaration.secrets);
 }

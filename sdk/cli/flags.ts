@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
+import { CommandError } from "../validation/problems";
 import { closestMatch, didYouMean } from "../validation/spelling";
-import { CommandError } from "./exit";
 
 export interface Flag {
   /** One line for --help. */

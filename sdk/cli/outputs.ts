@@ -7,7 +7,7 @@ import { formatPrometheus } from "../report/prometheus";
 import type { Report } from "../report/report";
 import { formatSarif } from "../report/sarif";
 import { formatText } from "../report/text";
-import { CommandError } from "./exit";
+import { CommandError } from "../validation/problems";
 import { choice } from "./flags";
 import type { Terminal } from "./terminal";
 

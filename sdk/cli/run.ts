@@ -1,6 +1,7 @@
 import { escapeLines } from "../report/escape";
+import { CommandError } from "../validation/problems";
 import { didYouMean } from "../validation/spelling";
-import { CommandError, EXIT } from "./exit";
+import { EXIT } from "./exit";
 import { Arguments, type Flags } from "./flags";
 import type { Terminal } from "./terminal";
 import * as usage from "./usage";

@@ -149,3 +149,13 @@ function keyOf(namespace: string | undefined, name: string | undefined): string 
 function byName(items: KubeObject[]): Objects {
   return new Map(items.map((item) => [keyOf(item.metadata.namespace, item.metadata.name), item]));
 }
+
+/** For a read that is optional, so that being forbidden it is no error. Any other failure is one. */
+export async function unlessForbidden<T>(read: Promise<T>): Promise<T | undefined> {
+  try {
+    return await read;
+  } catch (error) {
+    if (hasStatus(error, 403)) return undefined;
+    throw error;
+  }
+}

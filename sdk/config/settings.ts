@@ -4,10 +4,9 @@ import type { Settings } from "../drift/settings";
 import { fileError, placedError } from "../input/text";
 import { readYamlFile } from "../input/yaml/yaml";
 import { field, withValueAt } from "../kube/object";
-import type { Problem } from "../validation/problems";
-import { checkSettings, describeLocation } from "./validate";
-
-export { validateSettings } from "./validate";
+import { parsePathPattern, placesIn } from "../kube/path-pattern";
+import { Problems } from "../validation/problems";
+import { validateSettings } from "./validate";
 
 const FILE_NAMES = ["plumbline.yaml", "plumbline.yml"];
 
@@ -55,11 +54,15 @@ function readSettingsFile(file: string): Settings {
   if (second !== undefined) throw fileError(file, second.lineOf(), "a second document starts here. Join the two.");
   // An unquoted `off` is false in YAML 1.1.
   const value = field(document.value, "mode") === false ? withValueAt(document.value, ["mode"], "off") : document.value;
-  const problems: Problem[] = [];
-  const settings = checkSettings(value, (location, message) => {
-    const place = location.length === 0 ? "" : `${describeLocation(location)}: `;
-    problems.push({ path: `${file}:${document.lineOf(location)}`, message: place + message });
-  });
-  if (problems.length > 0) throw placedError(file, problems);
-  return settings;
+  const problems = new Problems(file);
+  const settings = validateSettings(value, problems);
+  const lines = problems.all.map(({ path, message }) => ({
+    line: document.lineOf(path === "" ? [] : placesIn(value, parsePathPattern(path))[0]),
+    message: path === "" ? message : `${path}: ${message}`,
+  }));
+  if (lines.length === 0) return settings;
+  const placed = lines
+    .sort((a, b) => a.line - b.line)
+    .map(({ line, message }) => ({ path: `${file}:${line}`, message }));
+  throw placedError(file, placed);
 }

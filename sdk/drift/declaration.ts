@@ -1,14 +1,16 @@
+import { isSecretKind } from "../kube/kinds";
 import {
   field,
   groupKind,
   isFields,
+  LAST_APPLIED,
   listAt,
   textAt,
   withValueAt,
   type KubeObject,
   type Location,
 } from "../kube/object";
-import { LAST_APPLIED, GUARD_ANNOTATIONS } from "./stored/annotations";
+import { GUARD_ANNOTATIONS } from "./stored/annotations";
 
 /** Set by the server, so they are no part of a declaration even when it was exported from a cluster. */
 const SERVER_METADATA = [
@@ -28,7 +30,7 @@ export function normalize(
   secrets: readonly Location[],
 ): { declared: KubeObject; secrets: Location[] } {
   let declared = withImagesChangedInPlace(withoutServerFields(object));
-  if (groupKind(declared) !== "Secret") return { declared, secrets: [...secrets] };
+  if (!isSecretKind(declared)) return { declared, secrets: [...secrets] };
   const { stringData, data } = declared;
   if (isFields(stringData) && (data == null || isFields(data))) {
     const encoded = Object.entries(stringData).map(([key, value]) => [

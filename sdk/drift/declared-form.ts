@@ -12,7 +12,7 @@ import { isBuiltInDefault } from "./known/defaults";
 import { restore } from "./repair/undo";
 import type { Explained } from "./result";
 
-/** Maps that the server owns as one value. With no schema at hand they are known by name. */
+/** Maps whose keys each have their own owner in managedFields. With no schema at hand they are known by name. */
 const OWNED_BY_FIELD =
   /(^|\.)(metadata|labels|annotations|resources|limits|requests|securityContext|spec|data|strategy)$/;
 
@@ -38,7 +38,10 @@ function identityOf({ apiVersion, kind }: KubeObject): KubeObject {
   return { apiVersion, kind, metadata: {} };
 }
 
-function addedByCluster(live: KubeObject, related: RelatedObjects): (Difference & { reason: string; injected: boolean })[] {
+function addedByCluster(
+  live: KubeObject,
+  related: RelatedObjects,
+): (Difference & { reason: string; injected: boolean })[] {
   const declared = identityOf(live);
   const managers = managersOf(live, live, {});
   const scores = managers.map(({ entry }) =>
@@ -58,7 +61,8 @@ function addedByCluster(live: KubeObject, related: RelatedObjects): (Difference 
     if (managers.length === 0) return plugin ?? matchServerAssigned(context) ?? matchController(context);
     if (owners.length === 0)
       return plugin ?? matchServerAssigned(context) ?? matchController(context) ?? unownedReason(difference, live);
-    // These have one possible value or a fixed shape, so they are the cluster's even in a list or a copy that someone owns.
+    // Admission gives these exactly one form, so they are the cluster's even where a manager owns the list or a copy of
+    // it.
     if (plugin && /^spec\.(tolerations|volumes|priority|preemptionPolicy|\w+\.volumeMounts)$/.test(fieldPathOf(path)))
       return plugin;
     const controllers = owners.filter((owner) => owner.role === "unknown" && owner !== author);
@@ -96,7 +100,9 @@ function unownedReason({ path }: Difference, live: KubeObject): string {
   const fieldPath = fieldPathOf(path);
   if (/\.resources\.(limits|requests)\./.test(fieldPath) && field(live.metadata.annotations, LIMIT_RANGER))
     return "LimitRange default";
-  return isPod(live) && fieldPath === "spec.imagePullSecrets" ? "pull secret of the ServiceAccount" : "added at admission";
+  return isPod(live) && fieldPath === "spec.imagePullSecrets"
+    ? "pull secret of the ServiceAccount"
+    : "added at admission";
 }
 
 /** The server writes these even when they were left out. */

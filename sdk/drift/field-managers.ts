@@ -1,12 +1,15 @@
 import { matchesAnyGlob } from "../kube/glob";
-import { ownedPathOf, countOwned, type FieldPosition } from "../kube/managed-fields";
+import { countOwned, ownedPathOf, type FieldPosition } from "../kube/managed-fields";
 import type { KubeObject, ManagedFieldsEntry } from "../kube/object";
+import { PATCH_FIELD_MANAGER, PULUMI_MANAGERS } from "../kube/pulumi-provider";
+import { DEPLOY_TOOLS, PERSON_TOOLS } from "./known/tools";
+import { KEPT_PREFIX } from "./stored/annotations";
 
 /**
  * - `deployer`: what deploys this declaration.
  * - `peer`: another Pulumi resource that shares the object.
  * - `person`: a tool that people use by hand.
- * - `unrecorded`: the server's stand-in for whoever wrote before it kept a record.
+ * - `unrecorded`: the server's stand-in for whoever wrote before the object had managedFields.
  */
 export type Role = "deployer" | "peer" | "person" | "unknown" | "unrecorded";
 
@@ -15,28 +18,6 @@ export interface FieldManager {
   role: Role;
   entry: ManagedFieldsEntry;
 }
-
-const PERSON_TOOLS = [
-  ...["kubectl*", "oc", "oc.exe", "k9s*", "lens", "lens-desktop", "openlens", "freelens", "headlamp*", "octant"],
-  ...["dashboard", "dashboard-api", "kubernetes-dashboard*", "mozilla", "googlecloudconsole", "kubenav", "aptakube"],
-  ...["skooner", "kubevious", "portainer", "kui"],
-];
-
-export const PULUMI_MANAGERS = ["pulumi-kubernetes*", "pulumi-resource-kubernetes*"];
-/** The manager of the provider's plain creates and client-side updates. The next apply takes its fields over. */
-export const PULUMI_UPDATER = "pulumi-kubernetes";
-
-/** The field managers of each deploy tool. One tool is an object's deployer; to that object the others are strangers. */
-const DEPLOY_TOOLS = [
-  PULUMI_MANAGERS,
-  ["helm", "helm.exe"],
-  ["argocd-controller", "argocd-application-controller"],
-  ["kustomize-controller", "helm-controller"],
-  ["Terraform", "terraform", "terraform-provider-*", "HashiCorp"],
-];
-
-/** Put before a manager's name to keep Pulumi's provider from taking over, and then removing, its fields. */
-export const KEPT_PREFIX = "plumbline-kept:";
 
 export interface ManagerRoles {
   /** Field managers that deploy. Without it, the known tool that owns most of the declaration. */
@@ -60,9 +41,7 @@ export function managersOf(declared: KubeObject, live: KubeObject, roles: Manage
   const main = roles.deployers ? undefined : mostOwning(named(DEPLOY_TOOLS.flat()));
   const deployers = roles.deployers ?? DEPLOY_TOOLS.find((tool) => matchesAnyGlob(tool, main ?? "")) ?? [];
   const own =
-    declared.metadata.annotations?.["pulumi.com/patchFieldManager"] ??
-    roles.fieldManager ??
-    mostOwning(named(PULUMI_MANAGERS));
+    declared.metadata.annotations?.[PATCH_FIELD_MANAGER] ?? roles.fieldManager ?? mostOwning(named(PULUMI_MANAGERS));
   const personTools = [...PERSON_TOOLS, ...(roles.personTools ?? []).map((tool) => tool.toLowerCase())];
 
   return entries.map((entry) => {
@@ -79,7 +58,7 @@ export function managersOf(declared: KubeObject, live: KubeObject, roles: Manage
   });
 }
 
-/** The writers that own a place itself, and not only something inside it. */
+/** The field managers that own a place itself, and not only something inside it. */
 export function ownersOf(managers: readonly FieldManager[], place: FieldPosition): FieldManager[] {
   return managers.filter(({ entry }) => ownedPathOf(entry, place)?.whole);
 }

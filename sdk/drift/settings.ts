@@ -11,7 +11,7 @@ export interface IgnoreRule {
   /** Shown beside each difference that the rule hides. */
   reason?: string;
   /**
-   * The last day (UTC) on which the rule holds, as `YYYY-MM-DD`.
+   * The last day (UTC) on which the rule applies, as `YYYY-MM-DD`.
    * @default it never expires
    */
   until?: string;

@@ -1,8 +1,8 @@
-import { validateSettings } from "../config/settings";
+import { validateSettings } from "../config/validate";
 import type { Settings } from "../drift/settings";
 import { isFields } from "../kube/object";
 import { Problems } from "../validation/problems";
-import { addSettings, currentMode } from "./run";
+import { guardRun } from "./run";
 import { guardStack } from "./transform";
 
 export interface GuardOptions extends Settings {
@@ -26,8 +26,8 @@ export function guard(options: GuardOptions = {}): void {
     problems.invalid("configFile", configFile, "Give a path.");
   const settings = validateSettings(isFields(options) ? rest : options, problems);
   problems.throwIfAny();
-  addSettings(settings, configFile as string | undefined);
+  guardRun().addSettings(settings, configFile as string | undefined);
   // A misspelt PLUMBLINE_MODE should fail here, once, and not in each resource.
-  currentMode();
+  guardRun().mode();
   guardStack();
 }

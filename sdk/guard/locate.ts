@@ -1,5 +1,6 @@
-import { AUTONAMED, GUARD_ANNOTATIONS } from "../drift/stored/annotations";
+import { GUARD_ANNOTATIONS } from "../drift/stored/annotations";
 import { field, type KubeObject } from "../kube/object";
+import { AUTONAMED } from "../kube/pulumi-provider";
 import type { GuardAnnotations } from "./plan/annotations";
 import type { GuardedResource } from "./resource";
 
@@ -45,6 +46,10 @@ export function locate(resource: GuardedResource, own: GuardAnnotations, objects
   const { fingerprint } = own;
   return {
     is: "absent",
-    surely: !renamed && !candidates.some((object) => hasPrefix(object) || annotationOf(object, GUARD_ANNOTATIONS.declared) === fingerprint),
+    surely:
+      !renamed &&
+      !candidates.some(
+        (object) => hasPrefix(object) || annotationOf(object, GUARD_ANNOTATIONS.declared) === fingerprint,
+      ),
   };
 }

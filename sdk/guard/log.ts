@@ -1,40 +1,37 @@
-import * as pulumi from "@pulumi/pulumi";
-import type { Checked } from "../check/checker";
+import type { Checked, Checker } from "../check/checker";
 import { findingOf } from "../check/results";
 import type { Judged } from "../drift/judge/verdict";
 import { describeRef, type Location, type ObjectRef } from "../kube/object";
-import { startsWith } from "../kube/path";
-import { escapeLines } from "../report/escape";
+import { currentRun } from "../pulumi/run";
 import { describeFinding } from "../report/finding";
-import { MASK } from "../secrets/redactor";
-import { perRun } from "./run";
+import { withNameMasked } from "../secrets/redactor";
+import { guardRun } from "./run";
 
-const said = perRun(() => new Map<string, Promise<void>>());
-
-/** A hook looks at an object again, and finds mostly what the transform has already said. */
-export function sayOnce(level: "info" | "warn" | "error", message: string, topic = message): void {
-  if (!said().has(topic)) said().set(topic, pulumi.log[level](escapeLines(message)));
+export function sayOnce(level: "info" | "warn" | "error", message: string, topic?: string): void {
+  currentRun().log.once(level, message, topic);
 }
 
-/** Messages travel one at a time, so a step that fails could otherwise end the run before they are shown. */
-export async function allSaid(): Promise<void> {
-  await Promise.all(said().values());
+/** Makes the run's secrets those of the whole stack. Without `guard()`, the program's plain Secrets are never read. */
+export function loadStackSecrets(checker: Checker): Promise<void> {
+  const { stackSecrets, guardsStack } = guardRun();
+  return stackSecrets.load(guardsStack ? checker.snapshot : undefined);
 }
 
-export function report(drift: readonly Judged<"drift">[], { result, redactor }: Checked): void {
-  for (const finding of drift.map((judged) => findingOf(judged, redactor))) {
-    const topic = JSON.stringify([describeRef(result), finding.path, finding.live, finding.at]);
-    sayOnce("warn", `drift in ${describeRef(result)}: ${describeFinding(finding)}`, topic);
+/** Warns of each finding, once. */
+export async function reportDrift(
+  drift: readonly Judged<"drift">[],
+  checked: Checked,
+  checker: Checker,
+): Promise<void> {
+  if (drift.length > 0) await loadStackSecrets(checker);
+  const object = describeRef(checked.result);
+  for (const finding of drift.map((judged) => findingOf(judged, checked.redactor))) {
+    const topic = JSON.stringify([object, finding.path, finding.live, finding.at]);
+    sayOnce("warn", `drift in ${object}: ${describeFinding(finding)}`, topic);
   }
 }
 
-/** An object's name can be a Pulumi secret too. */
-export function withShownName<Ref extends ObjectRef>(
-  ref: Ref,
-  { secrets = [] }: { secrets?: readonly Location[] },
-): Ref {
-  const hidden = (["name", "namespace"] as const).filter(
-    (part) => ref[part] && secrets.some((secret) => startsWith(["metadata", part], secret)),
-  );
-  return { ...ref, ...Object.fromEntries(hidden.map((part) => [part, MASK])) };
+/** `Deployment shop/web`, without a name that is secret. */
+export function describeShown(ref: ObjectRef, { secrets }: { secrets?: readonly Location[] }): string {
+  return describeRef(withNameMasked(ref, secrets));
 }

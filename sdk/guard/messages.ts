@@ -1,17 +1,18 @@
 import { leavesNoManager } from "../drift/judge/attribution";
 import { UNRECORDED } from "../drift/judge/judge";
 import type { Judged } from "../drift/judge/verdict";
-import type { Mode, Settings } from "../drift/settings";
+import type { Settings } from "../drift/settings";
 import { matchesAnyGlob } from "../kube/glob";
 import { describeRef, type ObjectRef } from "../kube/object";
 import type { Redactor } from "../secrets/redactor";
+import type { RunSettings } from "./resource";
 
 export const WARN_MODE_HINT = "To go on without a repair, set PLUMBLINE_MODE=warn.";
 
 /** A change that may be a controller's, which would only make it again. */
 function isContested(judged: Judged<"drift">, { repairWriters = [] }: Settings): boolean {
   const { manager } = judged;
-  // A removal, a move or a scale to zero never has a writer, and any update by Pulumi would undo it.
+  // A removal, a move or a scale to zero never has a field manager, and any update by Pulumi would undo it.
   if (manager ? manager.role === "person" : leavesNoManager(judged)) return false;
   return !matchesAnyGlob([repairWriters].flat(), manager?.name ?? UNRECORDED);
 }
@@ -20,10 +21,10 @@ function isContested(judged: Judged<"drift">, { repairWriters = [] }: Settings):
 export function reasonToStop(
   drift: readonly Judged<"drift">[],
   ref: ObjectRef,
-  mode: Mode,
-  settings: Settings,
+  settings: RunSettings,
   redactor: Redactor,
 ): string | undefined {
+  const { mode } = settings;
   if (mode === "fail" && drift.length > 0) {
     return `${describeRef(ref)} has drifted, and the mode is "fail". To repair it, set PLUMBLINE_MODE=repair. ${WARN_MODE_HINT}`;
   }
@@ -38,7 +39,7 @@ export function reasonToStop(
       kind: ref.kind,
       namespace: ref.namespace,
       name: ref.name,
-      path: redactor.path(judged.path),
+      path: redactor.path(judged),
       manager: managerOf(judged),
     };
     const parts = Object.entries(rule).filter(([, value]) => value !== undefined);

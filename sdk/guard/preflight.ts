@@ -1,42 +1,29 @@
 // Questions that only a dry run answers. They are asked of drifted or changed objects alone.
 import * as pulumi from "@pulumi/pulumi";
-import { dryRunCreate } from "../check/evidence";
+import { dryRunCreate } from "../check/dry-run";
 import type { Cluster } from "../cluster/cluster";
 import { hasStatus } from "../cluster/errors";
 import type { Judged } from "../drift/judge/verdict";
 import { isImageChange } from "../drift/known/immutable";
 import { planRepair } from "../drift/repair/plan";
 import { isPod } from "../kube/kinds";
-import { refOf, valueAt } from "../kube/object";
-import { unknownLocations } from "../kube/unknown";
+import { valueAt } from "../kube/object";
+import { hasUnknowns } from "../kube/unknown";
+import { needsReplacement } from "../repair/preflight";
 import type { CheckedLiveObject } from "./plan/existing";
 
-/** A table knows the built-in kinds. For the rest, the server's answer to a dry run of the repair does. */
-export async function needsReplacement({ verdict }: CheckedLiveObject, cluster: Cluster): Promise<boolean> {
+/** Whether the drift can be undone only by a new object. */
+export async function mustReplace({ verdict }: CheckedLiveObject, cluster: Cluster): Promise<boolean> {
   // What may be the program's own change is the provider's to plan.
   const drift = verdict.drift.filter(({ maybePending }) => !maybePending || isPod(verdict.live));
-  const plan = planRepair({ ...verdict, drift });
-  if (plan.needsReplacement || plan.patch.length === 0 || unknownLocations(plan.restored).length > 0)
-    return plan.needsReplacement;
-  try {
-    await cluster.patch(refOf(verdict.live), {
-      type: "json",
-      body: plan.patch,
-      fieldManager: plan.fieldManager,
-      dryRun: true,
-    });
-    return false;
-  } catch (error) {
-    return (
-      hasStatus(error, 400, 403, 422) && /immutable|may not change|cannot be (changed|updated)/i.test(error.message)
-    );
-  }
+  // A preview may not be allowed to write. If the update is refused as well, the hook says why.
+  return needsReplacement(cluster, verdict.live, planRepair({ ...verdict, drift })).catch(() => false);
 }
 
 /** The provider previews by applying onto the unrepaired object, where one side of a union can clash with the other. */
 export async function applyWouldFail({ verdict }: CheckedLiveObject, cluster: Cluster): Promise<boolean> {
   const { declared, drift, managers } = verdict;
-  if (drift.length === 0 || unknownLocations(declared).length > 0) return false;
+  if (drift.length === 0 || hasUnknowns(declared)) return false;
   const fieldManager = managers.find(({ role }) => role === "deployer")?.name ?? "plumbline";
   return cluster.apply(declared, { fieldManager, force: true, dryRun: true }).then(
     () => false,
@@ -45,7 +32,10 @@ export async function applyWouldFail({ verdict }: CheckedLiveObject, cluster: Cl
 }
 
 /** A webhook that rewrites images may see only new Pods, so a change stays in place only where admission leaves it alone. */
-export async function imagesInPlace({ verdict, dryRun }: CheckedLiveObject, cluster: Cluster): Promise<Judged<"pending">[]> {
+export async function imagesInPlace(
+  { verdict, dryRun }: CheckedLiveObject,
+  cluster: Cluster,
+): Promise<Judged<"pending">[]> {
   const changes = verdict.pending.filter(isImageChange);
   if (changes.length === 0) return [];
   const tried = dryRun ?? (await dryRunCreate(cluster, verdict.declared, verdict.live));
@@ -54,7 +44,10 @@ export async function imagesInPlace({ verdict, dryRun }: CheckedLiveObject, clus
 }
 
 /** Why the server would refuse the object's successor, safe to show. A preview may have fewer rights than its update. */
-export async function refusalOfReplacement({ verdict, redactor }: CheckedLiveObject, cluster: Cluster): Promise<string | undefined> {
+export async function refusalOfReplacement(
+  { verdict, redactor }: CheckedLiveObject,
+  cluster: Cluster,
+): Promise<string | undefined> {
   const tried = await dryRunCreate(cluster, verdict.declared, verdict.live);
   if ("admitted" in tried || (tried.cause === "permission" && pulumi.runtime.isDryRun())) return undefined;
   return tried.rejection && redactor.text(tried.rejection);

@@ -1,5 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../cluster/cluster";
+import type { Mode, Settings } from "../drift/settings";
 import type { KubeObject, Location } from "../kube/object";
 
 /** A Kubernetes resource on its way to being registered. */
@@ -22,3 +23,9 @@ export interface ChildGuarding {
   /** Change a Pod's images without replacing it. */
   imageInPlace?: boolean;
 }
+
+/** Sees each Kubernetes object before the guard does. It may add annotations, or throw to refuse the object. */
+export type Stage = (resource: GuardedResource) => Promise<{ annotations?: Record<string, string> } | undefined>;
+
+/** The settings in force, with the mode decided. */
+export type RunSettings = Settings & { mode: Mode };

@@ -1,19 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import type { Checker } from "../check/checker";
-import type { Cluster } from "../cluster/cluster";
 import type { Judged } from "../drift/judge/verdict";
 import { lossByReplacement } from "../drift/known/unsafe-repairs";
 import { mayReplace } from "../drift/repair/plan";
-import { PATCH_FORCE } from "../drift/stored/annotations";
 import { isPod } from "../kube/kinds";
 import { describeRef, field } from "../kube/object";
-import { report, sayOnce } from "./log";
+import { PATCH_FORCE } from "../kube/pulumi-provider";
+import { reportDrift, sayOnce } from "./log";
 import { newPodRefused, newPodRefusedNow, reasonToStop, replacementNotAllowed, replacementRejected } from "./messages";
 import type { CheckedLiveObject } from "./plan/existing";
-import { needsReplacement, refusalOfReplacement } from "./preflight";
+import { mustReplace, refusalOfReplacement } from "./preflight";
 import type { GuardedResource } from "./resource";
-import { currentMode, currentSettings } from "./run";
+import { guardRun } from "./run";
 
 const ATTEMPTS = 5;
 const PAUSE_MS = 1000;
@@ -31,11 +30,12 @@ export function takesOver({ opts, object }: GuardedResource, { history, verdict 
 export async function review(resource: GuardedResource, found: CheckedLiveObject, checker: Checker): Promise<boolean> {
   const { verdict, history, result, redactor } = found;
   const { live, managers } = verdict;
-  const [mode, settings] = [currentMode(), currentSettings()];
+  const settings = guardRun().settings();
+  const { mode } = settings;
   if (verdict.drift.length === 0) return false;
-  const replace = mode === "repair" && (await needsReplacement(found, checker.cluster));
+  const replace = mode === "repair" && (await mustReplace(found, checker.cluster));
 
-  // Without a record of its deployment, the object may be one that the stack is only about to take on. The hook can tell.
+  // With no fingerprint and no Pulumi manager, the object may not be in the stack yet. Only the hook can tell.
   const mayBeNew = history === undefined && (resource.partial || !managers.some(({ role }) => role === "deployer"));
   const isSure = ({ maybePending, unrepairable }: Judged<"drift">): boolean => {
     if (mode === "warn" || replace || unrepairable || resource.opts.import) return true;
@@ -43,8 +43,8 @@ export async function review(resource: GuardedResource, found: CheckedLiveObject
     return !maybePending && (!mayBeNew || isPod(live));
   };
   const sure = verdict.drift.filter(isSure);
-  report(sure, found);
-  const reason = reasonToStop(sure, result, mode, settings, redactor);
+  await reportDrift(sure, found, checker);
+  const reason = reasonToStop(sure, result, settings, redactor);
   if (reason) throw new StopRun(reason);
   if (!replace) return false;
   const loss = lossByReplacement(live);
@@ -61,10 +61,10 @@ export async function review(resource: GuardedResource, found: CheckedLiveObject
  * Stops an update before it deletes a Pod whose successor the server would refuse. A preview only warns, since the same
  * run may yet create what the new Pod lacks, such as its ServiceAccount.
  */
-export async function checkNewPod(found: CheckedLiveObject, cluster: Cluster): Promise<void> {
-  const stops = !pulumi.runtime.isDryRun() && currentMode() !== "warn";
+export async function checkNewPod(found: CheckedLiveObject, checker: Checker): Promise<void> {
+  const stops = !pulumi.runtime.isDryRun() && guardRun().mode() !== "warn";
   for (let attempt = 1; ; attempt++) {
-    const refusal = await refusalOfReplacement(found, cluster);
+    const refusal = await refusalOfReplacement(found, checker.cluster);
     if (!refusal) return;
     if (!stops) return sayOnce("warn", newPodRefusedNow(found.result, refusal));
     if (attempt === ATTEMPTS) throw new StopRun(newPodRefused(found.result, refusal));

@@ -1,48 +1,74 @@
 import * as pulumi from "@pulumi/pulumi";
-import { readSettings, mergeSettings } from "../config/settings";
+import { Checker } from "../check/checker";
+import { today } from "../check/judge-input";
+import type { Cluster } from "../cluster/cluster";
+import { mergeSettings, readSettings } from "../config/settings";
 import { MODES, type Mode, type Settings } from "../drift/settings";
+import type { KubeObject } from "../kube/object";
+import { currentRun } from "../pulumi/run";
 import { InputError } from "../validation/problems";
+import type { ChildGuarding, GuardedResource, RunSettings, Stage } from "./resource";
+import { StackSecrets } from "./stack-secrets";
 
-/** Whether the program runs under `pulumi.runtime.setMocks`, or with no engine at all. */
-export function isMocked(): boolean {
-  const monitor = pulumi.runtime.getMonitor();
-  return monitor === undefined || "mocks" in monitor;
+/** The guard's part of a run. */
+export class GuardRun {
+  readonly stages: Stage[] = [];
+  /** Whether the stack's transform is registered, for `guard()` or for a stage. */
+  coversStack = false;
+  /** Whether `guard()` was called. */
+  guardsStack = false;
+  /** Components' children, by URN, that have left their guarding to the stack's transform, which runs after theirs. */
+  readonly children = new Map<string, ChildGuarding>();
+  /** The checks that have not ended yet. */
+  readonly underWay = new Set<Promise<unknown>>();
+  /** The resources, in `warn` mode, whose objects were not found. */
+  readonly absent: GuardedResource[] = [];
+  /** The LimitRanges that the program has declared so far. */
+  readonly limitRanges = new Map<Cluster, KubeObject[]>();
+  readonly stackSecrets = new StackSecrets();
+  private readonly checkers = new Map<Cluster, Checker>();
+  private merged?: Settings;
+
+  /** Adds a call's options to what `plumbline.yaml` and earlier calls have said. */
+  addSettings(settings: Settings, file?: string): Settings {
+    const directory = pulumi.runtime.getRootDirectory() || process.cwd();
+    const fromFile = this.merged && file === undefined ? {} : readSettings({ file, directory });
+    return (this.merged = mergeSettings(mergeSettings(fromFile, this.merged ?? {}), settings));
+  }
+
+  /** `PLUMBLINE_MODE` comes first, so that nobody has to change code during an incident. */
+  settings(): RunSettings {
+    const settings = this.merged ?? this.addSettings({});
+    return { ...settings, mode: modeFromEnvironment() ?? settings.mode ?? "repair" };
+  }
+
+  mode(): Mode {
+    return modeFromEnvironment() ?? this.settings().mode;
+  }
+
+  checkerFor(cluster: Cluster): Checker {
+    const { secrets, providers } = currentRun();
+    const checker =
+      this.checkers.get(cluster) ??
+      new Checker(cluster, {
+        policy: this.settings(),
+        today: today(),
+        secrets,
+        snapshot: providers.snapshotOf(cluster),
+      });
+    this.checkers.set(cluster, checker);
+    return checker;
+  }
 }
 
-const NO_RUN = {};
-
-/** State that lasts for one run. The Automation API runs a program several times in one process. */
-export function perRun<T>(create: () => T): () => T {
-  const byRun = new WeakMap<object, T>();
-  return () => {
-    const run = pulumi.runtime.getMonitor() ?? NO_RUN;
-    const state = byRun.get(run) ?? create();
-    byRun.set(run, state);
-    return state;
-  };
+export function guardRun(): GuardRun {
+  return currentRun().part(GuardRun);
 }
 
-const configuration = perRun((): { settings?: Settings } => ({}));
-
-/** Adds a call's options to what `plumbline.yaml` and earlier calls have said. */
-export function addSettings(settings: Settings, file?: string): void {
-  const state = configuration();
-  const directory = pulumi.runtime.getRootDirectory() || process.cwd();
-  const fromFile = state.settings && file === undefined ? {} : readSettings({ file, directory });
-  state.settings = mergeSettings(mergeSettings(fromFile, state.settings ?? {}), settings);
-}
-
-export function currentSettings(): Settings {
-  if (configuration().settings === undefined) addSettings({});
-  return configuration().settings ?? {};
-}
-
-/** `PLUMBLINE_MODE` comes first, so that nobody has to change code during an incident. */
-export function currentMode(): Mode {
+function modeFromEnvironment(): Mode | undefined {
   const text = process.env.PLUMBLINE_MODE?.trim().toLowerCase();
-  if (!text) return currentSettings().mode ?? "repair";
   const mode = MODES.find((candidate) => candidate === text);
-  if (mode) return mode;
+  if (!text || mode) return mode;
   const message = `${JSON.stringify(text)} is not valid. Use one of ${MODES.join(", ")}.`;
   throw new InputError("PLUMBLINE_MODE", [{ path: "", message }]);
 }

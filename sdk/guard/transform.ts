@@ -1,39 +1,27 @@
 import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
-import { isFields, withValueAt, type KubeObject } from "../kube/object";
-import { UNKNOWN, unknownLocations } from "../kube/unknown";
-import { readProps, urnOf, writeProps } from "../pulumi/props";
-import { clusterOf } from "../pulumi/providers";
-import { narrowSecrets, rememberProps } from "../pulumi/secret-inputs";
-import { childUrn } from "../pulumi/urns";
-import { noteComponentSecrets, secretsFromComponent } from "./component-secrets";
+import { isFields, valueAt, withValueAt, type KubeObject } from "../kube/object";
+import { HELM_RELEASE_TYPE, kindOfResource } from "../kube/pulumi-provider";
+import { hasUnknowns, UNKNOWN } from "../kube/unknown";
+import { readProps, writeProps } from "../pulumi/props";
+import { clusterOf, currentRun, isMocked } from "../pulumi/run";
+import { childUrn, urnOf } from "../pulumi/urns";
+import { shareMarked } from "../secrets/collect";
 import { inspect } from "./inspect";
 import { sayOnce } from "./log";
 import { applyPlan } from "./plan/registration";
-import type { ChildGuarding, GuardedResource } from "./resource";
-import { currentMode, isMocked, perRun } from "./run";
-
-export type { GuardedResource } from "./resource";
-
-/** Sees each Kubernetes object before the guard does. It may add annotations, or throw to refuse the object. */
-export type Stage = (resource: GuardedResource) => Promise<{ annotations?: Record<string, string> } | undefined>;
+import type { ChildGuarding, GuardedResource, Stage } from "./resource";
+import { guardRun } from "./run";
 
 // One transform runs the stages and then the guard, so their order does not depend on the order of the calls.
-const pipeline = perRun(() => ({
-  stages: [] as Stage[],
-  coversStack: false,
-  guardsStack: false,
-  /** Components' children that have left their guarding to the stack's transform, which runs after theirs. */
-  children: new Map<string, ChildGuarding>(),
-}));
 
 export function addStage(stage: Stage): void {
-  pipeline().stages.push(stage);
+  guardRun().stages.push(stage);
   coverStack();
 }
 
 export function guardStack(): void {
-  pipeline().guardsStack = true;
+  guardRun().guardsStack = true;
   coverStack();
 }
 
@@ -41,23 +29,23 @@ export function guardStack(): void {
 export function guardChild(guarding: ChildGuarding = {}): pulumi.CustomResourceOptions {
   if (isMocked()) return {};
   requireHooks();
-  const state = pipeline();
+  const state = guardRun();
   const transform: pulumi.ResourceTransform = async (args) => {
-    if (!state.coversStack) return run(args, () => guarding);
+    if (!state.coversStack) return transformResource(args, () => guarding);
     state.children.set(await urnFor(args), guarding);
     return undefined;
   };
-  return { transformations: [rememberProps], transforms: [AsyncResource.bind(transform)] };
+  return { transformations: [currentRun().secretInputs.remember], transforms: [AsyncResource.bind(transform)] };
 }
 
 function coverStack(): void {
-  const state = pipeline();
+  const state = guardRun();
   if (state.coversStack || isMocked()) return;
   requireHooks();
   state.coversStack = true;
   const transform: pulumi.ResourceTransform = (args) =>
-    run(args, (urn) => state.children.get(urn) ?? (state.guardsStack ? {} : undefined));
-  pulumi.runtime.registerStackTransformation(rememberProps);
+    transformResource(args, (urn) => state.children.get(urn) ?? (state.guardsStack ? {} : undefined));
+  pulumi.runtime.registerStackTransformation(currentRun().secretInputs.remember);
   pulumi.runtime.registerResourceTransform(AsyncResource.bind(transform));
 }
 
@@ -70,7 +58,7 @@ async function urnFor({ type, name, opts }: pulumi.ResourceTransformArgs): Promi
   return childUrn(opts.parent && (await urnOf(opts.parent)), type, name);
 }
 
-async function run(
+async function transformResource(
   args: pulumi.ResourceTransformArgs,
   guardingOf: (urn: string) => ChildGuarding | undefined,
 ): Promise<pulumi.ResourceTransformResult | undefined> {
@@ -79,19 +67,20 @@ async function run(
   const urn = await urnFor(args);
   const parent = opts.parent && (await urnOf(opts.parent));
   if (!args.custom) {
-    await noteComponentSecrets(urn, parent, args);
+    await noteComponent(urn, parent, args);
     return undefined;
   }
   const guarding = guardingOf(urn);
-  const { stages } = pipeline();
-  if (type === "kubernetes:helm.sh/v3:Release") {
+  const { stages, stackSecrets } = guardRun();
+  const { secretInputs } = currentRun();
+  if (type === HELM_RELEASE_TYPE) {
     if (stages.length > 0) {
       sayOnce(
         "warn",
         `Helm Release ${name} is not checked by the scheduling policy: Pulumi does not see its objects. Use a helm.v4.Chart.`,
       );
     }
-    if (guarding && currentMode() !== "off") {
+    if (guarding && guardRun().mode() !== "off") {
       sayOnce(
         "info",
         `Helm Release ${name} is not checked for drift: Pulumi does not see its objects. A helm.v4.Chart is checked.`,
@@ -102,9 +91,10 @@ async function run(
   if (!guarding && stages.length === 0) return undefined;
 
   const props = await readProps(args.props);
-  const marked = await narrowSecrets(urn, props);
+  const marked = await secretInputs.narrow(urn, props);
   let resource = resourceOf(args, urn, props.values, marked);
-  resource.secrets = [...marked, ...secretsFromComponent(parent, resource.object)];
+  resource.secrets = [...marked, ...secretInputs.fromComponent(parent, resource.object)];
+  stackSecrets.addRegistered({ ...resource, secrets: marked });
   for (const stage of stages) {
     const { annotations = {} } = (await stage(resource)) ?? {};
     if (resource.object.metadata.annotations === (UNKNOWN as unknown)) continue;
@@ -112,12 +102,33 @@ async function run(
       withValueAt(object, ["metadata", "annotations", key], value);
     resource = { ...resource, object: Object.entries(annotations).reduce(merge, resource.object) };
   }
-  const result = applyPlan({ ...resource, secrets: marked }, guarding && (await inspect(resource, guarding)));
+  const plan = guarding && (await inspect(resource, guarding));
+  const result = applyPlan({ ...resource, secrets: marked }, plan, pulumi.runtime.isDryRun());
   const values = props.values.metadata === UNKNOWN ? { ...result.object, metadata: UNKNOWN } : result.object;
   return {
     props: writeProps({ ...props, values, secrets: result.secrets }),
     opts: withoutImplicitFalse({ ...opts, ...result.opts }),
   };
+}
+
+/** A chart or a YAML component. */
+async function noteComponent(
+  urn: string,
+  parent: string | undefined,
+  args: pulumi.ResourceTransformArgs,
+): Promise<void> {
+  const run = currentRun();
+  const inputs = await readProps(args.props);
+  const secrets = await run.secretInputs.narrow(urn, inputs);
+  run.secretInputs.noteComponent(urn, parent, inputs.values, secrets);
+  for (const location of secrets) shareMarked(run.secrets, inputs.values, location);
+  if (secrets.some((location) => typeof valueAt(inputs.values, location) === "object")) {
+    sayOnce(
+      "info",
+      `${args.name} has an input that is secret as a whole, so findings and policies see none of its values. ` +
+        "Mark only the values that are secret, and call guard() and enforceSchedulingPolicy() first.",
+    );
+  }
 }
 
 function resourceOf(
@@ -126,9 +137,7 @@ function resourceOf(
   values: Record<string, unknown>,
   secrets: GuardedResource["secrets"],
 ): GuardedResource {
-  const [, groupVersion = "", typeName = ""] = type.split(":");
-  const kind = typeof values.kind === "string" ? values.kind : typeName.replace(/Patch$/, "");
-  const apiVersion = typeof values.apiVersion === "string" ? values.apiVersion : groupVersion.replace(/^core\//, "");
+  const { apiVersion, kind, partial } = kindOfResource(type, values);
   const unknownMetadata = { name: UNKNOWN, namespace: UNKNOWN, labels: UNKNOWN, annotations: UNKNOWN };
   const metadata: unknown = values.metadata === UNKNOWN ? unknownMetadata : values.metadata;
   const object = { ...values, apiVersion, kind, metadata: isFields(metadata) ? metadata : {} };
@@ -139,8 +148,8 @@ function resourceOf(
     opts,
     object,
     secrets,
-    hasUnknowns: unknownLocations(object).length > 0,
-    partial: typeName === `${kind}Patch`,
+    hasUnknowns: hasUnknowns(object),
+    partial,
     cluster: () => clusterOf(opts.provider),
   };
 }

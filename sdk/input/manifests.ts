@@ -13,7 +13,7 @@ export interface Manifest {
 }
 
 const MANIFEST_FILE = /\.(ya?ml|json)$/i;
-/** Files that often sit beside manifests and hold no objects. */
+/** Files that often sit beside manifests and have no objects. */
 const PROJECT_FILE = /^(plumbline\.ya?ml|Pulumi(\..+)?\.ya?ml|package(-lock)?\.json|tsconfig\.json)$/;
 
 /**

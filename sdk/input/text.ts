@@ -1,7 +1,6 @@
-import { isUtf8 } from "node:buffer";
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { InputError, type Problem } from "../validation/problems";
-import { describeBytes, INPUT_LIMITS } from "./limits";
+import { describeBytes, INPUT_LIMITS } from "./size-limits";
 
 const CHUNK_BYTES = 1024 * 1024;
 
@@ -82,27 +81,18 @@ export async function readTextStream(
 
 /** UTF-8, or UTF-16 as PowerShell writes it. Anything else is refused: a guess would report drift that is not there. */
 export function decodeText(bytes: Buffer, file: string): string {
-  const encoding = encodingOf(bytes);
+  // TextDecoder drops a byte order mark, but must be told which encoding it stands for. UTF-16 that has no mark shows
+  // a zero byte in its place, as the YAML specification says.
+  const [first, second] = bytes;
+  const encoding = first === 0xff || second === 0 ? "utf-16le" : first === 0xfe || first === 0 ? "utf-16be" : "utf-8";
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
-    const line = encoding === "utf-8" ? firstInvalidLine(bytes) : undefined;
-    throw fileError(file, line, `is not valid ${encoding.toUpperCase()} text. Save the file as UTF-8.`);
-  }
-}
-
-function encodingOf([first, second]: Buffer): string {
-  // Without a byte order mark, UTF-16 shows as a zero byte beside the first character, which is ASCII.
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf-16be";
-  return "utf-8";
-}
-
-function firstInvalidLine(bytes: Buffer): number {
-  let line = 1;
-  for (let start = 0; ; line++) {
-    const end = bytes.indexOf("\n", start);
-    if (end === -1 || !isUtf8(bytes.subarray(start, end))) return line;
-    start = end + 1;
+    const [valid = ""] = new TextDecoder(encoding).decode(bytes).split("\uFFFD", 1);
+    throw fileError(
+      file,
+      valid.split("\n").length,
+      `is not valid ${encoding.toUpperCase()} text. Save the file as UTF-8.`,
+    );
   }
 }

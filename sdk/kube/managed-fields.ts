@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { field, isFields, type Fields, type ManagedFieldsEntry } from "./object";
 import type { ItemStep, Path } from "./path";
 
-/** A place to ask about. */
+/** A field whose owners are wanted. */
 export interface FieldPosition {
   path: Path;
-  /** The length of the path to the outermost value that is owned as one. */
+  /** The length of the path to the outermost atomic list or map. */
   atomicFrom: number;
 }
 
-/** An entry's record of a place. */
+/** Where a managedFields entry lists a field. */
 export interface OwnedPath {
   /** The keys that lead to it in `fieldsV1`. */
   keys: string[];
@@ -69,7 +69,7 @@ export function splitFields(set: Fields, [key, ...deeper]: readonly string[]): {
   if (!isFields(child)) return { taken: {}, rest: set };
   const inner = splitFields(child, deeper);
   const rest = Object.entries({ ...set, [key]: inner.rest }).filter(([, value]) => value !== undefined);
-  // An empty node would claim the whole of its place.
+  // In `fieldsV1` an empty node means that the whole value is owned, so none is left behind.
   return { taken: { [key]: inner.taken }, rest: rest.length > 0 ? Object.fromEntries(rest) : undefined };
 }
 
@@ -91,4 +91,21 @@ export function countOwned(set: unknown, value: unknown): number {
     ? value.map((item: unknown, index) => countOwned(field(set, itemKey(set, { index, item }) ?? ""), item))
     : Object.entries(isFields(value) ? value : {}).map(([name, child]) => countOwned(field(set, `f:${name}`), child));
   return counts.reduce((sum, count) => sum + count, 0);
+}
+
+/** The part of a field set that lies within a declared value. */
+export function declaredPartOf(owned: Fields, declared: unknown): Fields {
+  if (typeof declared !== "object") return owned;
+  const kept = Object.entries(owned).flatMap(([key, inner]) => {
+    if (!/^[fk]:/.test(key) || !isFields(inner)) return [[key, inner]];
+    const part = key.startsWith("f:") ? field(declared, key.slice(2)) : itemWithKey(declared, JSON.parse(key.slice(2)));
+    return part == null ? [] : [[key, declaredPartOf(inner, part)]];
+  });
+  return Object.fromEntries(kept) as Fields;
+}
+
+/** A part of the key that the item leaves out, such as a port's protocol, has its default. */
+function itemWithKey(list: unknown, key: Fields): unknown {
+  const items: unknown[] = Array.isArray(list) ? list : [];
+  return items.find((item) => Object.entries(key).every(([name, value]) => (field(item, name) ?? value) === value));
 }

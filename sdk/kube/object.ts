@@ -46,6 +46,9 @@ export interface ObjectRef extends KindRef {
 /** A place in one JSON document, by key and position. */
 export type Location = readonly (string | number)[];
 
+/** The annotation in which a client-side `kubectl apply` keeps a copy of the manifest. */
+export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -81,6 +84,13 @@ export function textAt(value: unknown, ...location: Location): string | undefine
 export function listAt(value: unknown, ...location: Location): unknown[] {
   const found = valueAt(value, location);
   return Array.isArray(found) ? found : [];
+}
+
+/** Each string and number in a value, as text, with its location. */
+export function leavesOf(value: unknown, at: Location = []): [Location, string][] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => leavesOf(item, [...at, index]));
+  if (isFields(value)) return Object.entries(value).flatMap(([key, item]) => leavesOf(item, [...at, key]));
+  return typeof value === "string" || typeof value === "number" ? [[at, String(value)]] : [];
 }
 
 /** A copy with one place set, or removed when `replacement` is undefined. Untouched parts are shared. */

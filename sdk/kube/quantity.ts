@@ -46,7 +46,7 @@ export function parseQuantity(value: unknown): Quantity | undefined {
   return { nanos: sign === "-" ? -capped : capped, notation };
 }
 
-/** Whether the server may hold `live` for `declared`: the same value, or the declared one rounded up to a thousandth. */
+/** Whether the server may store `live` for `declared`: the same value, or the declared one rounded up to a thousandth. */
 export function sameQuantity(declared: unknown, live: unknown): boolean {
   const [wanted, found] = [parseQuantity(declared), parseQuantity(live)];
   if (wanted === undefined || found === undefined) return typeof declared === "string" && declared === live;

@@ -10,7 +10,7 @@ export class Schema {
   /** The fields that identify a list's items, when the server merges the list by them. */
   readonly listKeys: readonly string[] | undefined;
   readonly isSet: boolean;
-  /** A map or struct that is owned as one value. */
+  /** `x-kubernetes-map-type: atomic`: one manager owns the whole map or struct. */
   readonly isAtomicMap: boolean;
   /** A map with keys of the user's choosing, such as labels. */
   readonly isOpenMap: boolean;
@@ -41,7 +41,7 @@ export class Schema {
     this.default = this.keyword("default");
   }
 
-  /** The shape of a kind, from the OpenAPI v3 document of its group version. */
+  /** The schema of a kind, from the OpenAPI v3 document of its group version. */
   static ofKind(document: unknown, ref: KindRef): Schema {
     const definitions = valueAt(document, ["components", "schemas"]);
     if (!isFields(definitions)) return Schema.NONE;

@@ -14,6 +14,7 @@ export type Side = (typeof SIDES)[number];
 export type Requirements = Record<Side, ReadonlyMap<string, Amount>>;
 
 /** A container, or the Pod's own `resources`. */
+/** A container, or the Pod itself where it has resources of its own. */
 export interface Consumer extends Requirements {
   location: Location;
   name?: string;
@@ -59,7 +60,7 @@ export function withOwnRequests(pod: PodAmounts): PodAmounts {
   return { ...pod, own: copyLimits({ ...own, requests: new Map([...summed, ...own.requests]) }) };
 }
 
-/** Whether one resource of a holder, or every one, is known. */
+/** Whether one resource of a consumer, or every one, is known. */
 export function isSure({ unsure }: Consumer, resource?: string): boolean {
   return unsure !== "all" && (resource === undefined ? unsure.size === 0 : !unsure.has(resource));
 }
@@ -84,7 +85,7 @@ export function sumOf(containers: readonly Consumer[], side: Side): Map<string, 
   );
 }
 
-/** What a LimitRange of type Pod is held against. */
+/** What a LimitRange of type Pod is checked against. */
 export function podTotal({ containers, own }: PodAmounts): Requirements {
   const total = (side: Side) =>
     new Map([...sumOf(containers, side), ...[...(own?.[side] ?? [])].filter(([name]) => POD_LEVEL.includes(name))]);

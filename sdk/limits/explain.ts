@@ -1,10 +1,9 @@
 import { formatQuantity, toMillis, type Quantity } from "../kube/quantity";
+import { MASK } from "../secrets/secret-set";
 import type { Amount, Consumer } from "./amounts";
 import type { Dispute } from "./defaults";
 import type { Bound } from "./limit-range";
 import { exceedsRatio, type Violation } from "./violations";
-
-const MASK = "[secret]";
 
 /** A violation in words: the numbers, where each came from, and the ways out. `secret` hides the Pod's own values. */
 export function explainViolation(violation: Violation, secret: boolean): string {

@@ -30,7 +30,7 @@ export interface Prediction {
 
 /**
  * What the server's defaulting, LimitRanger and validation make of a Pod's resources. `limitRanges` are stored objects
- * or manifests. Either argument may hold UNKNOWN, and nothing is said that depends on it.
+ * or manifests. Either argument may have UNKNOWN, and nothing is said that depends on it.
  * @param secrets places in the Pod spec whose values must stay out of the messages
  */
 export function predictResources(

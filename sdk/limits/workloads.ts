@@ -1,21 +1,6 @@
-import { groupKind, valueAt, type KindRef, type KubeObject, type Location } from "../kube/object";
+import { isPod, podSpecLocation } from "../kube/kinds";
+import { valueAt, type KubeObject, type Location } from "../kube/object";
 import { predictResources } from "./predict";
-
-const TEMPLATE = ["spec", "template", "spec"];
-
-const POD_SPECS = new Map<string, Location>([
-  ["Deployment.apps", TEMPLATE],
-  ["StatefulSet.apps", TEMPLATE],
-  ["DaemonSet.apps", TEMPLATE],
-  ["ReplicaSet.apps", TEMPLATE],
-  ["ReplicationController", TEMPLATE],
-  ["Job.batch", TEMPLATE],
-  ["CronJob.batch", ["spec", "jobTemplate", ...TEMPLATE]],
-]);
-
-export function hasPodTemplate(object: KindRef): boolean {
-  return POD_SPECS.has(groupKind(object));
-}
 
 /**
  * Why a workload would get no Pods. The server accepts such a workload, and only its controller meets the refusal.
@@ -27,8 +12,8 @@ export function limitWarnings(
   limitRanges: readonly KubeObject[],
   secrets: readonly Location[] = [],
 ): string[] {
-  const at = POD_SPECS.get(groupKind(object));
-  if (at === undefined) return [];
+  const at = podSpecLocation(object);
+  if (at === undefined || isPod(object)) return [];
   const inSpec = secrets
     .filter((location) => location.slice(0, at.length).every((step, index) => step === at[index]))
     .map((location) => location.slice(at.length));

@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
-import { resolveOutputs } from "../components/common/arguments";
 import * as library from "../index";
 import { field, type Fields } from "../kube/object";
+import { resolveOutputs } from "../pulumi/outputs";
 
 interface ComponentSchema {
   /** The outputs. */
@@ -30,7 +30,7 @@ export function componentProvider(version: string, schemaText: string): pulumi.p
 }
 
 /**
- * An argument that holds a resource, such as a cluster's provider, arrives wrapped in an Output, where a TypeScript
+ * An argument that has a resource, such as a cluster's provider, arrives wrapped in an Output, where a TypeScript
  * program would give a plain value. It is unwrapped, unless it is secret or unknown.
  */
 async function withResourcesUnwrapped(inputs: Fields): Promise<Fields> {

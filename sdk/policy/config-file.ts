@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { readYamlFile } from "../input/yaml/yaml";
 import { isFields } from "../kube/object";
+import { orNull } from "../validation/checks";
 import { Problems } from "../validation/problems";
 import { refuseUnknownKeys } from "../validation/spelling";
-import { checkMilliseconds } from "./validate";
+import { milliseconds } from "./validate";
 
 /** The configuration file of Federation's SchedulingPolicy admission plugin. */
 export interface AdmissionConfig {
@@ -22,7 +23,7 @@ export function readConfigFile(file: string): AdmissionConfig {
 
   const { kubeconfig, retryBackoff } = content as Record<string, unknown>;
   refuseUnknownKeys(problems, "", content, ["kubeconfig", "retryBackoff", "apiVersion", "kind"]);
-  checkMilliseconds(problems, "retryBackoff", retryBackoff ?? undefined, 0);
+  orNull(milliseconds(0))(problems, "retryBackoff", retryBackoff);
 
   const given = typeof kubeconfig === "string" ? kubeconfig : "";
   // The plugin took a relative path from its working directory, but people expect it to be beside the file.

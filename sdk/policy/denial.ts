@@ -1,6 +1,6 @@
 import { describeRef, textAt, type KubeObject } from "../kube/object";
 import { escapeText } from "../report/escape";
-import { MASK } from "../secrets/redactor";
+import { MASK } from "../secrets/secret-set";
 
 /** The object may not be written. */
 export class Denial extends Error {

@@ -1,16 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isMocked } from "../guard/run";
-import { addStage, type GuardedResource } from "../guard/transform";
-import { resolveInputs, sourcesOf } from "../pulumi/outputs";
-import { clusterOf } from "../pulumi/providers";
+import type { GuardedResource } from "../guard/resource";
+import { addStage } from "../guard/transform";
+import { sourcesOf } from "../pulumi/outputs";
+import { resolveInputs } from "../pulumi/props";
+import { clusterOf, isMocked } from "../pulumi/run";
 import { InputError } from "../validation/problems";
 import { readConfigFile, type AdmissionConfig } from "./config-file";
 import { endpointOf, type PlainOptions } from "./endpoint";
 import { askEngine } from "./opa-client";
 import type { SchedulingPolicyOptions } from "./options";
 import { PolicyLookup } from "./policy-namespace";
-import { Reviewer, type Engine, type ReviewOutcome, type Review } from "./reviewer";
-import { currentRun } from "./run";
+import { Reviewer, type Engine, type Review, type ReviewOutcome } from "./reviewer";
+import { policyRun } from "./run";
 import { checkOptions } from "./validate";
 
 const NOTICE_AFTER_MS = 60_000;
@@ -24,7 +25,11 @@ function warn(message: string): void {
 async function connect(options: SchedulingPolicyOptions, config?: AdmissionConfig): Promise<Engine | undefined> {
   const { policyProvider, ...inputs } = options;
   // A longer circle than the stage can see would otherwise look like a hang.
-  const notice = setTimeout(warn, NOTICE_AFTER_MS, `enforceSchedulingPolicy is still waiting for its options. ${CIRCLE}`);
+  const notice = setTimeout(
+    warn,
+    NOTICE_AFTER_MS,
+    `enforceSchedulingPolicy is still waiting for its options. ${CIRCLE}`,
+  );
   const { value, unknowns } = await resolveInputs(inputs).finally(() => clearTimeout(notice));
   if (unknowns.length > 0) return undefined;
   checkOptions(value);
@@ -46,7 +51,7 @@ async function connect(options: SchedulingPolicyOptions, config?: AdmissionConfi
  */
 export function enforceSchedulingPolicy(options: SchedulingPolicyOptions): void {
   checkOptions(options);
-  const run = currentRun();
+  const run = policyRun();
   if (run.reviewer !== undefined) {
     const message = "was called twice. Call it once, and combine the rules in one Rego package.";
     throw new InputError("enforceSchedulingPolicy", [{ path: "", message }]);

@@ -3,13 +3,13 @@ import type { Cluster } from "../cluster/cluster";
 /** Kubernetes, OpenShift and Istio put these into every namespace. */
 const NOT_POLICIES = ["kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert", "istio-ca-crl"];
 
-/** Answers whether a namespace holds a policy ConfigMap. */
+/** Answers whether a namespace has a policy ConfigMap. */
 export class PolicyLookup {
   private readonly answers = new Map<Cluster, Promise<boolean>>();
 
   constructor(readonly namespace: string) {}
 
-  /** "Yes" holds for the rest of the run. "No" is asked again, since the run itself may install the first policy. */
+  /** "Yes" stands for the rest of the run. "No" is asked again, since the run itself may install the first policy. */
   hasPolicy(cluster: Cluster): Promise<boolean> {
     const known = this.answers.get(cluster);
     if (known) return known;

@@ -2,10 +2,10 @@ import type { Cluster } from "../cluster/cluster";
 import { isFields, textAt, withValueAt, type Fields, type KubeObject, type Location } from "../kube/object";
 import { formatLocation } from "../kube/path";
 import { escapeText } from "../report/escape";
+import { redact } from "../secrets/redact-object";
 import type { Decision } from "./decision";
 import { Denial, denialEvent, describeObject } from "./denial";
 import type { PolicyLookup } from "./policy-namespace";
-import { redact } from "./redact";
 
 /** One object that the policy is to decide. */
 export interface Review {

@@ -1,13 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isMocked, perRun } from "../guard/run";
-import type { GuardedResource } from "../guard/transform";
-import { urnOf } from "../pulumi/props";
-import type { ReviewOutcome, Reviewer } from "./reviewer";
+import type { GuardedResource } from "../guard/resource";
+import { currentRun, isMocked } from "../pulumi/run";
+import { urnOf } from "../pulumi/urns";
+import type { Reviewer, ReviewOutcome } from "./reviewer";
 
 /** Stands in for the ordinary review of one child of a component. */
 export type ChildReview = (subject: GuardedResource, reviewer: Reviewer) => Promise<ReviewOutcome>;
 
-/** The policy's state in one run of a program. */
+/** The policy's part of a run. */
 export class PolicyRun {
   /** Set by `enforceSchedulingPolicy`. */
   reviewer?: Reviewer;
@@ -42,7 +42,9 @@ async function identityOf({ type, name, opts }: Pick<GuardedResource, "type" | "
   return JSON.stringify([opts.parent && (await urnOf(opts.parent)), type, name]);
 }
 
-export const currentRun = perRun(() => new PolicyRun());
+export function policyRun(): PolicyRun {
+  return currentRun().part(PolicyRun);
+}
 
 /**
  * A transformation for a component with exempt children. Pulumi refuses a second resource with a child's URN too, but

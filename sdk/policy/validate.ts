@@ -1,15 +1,15 @@
-import * as pulumi from "@pulumi/pulumi";
 import { isFields, type Fields } from "../kube/object";
-import { isDeferred } from "../pulumi/outputs";
+import { UNKNOWN } from "../kube/unknown";
+import { mapDeferred } from "../pulumi/outputs";
+import { providerResource } from "../pulumi/providers";
+import { anything, isKnown, objectOf, objectOr, plain, rule, secretRule, type Check } from "../validation/checks";
+import { isDnsLabel } from "../validation/names";
 import { Problems } from "../validation/problems";
-import { refuseUnknownKeys } from "../validation/spelling";
 import { MAX_TIMER } from "./opa-client";
-
-const KEYS = ["url", "token", "tls", "configFile", "retryBackoff", "timeout", "policyNamespace", "policyProvider"];
-const TLS_KEYS = ["ca", "cert", "key", "serverName", "insecureSkipVerify"];
+import type { PolicyTls, SchedulingPolicyOptions } from "./options";
 const EXAMPLE = "https://opa.example.com/v1/data/kubernetes/placement";
 
-/** What is wrong with the engine's address. It is never quoted, since it may hold a password. */
+/** What is wrong with the engine's address. It is never quoted, since it may have a password. */
 export function urlFault(text: unknown): string | undefined {
   const url = typeof text === "string" && URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
@@ -20,63 +20,77 @@ export function urlFault(text: unknown): string | undefined {
   return undefined;
 }
 
-export function checkMilliseconds(problems: Problems, path: string, value: unknown, least: number): void {
-  if (value === undefined) return;
-  if (typeof value === "number" && Number.isInteger(value) && value >= least && value <= MAX_TIMER) return;
-  problems.invalid(path, value, `Give a whole number of milliseconds from ${least} to ${MAX_TIMER}.`);
+const AT_ONCE = "is read when the function is called";
+
+export function milliseconds(least: number): Check {
+  return rule(
+    (value) => typeof value === "number" && Number.isInteger(value) && value >= least && value <= MAX_TIMER,
+    `Give a whole number of milliseconds from ${least} to ${MAX_TIMER}.`,
+  );
 }
 
-/** Values are never shown here: any of them may be a secret. */
-function checkValue(problems: Problems, path: string, value: unknown, pattern: RegExp, fix: string): void {
-  if (value === undefined || isDeferred(value) || (typeof value === "string" && pattern.test(value))) return;
-  problems.add(path, `is not valid. ${fix}`);
+function secretText(pattern: RegExp, fix: string): Check {
+  return secretRule((value) => typeof value === "string" && pattern.test(value), fix);
 }
 
-function checkTls(problems: Problems, { tls, url }: Fields): void {
-  if (tls === undefined) return;
-  if (!isFields(tls) || isDeferred(tls))
-    return problems.add("tls", "is not a plain object. Its values may be Outputs.");
-  refuseUnknownKeys(problems, "tls", tls, TLS_KEYS);
-  for (const key of ["ca", "cert", "key"]) {
-    checkValue(problems, `tls.${key}`, tls[key], /-----BEGIN /, "Give PEM text, not a path or base64.");
-  }
-  checkValue(problems, "tls.serverName", tls.serverName, /^\S+$/, "Give a host name.");
-  if (!["undefined", "boolean"].includes(typeof tls.insecureSkipVerify) && !isDeferred(tls.insecureSkipVerify)) {
-    problems.add("tls.insecureSkipVerify", "is not valid. Give true or false.");
-  }
-  if ((tls.cert === undefined) !== (tls.key === undefined)) problems.add("tls", "needs both cert and key, or neither.");
-  if (typeof url === "string" && /^http:/i.test(url)) problems.add("tls", "has no effect on an http URL. Use https.");
-}
+const pem = secretText(/-----BEGIN /, "Give PEM text, not a path or base64.");
 
-/** Checks the options, passing over Outputs. It runs again when they have resolved. */
-export function checkOptions(given: unknown): void {
-  const problems = new Problems("enforceSchedulingPolicy");
-  const options = isFields(given) ? given : {};
+const tls = objectOr(
+  objectOf<PolicyTls>(
+    {
+      ca: pem,
+      cert: pem,
+      key: pem,
+      serverName: secretText(/^\S+$/, "Give a host name."),
+      insecureSkipVerify: secretRule((value) => typeof value === "boolean", "Give true or false."),
+    },
+    (problems, path, { cert, key }) => {
+      if ((cert === undefined) !== (key === undefined)) problems.add(path, "needs both cert and key, or neither.");
+    },
+  ),
+  (problems, path, value) => {
+    if (value !== undefined) problems.add(path, "is not a plain object. Its values may be Outputs.");
+  },
+);
+
+function checkAcross(problems: Problems, _path: string, options: Fields): void {
   const { url, configFile, policyNamespace, policyProvider } = options;
-  refuseUnknownKeys(problems, "", options, KEYS);
-
   if (configFile !== undefined) {
-    if (typeof configFile !== "string" || configFile === "") problems.add("configFile", "is not a path.");
     for (const key of ["url", "token", "tls"].filter((other) => options[other] !== undefined)) {
       problems.add(key, "cannot be given with configFile, whose kubeconfig has the address and the credentials.");
     }
   } else if (url === undefined) {
     problems.add("url", `is missing. Give an address such as ${EXAMPLE}, or a configFile.`);
-  } else if (!isDeferred(url)) {
+  } else if (isKnown(url)) {
     const fault = urlFault(url);
     if (fault) problems.add("url", fault);
   }
-  checkValue(problems, "token", options.token, /^\s*[!-~]+\s*$/, "Give printable ASCII with no space in it.");
-  checkTls(problems, options);
-  checkMilliseconds(problems, "retryBackoff", options.retryBackoff, 0);
-  checkMilliseconds(problems, "timeout", options.timeout, 1);
-  const namespace = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
-  checkValue(problems, "policyNamespace", policyNamespace, namespace, "Give the name of a namespace.");
-  if (policyProvider !== undefined && !pulumi.Resource.isInstance(policyProvider)) {
-    problems.add("policyProvider", "is not a Kubernetes provider.");
+  if (isFields(options.tls) && typeof url === "string" && /^http:/i.test(url)) {
+    problems.add("tls", "has no effect on an http URL. Use https.");
   }
   if (policyProvider !== undefined && policyNamespace === undefined) {
     problems.add("policyProvider", "has no effect without policyNamespace.");
   }
+}
+
+const optionsCheck = objectOf<SchedulingPolicyOptions>(
+  {
+    url: anything,
+    token: secretText(/^\s*[!-~]+\s*$/, "Give printable ASCII with no space in it."),
+    tls,
+    configFile: plain(secretText(/./, "Give a path."), AT_ONCE),
+    retryBackoff: plain(milliseconds(0), AT_ONCE),
+    timeout: plain(milliseconds(1), AT_ONCE),
+    policyNamespace: secretRule(isDnsLabel, "Give the name of a namespace."),
+    policyProvider: plain(providerResource, AT_ONCE),
+  },
+  checkAcross,
+);
+
+/** Checks the options, passing over Outputs. It runs again when they have resolved. */
+export function checkOptions(options: unknown): void {
+  const problems = new Problems("enforceSchedulingPolicy");
+  const known = mapDeferred(options, () => UNKNOWN);
+  optionsCheck(problems, "", isFields(known) ? known : {});
   problems.throwIfAny();
 }

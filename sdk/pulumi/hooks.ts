@@ -1,13 +1,12 @@
 import { AsyncResource } from "node:async_hooks";
 import { randomBytes } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import { allSaid } from "../guard/log";
-import { perRun } from "../guard/run";
-import type { ObjectRef } from "../kube/object";
 import { escapeLines } from "../report/escape";
+import type { Log } from "./log";
 
 export type Handler = (args: pulumi.ResourceHookArgs) => Promise<void>;
 
+// Two versions of this library in one program share nothing but the global object.
 const COPIES = Symbol.for("pulumi-plumbline.copies");
 const shared = globalThis as { [COPIES]?: number };
 const copyNumber = (shared[COPIES] = (shared[COPIES] ?? 0) + 1);
@@ -21,9 +20,30 @@ function uniqueName(name: string): string {
   return `${name}-${isProgram ? copyNumber : randomBytes(4).toString("hex")}`;
 }
 
-/** One hook serves the whole stack, and finds each resource's handler by its URN. */
-function sharedHook(name: string, onDryRun: boolean): (urn: string, handler: Handler) => pulumi.ResourceHook {
-  const state = perRun(() => {
+/** The names are stored in users' stacks, and must never change. */
+export const HOOKS = {
+  beforeUpdate: { name: "plumbline", onDryRun: true },
+  beforeCreate: { name: "plumbline-vacancy", onDryRun: false },
+  afterWrite: { name: "plumbline-record", onDryRun: false },
+} as const;
+
+export type HookKind = keyof typeof HOOKS;
+
+/** One hook of each kind serves the whole stack, and finds each resource's handler by its URN. */
+export class Hooks {
+  private readonly registered = new Map<HookKind, { hook: pulumi.ResourceHook; handlers: Map<string, Handler> }>();
+
+  constructor(private readonly log: Log) {}
+
+  /** The hook to put into the resource's options. */
+  add(kind: HookKind, urn: string, handler: Handler): pulumi.ResourceHook {
+    const entry = this.registered.get(kind) ?? this.register(kind);
+    this.registered.set(kind, entry);
+    entry.handlers.set(urn, handler);
+    return entry.hook;
+  }
+
+  private register(kind: HookKind): { hook: pulumi.ResourceHook; handlers: Map<string, Handler> } {
     const handlers = new Map<string, Handler>();
     const dispatch: Handler = async (args) => {
       try {
@@ -31,23 +51,11 @@ function sharedHook(name: string, onDryRun: boolean): (urn: string, handler: Han
       } catch (error) {
         throw new Error(escapeLines(error instanceof Error ? error.message : String(error)), { cause: error });
       } finally {
-        await allSaid();
+        await this.log.flush();
       }
     };
+    const { name, onDryRun } = HOOKS[kind];
+    // Bound, because an inline Automation API program finds its engine through the async context.
     return { handlers, hook: new pulumi.ResourceHook(uniqueName(name), AsyncResource.bind(dispatch), { onDryRun }) };
-  });
-  return (urn, handler) => {
-    state().handlers.set(urn, handler);
-    return state().hook;
-  };
-}
-
-export const beforeUpdate = sharedHook("plumbline", true);
-export const beforeCreate = sharedHook("plumbline-vacancy", false);
-export const afterWrite = sharedHook("plumbline-record", false);
-
-/** The object that a resource's ID, `namespace/name` or `name`, stands for. */
-export function refOfId({ apiVersion, kind }: Pick<ObjectRef, "apiVersion" | "kind">, id: string): ObjectRef {
-  const [name = "", namespace] = id.split("/").reverse();
-  return { apiVersion, kind, namespace, name };
+  }
 }

@@ -42,12 +42,3 @@ export function mergeMaps(...maps: StringMap[]): pulumi.Input<Record<string, pul
   };
   return maps.some(isDeferred) ? pulumi.output(maps).apply(merge) : merge(maps);
 }
-
-/** A value that a preview shows as not known yet. Returned from an `apply`, it makes that Output unknown. */
-export function unknownValue<T>(): T {
-  return pulumi.unknown as T;
-}
-
-export function unknownOutput<T>(): pulumi.Output<T> {
-  return pulumi.output(unknownValue<T>()) as pulumi.Output<T>;
-}

@@ -1,9 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isFields, type Fields, type Location } from "../kube/object";
 import { startsWith } from "../kube/path";
-import { UNKNOWN } from "../kube/unknown";
+import { UNKNOWN, unknownLocations } from "../kube/unknown";
+import { internalsOf } from "./outputs";
+import { urnOf } from "./urns";
 
-const { specialSigKey, specialSecretSig, specialOutputValueSig, unknownValue } = pulumi.runtime;
+const { specialSigKey, specialSecretSig, specialOutputValueSig, unknownValue: WIRE_UNKNOWN } = pulumi.runtime;
 
 /** Pulumi properties as plain data. */
 export interface PlainProps {
@@ -12,20 +14,6 @@ export interface PlainProps {
   secrets: Location[];
   /** For each top-level property that was an Output, the URNs that it depends on. */
   dependencies: Map<string, string[]>;
-}
-
-/** The SDK's own view of an Output. It has no public way to read one that is only partly known. */
-interface OutputInternals {
-  promise(withUnknowns: boolean): Promise<unknown>;
-  isKnown: Promise<boolean>;
-  isSecret: Promise<boolean>;
-  resources(): Set<pulumi.Resource>;
-}
-
-const internalsOf = (output: unknown): OutputInternals => output as OutputInternals;
-
-export async function urnOf(resource: pulumi.Resource): Promise<string> {
-  return String(await internalsOf(resource.urn).promise(false));
 }
 
 export async function readProps(props: Fields): Promise<PlainProps> {
@@ -69,7 +57,7 @@ export function writeProps({ values, secrets, dependencies }: PlainProps): Field
     if (value !== undefined && below.some((secret) => secret.length === at.length)) {
       return { [specialSigKey]: specialSecretSig, value: write(value, at, []) };
     }
-    if (value === UNKNOWN) return unknownValue;
+    if (value === UNKNOWN) return WIRE_UNKNOWN;
     if (Array.isArray(value)) return value.map((item, index) => write(item, [...at, index], below));
     if (!isFields(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, write(item, [...at, key], below)]));
@@ -90,4 +78,17 @@ export function writeProps({ values, secrets, dependencies }: PlainProps): Field
       ];
     }),
   );
+}
+
+export interface Resolved {
+  /** Plain JSON, without the unknown parts. */
+  value: unknown;
+  secrets: Location[];
+  unknowns: Location[];
+}
+
+/** Waits for every Output in a value, and says where the secret and the unknown ones are. */
+export async function resolveInputs(inputs: Fields): Promise<Resolved> {
+  const { values, secrets } = await readProps(inputs);
+  return { value: JSON.parse(JSON.stringify(values)), secrets, unknowns: unknownLocations(values) };
 }

@@ -1,10 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import { connect, type Cluster } from "../cluster/cluster";
-import { isMocked, perRun } from "../guard/run";
+import { Snapshot } from "../cluster/snapshot";
 import { field, isFields, textAt, type Fields } from "../kube/object";
 import { UNKNOWN } from "../kube/unknown";
-import { readProps, urnOf } from "./props";
-import { registeredState } from "./urns";
+import type { Check } from "../validation/checks";
+import { readProps } from "./props";
+import { registeredState } from "./stack-state";
+import { urnOf } from "./urns";
 
 const CONNECTION_KEYS = ["kubeconfig", "context", "cluster", "namespace"] as const;
 const KEYS = [...CONNECTION_KEYS, "renderYamlToDirectory", "skipUpdateUnreachable"];
@@ -13,23 +15,30 @@ const KEYS = [...CONNECTION_KEYS, "renderYamlToDirectory", "skipUpdateUnreachabl
 export type Destination =
   { is: "files" } | { is: "not known yet" } | { is: "cluster"; connect(): Promise<Cluster>; mayBeUnreachable: boolean };
 
-const destinations = perRun(() => new Map<string, Promise<Destination>>());
+/** A preview is over soon. An update can take long, and the hook reads again before any write. */
+const MAX_AGE_MS = { preview: 60_000, update: 10_000 };
 
-/** @param provider undefined for the default provider */
-export async function destinationOf(provider: pulumi.ProviderResource | undefined): Promise<Destination> {
-  const known = destinations();
-  const urn = provider ? await urnOf(provider) : "";
-  const destination =
-    known.get(urn) ?? (urn ? explicitConfiguration(urn) : Promise.resolve(defaultConfiguration())).then(destinationFor);
-  known.set(urn, destination);
-  return destination;
-}
+/** A run's Kubernetes providers: one connection for each, and one snapshot for each connection. */
+export class Providers {
+  private readonly destinations = new Map<string, Promise<Destination>>();
+  private readonly snapshots = new Map<Cluster, Snapshot>();
 
-/** A provider's cluster. Undefined under mocks, when it renders files, and in a preview that does not know it yet. */
-export async function clusterOf(provider: pulumi.ProviderResource | undefined): Promise<Cluster | undefined> {
-  if (isMocked()) return undefined;
-  const destination = await destinationOf(provider);
-  return destination.is === "cluster" ? destination.connect() : undefined;
+  /** @param provider undefined for the default provider */
+  async destinationOf(provider: pulumi.ProviderResource | undefined): Promise<Destination> {
+    const urn = provider ? await urnOf(provider) : "";
+    const destination =
+      this.destinations.get(urn) ??
+      (urn ? explicitConfiguration(urn) : Promise.resolve(defaultConfiguration())).then(destinationFor);
+    this.destinations.set(urn, destination);
+    return destination;
+  }
+
+  snapshotOf(cluster: Cluster): Snapshot {
+    const maxAgeMs = MAX_AGE_MS[pulumi.runtime.isDryRun() ? "preview" : "update"];
+    const snapshot = this.snapshots.get(cluster) ?? new Snapshot(cluster, { maxAgeMs });
+    this.snapshots.set(cluster, snapshot);
+    return snapshot;
+  }
 }
 
 function defaultConfiguration(): Fields {
@@ -60,3 +69,8 @@ function destinationFor(configuration: Fields): Destination {
       String(configuration.skipUpdateUnreachable ?? process.env.PULUMI_K8S_SKIP_UPDATE_UNREACHABLE) === "true",
   };
 }
+
+/** The value is not shown: a likely mistake is to pass the kubeconfig itself. */
+export const providerResource: Check = (problems, path, value) => {
+  if (value !== undefined && !pulumi.Resource.isInstance(value)) problems.add(path, "is not a Kubernetes provider.");
+};

@@ -1,36 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Cluster, ClusterError } from "../cluster/cluster";
+import { ClusterError, type Cluster } from "../cluster/cluster";
 import { hasStatus } from "../cluster/errors";
-import { type KubeObject, groupKind } from "../kube/object";
-
-/** What others need comes first: admission copies parts of these into a Pod as it is created. */
-const CREATION_ORDER = [
-  [
-    "Namespace",
-    "CustomResourceDefinition.apiextensions.k8s.io",
-    "PriorityClass.scheduling.k8s.io",
-    "RuntimeClass.node.k8s.io",
-  ],
-  [
-    "ServiceAccount",
-    "LimitRange",
-    "StorageClass.storage.k8s.io",
-    "Role.rbac.authorization.k8s.io",
-    "ClusterRole.rbac.authorization.k8s.io",
-  ],
-  ["Secret", "ConfigMap", "Service", "PersistentVolume", "PersistentVolumeClaim", "NetworkPolicy.networking.k8s.io"],
-];
-/** A webhook that comes back before its server does would refuse everything after it. */
-const LAST = ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"];
+import type { KubeObject } from "../kube/object";
 
 const SETTLING_ATTEMPTS = 8;
 const POLL_MS = 250;
-
-/** Objects of a lower rank are written first. */
-export function rankOf(object: KubeObject): number {
-  const rank = CREATION_ORDER.findIndex((kinds) => kinds.includes(groupKind(object)));
-  return rank === -1 ? CREATION_ORDER.length + Number(LAST.includes(object.kind)) : rank;
-}
 
 /** The object's kind, namespace, ServiceAccount or class is not there, or not ready yet. */
 export function lacksPrerequisite(error: unknown): boolean {

@@ -1,24 +1,26 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Checked, Checker, Declaration } from "../check/checker";
+import type { Checked, Checker } from "../check/checker";
+import type { Declaration } from "../check/declaration";
 import { ClusterError, type Cluster } from "../cluster/cluster";
 import { codeOf, hasStatus } from "../cluster/errors";
-import { PULUMI_UPDATER } from "../drift/field-managers";
 import type { Verdict } from "../drift/judge/verdict";
 import { lossByReplacement } from "../drift/known/unsafe-repairs";
 import { mayReplace, planRepair, type RepairPlan } from "../drift/repair/plan";
 import { isPod } from "../kube/kinds";
 import { refOf, type KubeObject } from "../kube/object";
+import { PULUMI_UPDATER } from "../kube/pulumi-provider";
 import type { Backups } from "./backups";
 import { createObject, lacksPrerequisite, tryCreate } from "./create";
 import { awaitDeletion } from "./deletion";
-import { patchAcceptable, patchObject } from "./patch";
+import { patchObject } from "./patch";
+import { needsReplacement } from "./preflight";
 
-/** What is to be done about one object, or what came of it. `detail` holds no secret. */
+/** What is to be done about one object, or what came of it. `detail` has no secret. */
 export interface RepairStep {
   action?: "patch" | "create" | "replace";
   outcome: "planned" | "repaired" | "refused" | "failed";
   detail?: string;
-  /** The file that holds the object that was deleted. */
+  /** The file that has the object that was deleted. */
   backup?: string;
 }
 
@@ -94,13 +96,14 @@ export class Repair {
     const { declared, live, pending, explained } = verdict;
     if (plan.repaired.length === 0) return this.step("refused", `${plan.left[0]?.unrepairable}.`);
     this.action = "patch";
-    if (!plan.needsReplacement && (await patchAcceptable(this.cluster, verdict, plan))) return this.step("planned");
+    if (!(await needsReplacement(this.cluster, live, plan))) return this.step("planned");
 
     this.action = "replace";
     const { replaceable } = this.options;
+    const { origin } = this.declaration;
     const loss = lossByReplacement(live) ?? [];
     if (this.declaration.partial) return this.step("refused", "it needs replacing, and the stack only patches it.");
-    if (this.declaration.deployed?.protect)
+    if (origin.kind === "stack" && origin.protect)
       return this.step("refused", "it needs replacing, and the stack protects it.");
     if (!replaceable || !mayReplace(declared, replaceable)) {
       const flag = isPod(declared) ? "--allow-replace" : `--allow-replace=${declared.kind}`;
@@ -161,16 +164,17 @@ export class Repair {
   }
 
   private managerOf(verdict: Verdict | undefined): string {
-    const { deployed, partial } = this.declaration;
+    const { origin, partial } = this.declaration;
     // A Patch must not take over the provider's shared name, which may own the rest of the object.
-    if (deployed) return partial ? (deployed.fieldManager ?? "plumbline") : PULUMI_UPDATER;
+    if (origin.kind === "stack") return partial ? (origin.fieldManager ?? "plumbline") : PULUMI_UPDATER;
     if (verdict?.managers.some(({ role }) => role === "deployer")) return planRepair(verdict).fieldManager;
     return this.options.deployer?.replaceAll("*", "") || "plumbline";
   }
 
-  /** A Patch's record vanishes when an edit takes its only field, yet the field must go back to it. */
+  /** A Patch's managedFields entry vanishes when an edit takes its only field, yet the field must go back to it. */
   private withApplier(verdict: Verdict): Verdict {
-    const name = this.declaration.partial ? this.declaration.deployed?.fieldManager : undefined;
+    const { origin, partial } = this.declaration;
+    const name = partial && origin.kind === "stack" ? origin.fieldManager : undefined;
     if (name === undefined) return verdict;
     return { ...verdict, managers: [{ name, role: "deployer", entry: { manager: name, operation: "Apply" } }] };
   }

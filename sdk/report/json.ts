@@ -1,13 +1,14 @@
+import type { ReportedObject } from "../check/target";
 import type { Finding } from "../drift/result";
 import { escapeLines } from "./escape";
-import { type Report, type ReportedObject, countByStatus } from "./report";
+import { countByStatus, type Report } from "./report";
 
 /** JSON that is safe on a terminal too: JSON.stringify leaves C1 controls and bidi overrides as they are. */
 export function safeJson(value: unknown): string {
   return `${escapeLines(JSON.stringify(value, undefined, 2))}\n`;
 }
 
-/** As schema/report.schema.json describes it. It holds no time of its own, so equal results give equal text. */
+/** As schema/report.schema.json describes it. It has no time of its own, so equal results give equal text. */
 export function formatJson({ objects }: Report): string {
   return safeJson({ summary: countByStatus(objects), objects: objects.map(objectJson) });
 }

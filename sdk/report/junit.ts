@@ -1,6 +1,7 @@
+import type { ReportedObject } from "../check/target";
 import { groupKind } from "../kube/object";
 import { escapeText } from "./escape";
-import { type Report, type ReportedObject, spansClusters } from "./report";
+import { spansClusters, type Report } from "./report";
 import { detailLines } from "./text";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };

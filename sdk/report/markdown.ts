@@ -1,8 +1,9 @@
+import type { ReportedObject } from "../check/target";
 import type { Finding } from "../drift/result";
 import { describeRef } from "../kube/object";
 import { escapeText, unicodeEscape } from "./escape";
 import { describeValues } from "./finding";
-import { notable, placeOf, plural, spansClusters, summarize, type Report, type ReportedObject } from "./report";
+import { notable, placeOf, plural, spansClusters, summarize, type Report } from "./report";
 
 /** GitHub refuses a comment of more than 65,536 characters. */
 const MAX_LENGTH = 60_000;

@@ -25,7 +25,7 @@ export function formatRunMetrics(source: string, time: Date, succeeded: boolean)
   ].join("");
 }
 
-/** For a textfile collector. A clean object has no series of its own, and no label holds a field's value. */
+/** For a textfile collector. A clean object has no series of its own, and no label has a field's value. */
 export function formatPrometheus({ objects, source, time, seconds }: Report): string {
   const counts = countByStatus(objects);
   const totals = STATUSES.map((status): Sample => [{ source, status }, counts[status]]);

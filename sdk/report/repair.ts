@@ -1,12 +1,10 @@
 import { describeRef } from "../kube/object";
 import type { RepairStep } from "../repair/repair";
+import type { RepairedObject } from "../repair/repair-all";
 import { escapeText } from "./escape";
 import { objectJson, safeJson } from "./json";
-import { countByStatus, plural, spansClusters, summarize, type ReportedObject } from "./report";
+import { countByStatus, plural, spansClusters, summarize } from "./report";
 import { objectLines } from "./text";
-
-/** An object as it was before the repair, and what is done about it. */
-export type RepairedObject = ReportedObject & { repair?: RepairStep };
 
 const ACTIONS = {
   patch: { planned: "patch the drifted fields", done: "patched" },

@@ -1,16 +1,5 @@
+import type { Provenance, ReportedObject } from "../check/target";
 import type { ObjectResult, Status } from "../drift/result";
-
-/** Where an object is declared. */
-export interface Provenance {
-  file?: string;
-  line?: number;
-  /** The Pulumi resource. */
-  urn?: string;
-  /** The API server, since one stack can hold the same name in two clusters. */
-  server?: string;
-}
-
-export type ReportedObject = ObjectResult & Provenance;
 
 /** One run's results, masked but not yet escaped. */
 export interface Report {

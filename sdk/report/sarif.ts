@@ -1,12 +1,13 @@
 import { createHash } from "node:crypto";
 import { isAbsolute, relative, resolve, sep } from "node:path";
 import { pathToFileURL } from "node:url";
+import type { ReportedObject } from "../check/target";
 import type { Status } from "../drift/result";
 import { describeRef, groupKind } from "../kube/object";
 import { escapeText, unicodeEscape } from "./escape";
 import { describeFinding, describePending } from "./finding";
 import { safeJson } from "./json";
-import type { Report, ReportedObject } from "./report";
+import type { Report } from "./report";
 
 type Rule = Exclude<Status, "clean">;
 

@@ -1,8 +1,9 @@
+import type { ReportedObject } from "../check/target";
 import type { Status } from "../drift/result";
 import { describeRef } from "../kube/object";
 import { escapeText } from "./escape";
 import { describeFinding, describePending } from "./finding";
-import { notable, placeOf, spansClusters, summarize, type Report, type ReportedObject } from "./report";
+import { notable, placeOf, spansClusters, summarize, type Report } from "./report";
 
 const [RED, GREEN, YELLOW, MAGENTA] = [31, 32, 33, 35];
 const COLORS: Record<Status, number> = {

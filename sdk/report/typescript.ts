@@ -1,5 +1,7 @@
-import { isBuiltIn } from "../kube/kinds";
-import { type KubeObject, type Location, groupOf, isFields, refOf } from "../kube/object";
+import { isBuiltIn, isCrd, isSecretKind } from "../kube/kinds";
+import { groupOf, isFields, refOf, type Location } from "../kube/object";
+import { startsWith } from "../kube/path";
+import type { Exported } from "../secrets/exported";
 import { escapeText } from "./escape";
 
 const INDENT = "  ";
@@ -7,12 +9,14 @@ const INDENT = "  ";
 const GUARD = `// An import records the server's defaults too. Without the guard, Pulumi would plan to remove them.
 plumbline.guard();`;
 
-const CONFIG = `// Set each value, in base64 as the Secret holds it, with: pulumi config set --secret KEY
+const CONFIG = `// Set each value with: pulumi config set --secret KEY. A Secret's data is in base64, as in the cluster.
 const config = new pulumi.Config();`;
 
-/** A Pulumi program that imports the objects. A Secret's values come from the stack's configuration. */
-export function formatTypeScript(objects: KubeObject[]): string {
-  const needsConfig = objects.some((object) => isSecret(object) && object.data !== undefined);
+/** A Pulumi program that imports the objects. A Secret's values, and copies of them, come from the stack's configuration. */
+export function formatTypeScript(objects: Exported[]): string {
+  const needsConfig = objects.some(
+    ({ object, copies }) => copies.length > 0 || (isSecretKind(object) && object.data !== undefined),
+  );
   const imports = [
     'import * as k8s from "@pulumi/kubernetes";',
     ...(needsConfig ? ['import * as pulumi from "@pulumi/pulumi";'] : []),
@@ -21,11 +25,7 @@ export function formatTypeScript(objects: KubeObject[]): string {
   return `${[imports.join("\n"), GUARD, ...(needsConfig ? [CONFIG] : []), ...objects.map(resource)].join("\n\n")}\n`;
 }
 
-function isSecret({ apiVersion, kind }: KubeObject): boolean {
-  return apiVersion === "v1" && kind === "Secret";
-}
-
-function resource(object: KubeObject): string {
+function resource({ object, copies }: Exported): string {
   const { apiVersion, kind, ...body } = object;
   const { namespace, name } = refOf(object);
   const group = groupOf(object);
@@ -37,8 +37,12 @@ function resource(object: KubeObject): string {
 
   const literal = (value: unknown, location: Location): string => {
     const [first, key] = location;
-    if (isSecret(object) && first === "data" && key !== undefined) {
+    if (isSecretKind(object) && first === "data" && key !== undefined) {
       return `config.requireSecret(${quote(`${name}.${key}`)})`;
+    }
+    if (copies.some((copy) => copy.length === location.length && startsWith(location, copy))) {
+      // A colon in a key would name another package's configuration.
+      return `config.requireSecret(${quote([kind, name, ...location].join(".").replaceAll(":", "-"))})`;
     }
     if (Array.isArray(value)) {
       return block(
@@ -48,7 +52,7 @@ function resource(object: KubeObject): string {
       );
     }
     if (!isFields(value)) return quote(value);
-    const keyOf = (text: string) => propertyName(kind === "CustomResourceDefinition" ? sdkSpelling(text) : text);
+    const keyOf = (text: string) => propertyName(isCrd(object) ? sdkSpelling(text) : text);
     const entries = Object.entries(value).map(
       ([text, item]) => `${keyOf(text)}: ${literal(item, [...location, text])}`,
     );

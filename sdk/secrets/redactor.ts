@@ -1,72 +1,72 @@
-import type { Difference } from "../drift/compare/compare";
-import { LAST_APPLIED } from "../drift/stored/annotations";
 import { isSecretData } from "../kube/kinds";
-import { field, groupKind, isFields, valueAt, withValueAt, type KubeObject, type Location } from "../kube/object";
+import {
+  isFields,
+  LAST_APPLIED,
+  valueAt,
+  withValueAt,
+  type Fields,
+  type KubeObject,
+  type Location,
+  type ObjectRef,
+} from "../kube/object";
 import { formatPath, startsWith, type Path } from "../kube/path";
 import { UNKNOWN } from "../kube/unknown";
+import { ownSecrets } from "./collect";
+import { MASK, SecretSet } from "./secret-set";
 
-export const MASK = "[secret]";
-/** Shorter secrets are hidden where they are a whole value, but not inside other text, which they would shred. */
-const SHORTEST_FRAGMENT = 4;
-/** Where deployers such as kapp and Rancher keep a manifest. It may be compressed, or hold older values. */
-const COPY_OF_MANIFEST = /\b(original|applied)\b/;
-/** A shorter annotation that occurs in a Secret's value is a name or a flag. */
-const SHORTEST_ANNOTATION = 24;
+/** A difference's place and values, as far as masking needs them. */
+export interface Sides {
+  change: string;
+  declaredAt: Location;
+  /** The length of the path to the outermost atomic list or map. */
+  atomicFrom: number;
+  declared?: unknown;
+  live?: unknown;
+}
 
-/** Hides one object's secrets: Secret data, and values that Pulumi marks as secret. */
+/** Masks what is said about one object: its own secrets by their place and text, and the run's by their text. */
 export class Redactor {
-  private texts: Set<string> | undefined;
+  private ownSet?: SecretSet;
 
-  /** @param others further copies of the object, whose values in the same places are secret too */
+  /**
+   * @param secrets where Pulumi marks the declaration as secret
+   * @param copies other forms of the object, such as the live one
+   * @param shared the run's secrets. Those that are added later are masked from then on
+   */
   constructor(
     private readonly declared: KubeObject,
     private readonly secrets: readonly Location[] = [],
-    private readonly others: readonly (KubeObject | undefined)[] = [],
-    private readonly foreignTexts: ReadonlySet<string> = new Set(),
+    private readonly copies: readonly (KubeObject | undefined)[] = [],
+    private readonly shared = new SecretSet(),
   ) {}
 
-  /** A redactor that also hides these spellings of other objects' secrets. The set is shared, not copied. */
-  alsoHiding(texts: ReadonlySet<string>): Redactor {
-    return new Redactor(this.declared, this.secrets, this.others, texts);
-  }
-
-  /** Text from elsewhere, such as a server's error, without any secret in any usual encoding. */
+  /** Text from elsewhere, such as a server's error. */
   text(text: string): string {
-    const fragments: string[] = [];
-    for (const secrets of [this.secretTexts(), this.foreignTexts]) {
-      for (const secret of secrets) if (secret.length <= text.length && text.includes(secret)) fragments.push(secret);
-    }
-    return fragments
-      .sort((a, b) => b.length - a.length)
-      .reduce(
-        (rest, secret) =>
-          secret.length >= SHORTEST_FRAGMENT
-            ? rest.replaceAll(secret, MASK)
-            : rest.replaceAll(`"${secret}"`, `"${MASK}"`),
-        text,
-      );
+    this.ownSet ??= ownSecrets({ object: this.declared, secrets: this.secrets, copies: this.copies });
+    return this.ownSet.mask(text, this.shared);
   }
 
-  path(path: Path): string {
-    if (this.secretTexts().size + this.foreignTexts.size === 0) return formatPath(path);
-    const hide = (key: object): Record<string, unknown> =>
-      Object.fromEntries(Object.entries(key).map(([name, value]) => [name, this.value(value)]));
-    return formatPath(
-      path.map((step) => (typeof step === "string" || !step.key ? step : { ...step, key: hide(step.key) })),
-    );
+  path({ path, declaredAt }: { path: Path; declaredAt: Location }): string {
+    const shown = path.map((step, depth) => {
+      if (typeof step !== "string")
+        return step.key ? { ...step, key: mapValues(step.key, (it) => this.value(it)) } : step;
+      // A secret can be pasted as a map's key. A key that the declaration has is the user's own word.
+      const isDeclared = this.shared.size === 0 || valueAt(this.declared, declaredAt.slice(0, depth + 1)) !== undefined;
+      return isDeclared ? step : this.shared.mask(step);
+    });
+    return formatPath(shown);
   }
 
   /** Both sides of a difference, safe to show. */
-  sides(difference: Difference): { declared?: unknown; live?: unknown } {
-    const { declaredAt, declared, live, atomicFrom } = difference;
+  sides({ change, declaredAt, declared, live, atomicFrom }: Sides): { declared?: unknown; live?: unknown } {
     const inside = this.secrets.filter((secret) => startsWith(secret, declaredAt));
-    // In a list without keys, a new item may be the edited form of a secret one.
+    // In an atomic list, a new item may be the edited form of a secret one.
     const list = declaredAt.at(-1) === -1 && atomicFrom !== Infinity ? declaredAt.slice(0, -1) : undefined;
     const isSecret =
       isSecretData(this.declared, declaredAt) ||
       declaredAt.at(-1) === LAST_APPLIED ||
       this.secrets.some((secret) => startsWith(declaredAt, secret) || (list && startsWith(secret, list))) ||
-      (inside.length > 0 && difference.change !== "removed");
+      (inside.length > 0 && change !== "removed");
     const shown = inside.reduce((value, secret) => withValueAt(value, secret.slice(declaredAt.length), MASK), declared);
     return {
       ...(declared === undefined ? {} : { declared: isSecret ? MASK : this.value(shown) }),
@@ -76,53 +76,30 @@ export class Redactor {
 
   private value(value: unknown): unknown {
     if (value === UNKNOWN) return "[unknown]";
-    if (typeof value === "string") return this.secretTexts().has(value) ? MASK : this.text(value);
-    if (typeof value === "number") return this.secretTexts().has(String(value)) ? MASK : value;
+    if (typeof value === "string") return this.text(value);
+    if (typeof value === "number") return this.text(String(value)) === String(value) ? value : MASK;
     if (Array.isArray(value)) return value.map((item) => this.value(item));
-    return isFields(value)
-      ? Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.value(item)]))
-      : value;
-  }
-
-  private secretTexts(): Set<string> {
-    if (this.texts) return this.texts;
-    const plain = this.secrets.flatMap((secret) => leavesOf(valueAt(this.declared, secret)));
-    if (groupKind(this.declared) === "Secret") plain.push(...[this.declared, ...this.others].flatMap(contentsOf));
-    return (this.texts = spellingsOfAll(plain));
+    if (!isFields(value)) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.shared.mask(key), this.value(item)]));
   }
 }
 
-/** A Secret's values, and the annotations that repeat some of them, such as a token that is part of a pull secret. */
-function contentsOf(secret: KubeObject | undefined): string[] {
-  const encoded = leavesOf(field(secret, "data"));
-  const values = [
-    ...encoded.map((text) => Buffer.from(text, "base64").toString()),
-    ...leavesOf(field(secret, "stringData")),
-  ];
-  const annotations = secret?.metadata.annotations;
-  const copies = Object.entries(isFields(annotations) ? annotations : {}).flatMap(([key, text]) => {
-    if (typeof text !== "string" || text.length < SHORTEST_ANNOTATION) return [];
-    return COPY_OF_MANIFEST.test(key) || values.some((value) => value.includes(text)) ? [text] : [];
-  });
-  return [...encoded, ...values, ...copies];
+function mapValues(fields: Fields, change: (value: unknown) => unknown): Fields {
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, change(value)]));
 }
 
-export function spellingsOfAll(texts: readonly string[]): Set<string> {
-  return new Set(texts.flatMap(spellingsOf).filter((text) => text !== ""));
+function secretNameParts(ref: ObjectRef, secrets: readonly Location[]): ("name" | "namespace")[] {
+  return (["name", "namespace"] as const).filter(
+    (part) => ref[part] && secrets.some((secret) => startsWith(["metadata", part], secret)),
+  );
 }
 
-function leavesOf(value: unknown): string[] {
-  if (typeof value === "string" || typeof value === "number") return [String(value)];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(leavesOf) : [];
+/** An object's name or namespace can be a Pulumi secret too. */
+export function withNameMasked<Ref extends ObjectRef>(ref: Ref, secrets: readonly Location[] = []): Ref {
+  return { ...ref, ...Object.fromEntries(secretNameParts(ref, secrets).map((part) => [part, MASK])) };
 }
 
-function spellingsOf(text: string): string[] {
-  const bytes = Buffer.from(text);
-  const quoted = JSON.stringify(text).slice(1, -1);
-  // Go's JSON encoder also escapes these three.
-  const goQuoted = quoted.replace(/[<>&]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
-  const base64 = bytes.toString("base64");
-  const spellings = [text, text.trim(), quoted, goQuoted, JSON.stringify(quoted).slice(1, -1), base64];
-  if (text.length < SHORTEST_FRAGMENT) return spellings;
-  return [...spellings, base64.replace(/=+$/, ""), bytes.toString("hex"), encodeURIComponent(bytes.toString())];
+/** The same name and namespace, to mask in a message. */
+export function secretNames(ref: ObjectRef, secrets: readonly Location[] = []): SecretSet {
+  return SecretSet.ofValues(secretNameParts(ref, secrets).map((part) => ref[part]));
 }

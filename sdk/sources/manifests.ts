@@ -1,46 +1,44 @@
 import { resolve } from "node:path";
 import { bareResult, reported, type Source } from "../check/target";
-import { CommandError } from "../cli/exit";
-import type { Arguments } from "../cli/flags";
-import type { Terminal } from "../cli/terminal";
-import type { SourceFlag } from "../cli/usage";
 import { ClusterError, connect, type Cluster } from "../cluster/cluster";
 import { manifestFiles, parseManifests, type Manifest } from "../input/manifests";
 import { readTextFile, readTextStream } from "../input/text";
+import { isCrd } from "../kube/kinds";
 import { groupKind, listAt, refOf, textAt, type KubeObject } from "../kube/object";
-import { escapeText } from "../report/escape";
-import { InputError } from "../validation/problems";
+import { SecretSet } from "../secrets/secret-set";
+import { CommandError, InputError } from "../validation/problems";
+import type { ManifestOptions, SourceStreams } from "./options";
 
 /** A manifest with the namespace that kubectl would give it, or with why it cannot be checked. */
-interface Placed extends Manifest {
+interface Scoped extends Manifest {
   error?: string;
 }
 
-/** The objects in the files of `-f`, all for one cluster. */
-export async function loadManifests(args: Arguments<SourceFlag>, terminal: Terminal): Promise<Source> {
-  const manifests = await readAll(args.all("filename"), args.has("recursive"), terminal);
-  const [kubeconfig, context, namespace] = [args.get("kubeconfig"), args.get("context"), args.get("namespace")];
+/** The objects in some files, all for one cluster. */
+export async function loadManifests(options: ManifestOptions, streams: SourceStreams): Promise<Source> {
+  const manifests = await readAll(options, streams);
+  const { kubeconfig, context, namespace } = options;
   const cluster = await connect({ kubeconfig, context, namespace });
   const defined = definedKinds(manifests);
-  const placed = withoutDuplicates(await Promise.all(manifests.map((it) => place(it, cluster, defined))));
+  const scoped = withoutDuplicates(await Promise.all(manifests.map((it) => scope(it, cluster, defined))));
 
-  const source: Source = { targets: [], decided: [], fromStack: false };
-  for (const { object, file, line, error } of placed) {
-    const origin = { file, line, server: cluster.server };
+  const source: Source = { targets: [], decided: [], secrets: new SecretSet() };
+  for (const { object, file, line, error } of scoped) {
+    const provenance = { file, line, server: cluster.server };
     const ref = { ...refOf(object), name: object.metadata.name ?? object.metadata.generateName ?? "" };
     if (error !== undefined) {
-      source.decided.push(reported(bareResult(ref, "error", error), { origin }));
+      source.decided.push(reported(bareResult(ref, "error", error), provenance));
     } else if (!object.metadata.name) {
       const notice = "It has only a generateName, so there is no telling which object it became.";
-      source.decided.push(reported(bareResult(ref, "unchecked", notice), { origin }));
+      source.decided.push(reported(bareResult(ref, "unchecked", notice), provenance));
     } else {
-      source.targets.push({ declaration: { object }, cluster, origin });
+      source.targets.push({ declaration: { object, origin: { kind: "manifest" } }, cluster, provenance });
     }
   }
   return source;
 }
 
-async function readAll(paths: string[], recursive: boolean, terminal: Terminal): Promise<Manifest[]> {
+async function readAll({ paths, recursive }: ManifestOptions, streams: SourceStreams): Promise<Manifest[]> {
   const found = paths.map((path) =>
     path === "-" ? { files: [path], skipped: [] } : manifestFiles(path, { recursive }),
   );
@@ -48,14 +46,14 @@ async function readAll(paths: string[], recursive: boolean, terminal: Terminal):
   const skipped = found
     .flatMap((it) => it.skipped)
     .filter((directory) => !paths.some((it) => resolve(it) === resolve(directory)));
-  if (skipped.length > 0) terminal.tell(`warning: Not read without -R: ${escapeText(skipped.join(", "))}\n`);
+  if (skipped.length > 0) streams.warn(`Not read without -R: ${skipped.join(", ").replaceAll("\n", "\\n")}`);
 
   const read: Manifest[][] = [];
   const faults: string[] = [];
   for (const file of files.values()) {
     try {
       const name = file === "-" ? "stdin" : file;
-      read.push(parseManifests(file === "-" ? await readTextStream(terminal.input(), name) : readTextFile(file), name));
+      read.push(parseManifests(file === "-" ? await readTextStream(streams.input(), name) : readTextFile(file), name));
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       faults.push(error.message);
@@ -70,9 +68,7 @@ async function readAll(paths: string[], recursive: boolean, terminal: Terminal):
 
 /** The kinds that the manifests' own CRDs define, by `apiVersion kind`, and whether each is namespaced. */
 function definedKinds(manifests: Manifest[]): Map<string, boolean> {
-  const definitions = manifests.filter(
-    ({ object }) => groupKind(object) === "CustomResourceDefinition.apiextensions.k8s.io",
-  );
+  const definitions = manifests.filter(({ object }) => isCrd(object));
   return new Map(
     definitions.flatMap(({ object: { spec } }) =>
       listAt(spec, "versions").map((version) => [
@@ -83,7 +79,7 @@ function definedKinds(manifests: Manifest[]): Map<string, boolean> {
   );
 }
 
-async function place(manifest: Manifest, cluster: Cluster, defined: Map<string, boolean>): Promise<Placed> {
+async function scope(manifest: Manifest, cluster: Cluster, defined: Map<string, boolean>): Promise<Scoped> {
   const { apiVersion, kind } = manifest.object;
   try {
     const namespaced = (await cluster.resolve(manifest.object))?.namespaced ?? defined.get(`${apiVersion} ${kind}`);
@@ -105,8 +101,8 @@ function inNamespace(object: KubeObject, fallback: string | undefined): KubeObje
 }
 
 /** Neither of two declarations can be trusted, so the object becomes one error that names both. */
-function withoutDuplicates(manifests: Placed[]): Placed[] {
-  const seen = new Map<unknown, Placed>();
+function withoutDuplicates(manifests: Scoped[]): Scoped[] {
+  const seen = new Map<unknown, Scoped>();
   for (const manifest of manifests) {
     const { namespace, name } = manifest.object.metadata;
     const key = name ? JSON.stringify([groupKind(manifest.object), namespace, name]) : manifest;

@@ -1,13 +1,11 @@
 import { field, isFields, type Fields } from "../kube/object";
 import { parseQuantity } from "../kube/quantity";
+import { UNKNOWN } from "../kube/unknown";
 import type { Problems } from "./problems";
 import { childPath, didYouMean, refuseUnknownKeys } from "./spelling";
 
-/** Stands for an Output or a Promise that has not resolved, or whose value a preview does not know. */
-export const UNKNOWN: unique symbol = Symbol("pending");
-
 /**
- * Records what is wrong with one value. A check passes `undefined` unless it is `required`, and `PENDING` unless
+ * Records what is wrong with one value. A check passes `undefined` unless it is `required`, and `UNKNOWN` unless
  * it is `plain`. Call one directly, or compose them with `objectOf`, `listOf` and `mapOf`.
  */
 export type Check = (problems: Problems, path: string, value: unknown) => void;
@@ -32,11 +30,23 @@ export function required(check: Check, fix = "It is required."): Check {
     value === undefined ? problems.invalid(path, value, fix) : check(problems, path, value);
 }
 
-/** For a value that decides which children exist. It covers this value alone, not those inside it. */
-export function plain(check: Check): Check {
+/** Null means absent, as it does to the server and in a YAML key with nothing after it. */
+export function orNull(check: Check): Check {
+  return (problems, path, value) => check(problems, path, value ?? undefined);
+}
+
+/** As `rule`, for a value that may be a credential: the message does not quote it. */
+export function secretRule(test: (value: unknown) => boolean, fix: string): Check {
+  return (problems, path, value) => {
+    if (isKnown(value) && !test(value)) problems.add(path, `is not valid. ${fix}`);
+  };
+}
+
+/** For a value that is needed at once. It covers this value alone, not those inside it. */
+export function plain(check: Check, why = "decides which resources exist"): Check {
   return (problems, path, value) => {
     if (value !== UNKNOWN) check(problems, path, value);
-    else problems.add(path, "decides which resources exist, so it must be a plain value, not an Output or a Promise.");
+    else problems.add(path, `${why}, so it must be a plain value, not an Output or a Promise.`);
   };
 }
 
@@ -73,7 +83,7 @@ export function oneOf(...allowed: readonly string[]): Check {
 
 /**
  * An object with these keys and no others. `objectOf<SomeArgs>({...})` makes the compiler demand a check for each
- * property. `across` holds the rules that span fields; any of the fields that it sees may be invalid or `PENDING`.
+ * property. `across` has the rules that span fields; any of the fields that it sees may be invalid or `UNKNOWN`.
  */
 export function objectOf<T = Fields>(
   checks: { [Key in keyof T]-?: Check },
@@ -93,10 +103,10 @@ export function objectOr(object: Check, other: Check): Check {
   return (problems, path, value) => (isFields(value) ? object : other)(problems, path, value);
 }
 
-export function listOf(item: Check, { nonEmpty = false, unique = false } = {}): Check {
+export function listOf(item: Check, { nonEmpty = false, unique = false, fix = "Give a list." } = {}): Check {
   return (problems, path, value) => {
     if (!isKnown(value)) return;
-    if (!Array.isArray(value)) return problems.invalid(path, value, "Give a list.");
+    if (!Array.isArray(value)) return problems.invalid(path, value, fix);
     if (nonEmpty && value.length === 0) problems.invalid(path, value, "Give at least one entry.");
     for (const [index, entry] of (value as unknown[]).entries()) {
       const at = childPath(path, index);

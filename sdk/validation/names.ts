@@ -3,7 +3,7 @@ import { mapOf, rule, text, type Check } from "./checks";
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 const QUALIFIED_NAME = /^[A-Za-z0-9]([-\w.]*[A-Za-z0-9])?$/;
 
-function isDnsLabel(value: unknown, maxLength = 63): value is string {
+export function isDnsLabel(value: unknown, maxLength = 63): value is string {
   return typeof value === "string" && value.length <= maxLength && DNS_LABEL.test(value);
 }
 
@@ -60,8 +60,3 @@ export const annotations = mapOf(
   text,
   rule((key) => typeof key === "string" && isLabelKey(key.toLowerCase()), KEY_RULE),
 );
-
-/** A kind's name in RBAC rules. Only a CRD can choose an irregular one. */
-export function pluralOf(kind: string): string {
-  return `${kind.toLowerCase().replace(/s$/, "se").replace(/y$/, "ie")}s`;
-}

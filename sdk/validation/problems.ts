@@ -41,7 +41,16 @@ export class Problems {
     this.add(path, `${value === undefined ? "is missing" : `${JSON.stringify(value)} is not valid`}. ${fix}`);
   }
 
+  get all(): readonly Problem[] {
+    return this.found;
+  }
+
   throwIfAny(): void {
     if (this.found.length > 0) throw new InputError(this.subject, [...this.found]);
   }
+}
+
+/** A failure that the user can put right, so its message is all that is printed. */
+export class CommandError extends Error {
+  override readonly name = "CommandError";
 }

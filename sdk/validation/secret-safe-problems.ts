@@ -1,55 +1,37 @@
 import { isFields } from "../kube/object";
-import { MASK } from "../secrets/redactor";
+import { MASK, SecretSet } from "../secrets/secret-set";
 import { Problems } from "./problems";
 
-function leavesOf(value: unknown): unknown[] {
-  if (Array.isArray(value)) return value.flatMap(leavesOf);
-  return isFields(value) ? Object.values(value).flatMap(leavesOf) : [value];
-}
-
-function keysOf(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap(keysOf);
-  return isFields(value) ? [...Object.keys(value), ...Object.values(value).flatMap(keysOf)] : [];
-}
-
-/** Takes secret values out of a message. A short one counts only as a whole word, or no message could be read. */
-export function maskSecrets(message: string, secrets: readonly unknown[]): string {
-  const patterns = leavesOf(secrets)
-    .flatMap((leaf) => (typeof leaf === "string" ? [leaf, JSON.stringify(leaf).slice(1, -1)] : []))
-    .concat(leavesOf(secrets).flatMap((leaf) => (typeof leaf === "number" ? [String(leaf)] : [])))
-    .filter((secret) => secret !== "")
-    .sort((a, b) => b.length - a.length)
-    .map((secret) => {
-      const literal = secret.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-      return secret.length < 6 ? `(?<![A-Za-z0-9])${literal}(?![A-Za-z0-9])` : literal;
-    });
-  return patterns.length === 0 ? message : message.replace(new RegExp(patterns.join("|"), "g"), MASK);
+/** Every key and scalar of a value. */
+function atomsOf(value: unknown): unknown[] {
+  if (Array.isArray(value)) return value.flatMap(atomsOf);
+  return isFields(value) ? [...Object.keys(value), ...Object.values(value).flatMap(atomsOf)] : [value];
 }
 
 /** Problems whose messages never show a value that came from a secret Output. Paths are shown as they are. */
 export class SecretSafeProblems extends Problems {
-  constructor(
-    subject: string,
-    private readonly secrets: readonly unknown[],
-  ) {
+  private readonly texts: SecretSet;
+  private readonly atoms: Set<unknown>;
+
+  constructor(subject: string, secrets: readonly unknown[]) {
     super(subject);
+    this.texts = SecretSet.ofValues(secrets);
+    this.atoms = new Set(atomsOf(secrets));
   }
 
   override add(path: string, message: string): void {
-    super.add(path, maskSecrets(message, this.secrets));
+    super.add(path, this.texts.mask(message));
   }
 
+  /** Whether the value, or one inside it, came from a secret Output. */
   isSecret(value: unknown): boolean {
-    const hidden = new Set([...leavesOf(this.secrets), ...keysOf(this.secrets)]);
-    return leavesOf(value).some((leaf) => leaf !== undefined && hidden.has(leaf));
+    if (typeof value === "object" && value !== null) return Object.values(value).some((inner) => this.isSecret(inner));
+    return value !== undefined && this.atoms.has(value);
   }
 
   override invalid(path: string, value: unknown, fix: string): void {
-    if (this.isSecret(value)) {
-      // A suggestion would give away most of the value.
-      super.add(path, `${MASK} is not valid. ${maskSecrets(fix, this.secrets)}`.replace(/ Did you mean .*\?$/, ""));
-    } else {
-      super.invalid(path, value, fix);
-    }
+    if (!this.isSecret(value)) return super.invalid(path, value, fix);
+    // A suggestion would give away most of the value.
+    super.add(path, `${MASK} is not valid. ${this.texts.mask(fix)}`.replace(/ Did you mean .*\?$/, ""));
   }
 }

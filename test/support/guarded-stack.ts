@@ -1,5 +1,5 @@
-import { typeToken } from "../../sdk/components/common/manifest-child";
-import { type Outcome, type RunSettings, Stack, type StackOptions } from "./stack";
+import { typeToken } from "../../sdk/kube/pulumi-provider";
+import { Stack, type Outcome, type RunSettings, type StackOptions } from "./stack";
 
 export interface Program {
   /** The options of `guard()`, or false for a program without it. */

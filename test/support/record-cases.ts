@@ -1,19 +1,20 @@
 // npm run record [-- answers]: writes test/fixtures/judge. With "answers" it needs no cluster, and keeps the inputs.
-import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { script } from "../../dev/process";
-import { dryRunCreate, readRelated } from "../../sdk/check/evidence";
-import { type Cluster, connect } from "../../sdk/cluster/cluster";
+import { dryRunCreate } from "../../sdk/check/dry-run";
+import { readRelated } from "../../sdk/check/related-objects";
+import { connect, type Cluster } from "../../sdk/cluster/cluster";
 import { Snapshot } from "../../sdk/cluster/snapshot";
 import { normalize } from "../../sdk/drift/declaration";
-import { fingerprintOf } from "../../sdk/drift/stored/fingerprint";
 import { GUARD_ANNOTATIONS } from "../../sdk/drift/stored/annotations";
-import { type KubeObject, refOf, withValueAt } from "../../sdk/kube/object";
+import { fingerprintOf } from "../../sdk/drift/stored/fingerprint";
+import { refOf, withValueAt, type KubeObject } from "../../sdk/kube/object";
 import { startTestCluster, type TestCluster } from "./cluster";
-import { actOnCases, deployCases, type PreparedCase, prepareCases } from "./drift-cases";
+import { actOnCases, deployCases, prepareCases, type PreparedCase } from "./drift-cases";
 import { beginRun } from "./jest/run";
-import { answersTo, type Deployment, FIXTURES, loadRecordings, type Recording } from "./recorded-cases";
+import { answersTo, FIXTURES, loadRecordings, type Deployment, type Recording } from "./recorded-cases";
 
 const write = (name: string, text: string) => writeFileSync(path.join(FIXTURES, name), `${text}\n`);
 
@@ -44,11 +45,11 @@ async function record(admin: TestCluster, cluster: Cluster, deployment: Deployme
       const live = await cluster.get(refOf(declared));
       // A deleted object never reaches the judge.
       if (live === undefined || live.metadata.deletionTimestamp) return [];
-      const facts = await readRelated(snapshot, live);
+      const related = await readRelated(snapshot, live);
       const dryRun = await dryRunCreate(cluster, normalize(declared, []).declared, live);
       const stored = deployment === "guard" || isDeepStrictEqual(outputs[id], live) ? undefined : outputs[id];
       return [
-        { id, deployment, fieldManager, declared, live, outputs: stored, evidence: trimmed({ facts, ...dryRun }) },
+        { id, deployment, fieldManager, declared, live, outputs: stored, evidence: trimmed({ related, ...dryRun }) },
       ];
     });
     return (await Promise.all(recordings)).flat();

@@ -41,18 +41,18 @@ export function replay(recording: Recording): Record<string, Verdict> {
   const { deployment, fieldManager, live, outputs = live, evidence } = recording;
   schemas ??= JSON.parse(readFileSync(path.join(FIXTURES, "schemas.json"), "utf8"));
   const { declared: object, secrets } = normalize(recording.declared, []);
-  const program = { program: { fingerprintKey: GUARD_ANNOTATIONS.declared } };
+  const program = { kind: "program", fingerprintKey: GUARD_ANNOTATIONS.declared };
   const origins =
-    deployment === "guard" ? { program } : { program, stack: { deployed: { fieldManager, outputs } }, manifest: {} };
+    deployment === "guard" ? [program] : [program, { kind: "stack", fieldManager, outputs }, { kind: "manifest" }];
 
-  const verdicts = Object.entries(origins).map(([name, origin]) => {
+  const verdicts = origins.map((origin) => {
     const options = { policy: {}, today: "2030-01-01" };
-    const input = judgeInputFor({ object, secrets, ...origin }, live, Schema.ofKind(schemas, live), options);
+    const input = judgeInputFor({ object, secrets, origin }, live, Schema.ofKind(schemas, live), options);
     // As the checker does, give more evidence only while the judge asks for it.
     let verdict = judge(input);
     if (verdict.wantsEvidence) verdict = judge(input, { related: evidence.related });
     if (verdict.wantsEvidence) verdict = judge(input, evidence);
-    return [`${deployment}/${name}`, verdict];
+    return [`${deployment}/${origin.kind}`, verdict];
   });
   return Object.fromEntries(verdicts);
 }

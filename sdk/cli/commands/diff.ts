@@ -1,12 +1,11 @@
-import { Inspection, tellErrors } from "../../check/inspection";
-import { reported } from "../../check/target";
+import { reportedTarget } from "../../check/target";
 import type { Status } from "../../drift/result";
 import { formatRunMetrics } from "../../report/prometheus";
 import { sortObjects, type Report } from "../../report/report";
+import { checkSource, describeSource, tellErrors } from "../check-source";
 import { EXIT } from "../exit";
 import { choice, type Arguments } from "../flags";
 import { parseOutputs, writeOutput, writeReport } from "../outputs";
-import { describeSource } from "../source-flags";
 import type { Terminal } from "../terminal";
 import type { DiffFlag } from "../usage";
 import { packageVersion } from "../version";
@@ -21,7 +20,7 @@ export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promi
   const failing = new Set<Status>([...ALWAYS_FAILING, ...alsoFailing]);
   const source = describeSource(args);
 
-  const objects = await checkAll(args, terminal).catch((error: unknown) => {
+  const objects = await checkedObjects(args, terminal).catch((error: unknown) => {
     // A collector would otherwise go on serving the last good run.
     for (const output of outputs.filter(({ format }) => format === "prometheus")) {
       writeOutput(formatRunMetrics(source, new Date(), false), output, terminal);
@@ -38,11 +37,10 @@ export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promi
   return objects.some(({ status }) => failing.has(status)) ? EXIT.drift : EXIT.ok;
 }
 
-async function checkAll(args: Arguments<DiffFlag>, terminal: Terminal): Promise<Report["objects"]> {
-  const inspection = await Inspection.start(args, terminal);
-  const { checked, strangers } = await inspection.checkAll();
-  for (const server of strangers) {
+async function checkedObjects(args: Arguments<DiffFlag>, terminal: Terminal): Promise<Report["objects"]> {
+  const { source, found } = await checkSource(args, terminal);
+  for (const server of found.unrecognizedServers) {
     terminal.tell(`warning: No object on ${server} has the UID that the stack stored. Is it the right cluster?\n`);
   }
-  return sortObjects([...inspection.source.decided, ...checked.map(({ result, target }) => reported(result, target))]);
+  return sortObjects([...source.decided, ...found.checked.map(reportedTarget)]);
 }

@@ -1,21 +1,28 @@
-import { readRelated } from "../../check/evidence";
+import { readRelated } from "../../check/related-objects";
 import { connect, type Cluster } from "../../cluster/cluster";
 import { Snapshot } from "../../cluster/snapshot";
 import { declaredFormWith } from "../../drift/declared-form";
 import { formatYaml } from "../../input/yaml/yaml";
-import { describeRef, groupKind, isFields, withValueAt, type KubeObject } from "../../kube/object";
+import { describeRef, refOf, type KubeObject } from "../../kube/object";
+import { formatLocation } from "../../kube/path";
+import { escapeText } from "../../report/escape";
 import { safeJson } from "../../report/json";
 import { formatTypeScript } from "../../report/typescript";
-import { MASK, Redactor } from "../../secrets/redactor";
-import { CommandError, EXIT } from "../exit";
+import { maskExported, type Exported } from "../../secrets/exported";
+import { CommandError } from "../../validation/problems";
+import { EXIT } from "../exit";
 import { choice, type Arguments } from "../flags";
 import type { Terminal } from "../terminal";
 import type { ExportFlag } from "../usage";
 
+function formatJsonList(exported: Exported[]): string {
+  const items = exported.map(({ object }) => object);
+  return safeJson(items.length === 1 ? items[0] : { apiVersion: "v1", kind: "List", items });
+}
+
 const FORMATS = {
-  yaml: (objects: KubeObject[]) => objects.map(formatYaml).join("---\n"),
-  json: (objects: KubeObject[]) =>
-    safeJson(objects.length === 1 ? objects[0] : { apiVersion: "v1", kind: "List", items: objects }),
+  yaml: (exported: Exported[]) => exported.map(({ object }) => formatYaml(object)).join("---\n"),
+  json: formatJsonList,
   typescript: formatTypeScript,
   ts: formatTypeScript,
 };
@@ -25,8 +32,12 @@ export async function exportObjects(args: Arguments<ExportFlag>, terminal: Termi
   const wanted = parseNames(args.positionals);
   const [kubeconfig, context, namespace] = [args.get("kubeconfig"), args.get("context"), args.get("namespace")];
   const cluster = await connect({ kubeconfig, context, namespace });
-  const objects = await Promise.all(wanted.map(([kind, name]) => read(cluster, kind, name)));
-  terminal.print(FORMATS[format](objects));
+  const exported = maskExported(await Promise.all(wanted.map(([kind, name]) => read(cluster, kind, name))));
+  terminal.print(FORMATS[format](exported));
+  for (const { object, copies } of exported.filter((it) => it.copies.length > 0)) {
+    const places = `${describeRef(refOf(object))} repeats a Secret's value at ${copies.map(formatLocation).join(", ")}`;
+    terminal.tell(`warning: ${escapeText(places)}. That is masked, and must be filled in before it can be deployed.\n`);
+  }
   return EXIT.ok;
 }
 
@@ -48,23 +59,5 @@ async function read(cluster: Cluster, kindName: string, name: string): Promise<K
   const ref = { ...kind, namespace, name };
   const live = await cluster.get(ref);
   if (live === undefined) throw new CommandError(`There is no ${describeRef(ref)} on ${cluster.server}.`);
-  return masked(declaredFormWith(live, await readRelated(new Snapshot(cluster), live)));
-}
-
-/** The mask is not base64, so applying an exported Secret fails instead of overwriting the real one. */
-function masked(object: KubeObject): KubeObject {
-  if (groupKind(object) !== "Secret") return object;
-  const data = isFields(object.data) && {
-    data: Object.fromEntries(Object.keys(object.data).map((key) => [key, MASK])),
-  };
-  const redactor = new Redactor(object);
-  // Left out, not masked: the TypeScript form takes the data from configuration, and would deploy a mask.
-  const kept = Object.entries(object.metadata.annotations ?? {}).filter(([, text]) => redactor.text(text) === text);
-  const metadata = withValueAt(
-    object.metadata,
-    ["annotations"],
-    kept.length > 0 ? Object.fromEntries(kept) : undefined,
-  );
-  // The type is stated even when it is the default, since Pulumi replaces an imported Secret that leaves it out.
-  return { ...object, metadata, type: object.type ?? "Opaque", ...data };
+  return declaredFormWith(live, await readRelated(new Snapshot(cluster), live));
 }

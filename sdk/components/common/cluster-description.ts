@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Fields } from "../../kube/object";
-import { mapOf, matching, objectOf, plain, required, wholeNumber, type Check } from "../../validation/checks";
+import { providerResource } from "../../pulumi/providers";
+import { mapOf, matching, objectOf, plain, required, wholeNumber } from "../../validation/checks";
 import { annotations, labels } from "../../validation/names";
 
 /** A cluster that workloads may be placed in. One map of these can serve `PlacedDeployment` and `PolicyEngine`. */
@@ -39,10 +40,7 @@ const clusterName = matching(
   'A cluster\'s name has letters, digits, "-", "_" and ".", with a letter or digit at each end.',
 );
 
-/** The value is not shown: a likely mistake is to give the kubeconfig itself. */
-export const providerCheck: Check = plain((problems, path, value) => {
-  if (value !== undefined && !pulumi.Resource.isInstance(value)) problems.add(path, "is not a Kubernetes provider.");
-});
+export const providerCheck = plain(providerResource);
 
 const cluster = objectOf<PlacementCluster>({
   provider: providerCheck,
@@ -53,7 +51,7 @@ const cluster = objectOf<PlacementCluster>({
 
 export const clustersCheck = plain(mapOf(required(plain(cluster)), clusterName));
 
-/** The clusters without their providers, which hold credentials. */
+/** The clusters without their providers, which have credentials. */
 export function withoutProviders(clusters: Record<string, PlacementCluster>): Record<string, PlacementCluster> {
   return Object.fromEntries(
     Object.entries(clusters).map(([name, { labels, annotations, capacity }]) => [

@@ -1,14 +1,16 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { readLimitRanges } from "../../check/limit-ranges";
 import type { Cluster } from "../../cluster/cluster";
-import { currentMode } from "../../guard/run";
-import { field, isFields, textAt, valueAt, type Location } from "../../kube/object";
+import { guardRun } from "../../guard/run";
+import type { Fields } from "../../kube/object";
 import { hasSecretResources, predictResources, type Prediction } from "../../limits/predict";
-import { clusterOf } from "../../pulumi/providers";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { readProps } from "../../pulumi/props";
+import { clusterOf, currentRun, warnOn } from "../../pulumi/run";
 import { escapeText } from "../../report/escape";
 import { anyObject, anything, listOf, objectOf, oneOf, required, type Check } from "../../validation/checks";
 import { InputError } from "../../validation/problems";
-import { resolveOutputs } from "./arguments";
 import { providerOf } from "./children";
 
 /** A LimitRange resource of the same program, or a manifest of one. */
@@ -41,39 +43,34 @@ export interface LimitRangeQuery {
   provider?: pulumi.ProviderResource;
 }
 
-/** The namespace's LimitRanges, with those that the program gives in place of any of the same name. */
-export async function readLimitRanges(
+/** The LimitRanges of a component's namespace, with those of its `limitRanges` argument. */
+export async function limitRangesFor(
   component: pulumi.ComponentResource,
   { namespace, limitRanges, provider }: LimitRangeQuery,
 ): Promise<LimitRangeSet> {
-  const [{ known: name }, given] = await Promise.all([resolveOutputs(namespace), givenRanges(limitRanges)]);
-  const off = currentMode() === "off";
+  const [{ known: name }, declared] = await Promise.all([resolveOutputs(namespace), declaredRanges(limitRanges)]);
+  const off = guardRun().mode() === "off";
   const cluster = off ? undefined : await clusterOf(provider ?? providerOf(component));
   const where = name ?? cluster?.defaultNamespace;
-  if (typeof where !== "string") return { ranges: given, complete: !off };
+  if (typeof where !== "string") return { ranges: declared, complete: !off };
 
-  const ours = given.filter((range) => (textAt(range, "metadata", "namespace") ?? where) === where);
-  if (cluster === undefined) return { ranges: ours, complete: !off };
-  try {
-    const names = new Set(ours.map((range) => textAt(range, "metadata", "name")));
-    const live = await cluster.list({ apiVersion: "v1", kind: "LimitRange", namespace: where });
-    const ranges = [...ours, ...live.filter(({ metadata }) => !names.has(metadata.name))];
-    return { ranges, complete: true, from: { cluster, namespace: where } };
-  } catch (error) {
-    // Whoever may create Pods need not be allowed to read LimitRanges.
-    if (field(error, "status") !== 403) throw error;
-    const message = "Requests and limits were not checked against the namespace: that needs `list` on `limitranges`.";
-    await pulumi.log.warn(message, component);
-    return { ranges: ours, complete: false, from: { cluster, namespace: where } };
+  const snapshot = cluster && currentRun().providers.snapshotOf(cluster);
+  const { ranges, complete } = await readLimitRanges(snapshot, where, declared);
+  if (!complete) {
+    await warnOn(
+      component,
+      "Requests and limits were not checked against the namespace: that needs `list` on `limitranges`.",
+    );
   }
+  return { ranges, complete: complete && !off, from: cluster && { cluster, namespace: where } };
 }
 
-/** The prediction for a Pod spec that may hold Outputs. `secret` tells that its `effective` part must stay secret. */
+/** The prediction for a Pod spec that may have Outputs. `secret` tells that its `effective` part must stay secret. */
 export async function predictPod(
-  podSpec: unknown,
+  podSpec: Fields,
   { ranges }: LimitRangeSet,
 ): Promise<Prediction & { secret: boolean }> {
-  const [{ known }, secrets] = await Promise.all([resolveOutputs(podSpec), secretLocations(podSpec)]);
+  const [{ known }, { secrets }] = await Promise.all([resolveOutputs(podSpec), readProps(podSpec)]);
   return { ...predictResources(known, ranges, secrets), secret: hasSecretResources(known, secrets) };
 }
 
@@ -110,7 +107,7 @@ export function limitRangeResources(limitRanges: LimitRangeQuery["limitRanges"])
   );
 }
 
-async function givenRanges(limitRanges: LimitRangeQuery["limitRanges"]): Promise<unknown[]> {
+async function declaredRanges(limitRanges: LimitRangeQuery["limitRanges"]): Promise<unknown[]> {
   const { known } = await resolveOutputs(limitRanges ?? []);
   if (!Array.isArray(known)) return [known];
   return Promise.all(
@@ -120,11 +117,4 @@ async function givenRanges(limitRanges: LimitRangeQuery["limitRanges"]): Promise
       return (await resolveOutputs({ metadata: { name: metadata.name, namespace: metadata.namespace }, spec })).known;
     }),
   );
-}
-
-async function secretLocations(value: unknown, location: Location = []): Promise<Location[]> {
-  if (pulumi.Output.isInstance(value)) return (await pulumi.isSecret(pulumi.output(value))) ? [location] : [];
-  if (value instanceof Promise) return secretLocations(await value, location);
-  const steps: Location = Array.isArray(value) ? [...value.keys()] : isFields(value) ? Object.keys(value) : [];
-  return (await Promise.all(steps.map((step) => secretLocations(valueAt(value, [step]), [...location, step])))).flat();
 }

@@ -1,9 +1,10 @@
-import { getVersion } from "@pulumi/kubernetes/utilities";
 import * as pulumi from "@pulumi/pulumi";
+import { getVersion } from "@pulumi/kubernetes/utilities";
 import { groupOf, type Fields, type KindRef, type ObjectMeta } from "../../kube/object";
+import { typeToken } from "../../kube/pulumi-provider";
 import { childOptions } from "./children";
 
-/** A manifest with a plain `apiVersion` and `kind`. Every other field may be or hold Outputs. */
+/** A manifest with a plain `apiVersion` and `kind`. Every other field may be or have Outputs. */
 export interface ChildManifest extends KindRef {
   metadata: unknown;
 }
@@ -21,13 +22,8 @@ const USUAL_VERSIONS = ["v1", "v2"].flatMap((major) =>
   ["", "alpha1", "alpha2", "alpha3", "beta1", "beta2", "beta3"].map((stage) => major + stage),
 );
 
-/** The type token under which the Kubernetes provider and its SDKs know a kind. */
-export function typeToken({ apiVersion, kind }: KindRef): string {
-  return `kubernetes:${apiVersion.includes("/") ? apiVersion : `core/${apiVersion}`}:${kind}`;
-}
-
 /**
- * The token holds the API version. Without these aliases a move from v1beta1 to v1 would be one new resource and one
+ * The token has the API version. Without these aliases a move from v1beta1 to v1 would be one new resource and one
  * removed resource, and removing the old one would delete the object that both name.
  */
 function otherVersions({ apiVersion, kind }: KindRef): pulumi.Alias[] {

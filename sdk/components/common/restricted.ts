@@ -9,7 +9,7 @@ export function restrictedPodContext(own?: object): Fields {
 }
 
 /**
- * A container's security context for the `restricted` level. What `own` sets wins. It holds only what a Pod's context
+ * A container's security context for the `restricted` level. What `own` sets wins. It has only what a Pod's context
  * cannot, so that a setting on the Pod reaches every container.
  */
 export function restrictedContainerContext(own?: object): Fields {

@@ -1,6 +1,7 @@
 // What the admission webhooks of Cluster API, its AWS provider and OpenShift reject, though the schemas allow it.
 import { isFields, type Fields } from "../../kube/object";
-import { isKnown, UNKNOWN } from "../../validation/checks";
+import { UNKNOWN } from "../../kube/unknown";
+import { isKnown } from "../../validation/checks";
 import type { Problems } from "../../validation/problems";
 import { childPath } from "../../validation/spelling";
 import { entriesOf, keysOf, peek } from "./partly-known";

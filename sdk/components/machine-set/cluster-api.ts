@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Fields } from "../../kube/object";
+import { detached } from "../../pulumi/detached";
 import { derive, mergeMaps, pick } from "../../pulumi/inputs";
 import { checksum } from "../common/checksums";
-import { detached } from "../common/detached";
 import type { ManifestChild } from "../common/manifest-child";
 import type { MachineArgs, MachineSetArgs } from "./args";
 import { KEYS } from "./keys";

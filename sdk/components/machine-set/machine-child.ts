@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { Fields } from "../../kube/object";
-import { detached } from "../common/detached";
+import { detached } from "../../pulumi/detached";
 import { manifestChild, type ChildManifest, type ManifestChild } from "../common/manifest-child";
 
 /** Arguments such as the autoscaling range end up in labels and annotations, where their sources must not delete machines. */

@@ -1,5 +1,5 @@
 import { field, isFields, type Fields } from "../../kube/object";
-import { UNKNOWN } from "../../validation/checks";
+import { UNKNOWN } from "../../kube/unknown";
 import { childPath } from "../../validation/spelling";
 import { keysOf, peek } from "./partly-known";
 

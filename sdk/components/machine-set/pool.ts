@@ -1,8 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isFields, type Fields } from "../../kube/object";
 import { derive, mergeMaps, pick, type StringMap } from "../../pulumi/inputs";
-import { maskSecrets } from "../../validation/secret-safe-problems";
-import { checkArguments, resolveOutputs } from "../common/arguments";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { warnOn } from "../../pulumi/run";
+import { SecretSet } from "../../secrets/secret-set";
+import { checkArguments } from "../common/arguments";
 import type { CommonMachineArgs } from "./args";
 import { HARDWARE_FIELDS, statedHardware, type Sources } from "./merge-hardware";
 import { infraLabel } from "./render-fields";
@@ -53,7 +55,7 @@ export function preparePool<Args extends CommonMachineArgs>(
   void resolveOutputs(args).then(
     ({ known, secrets }) => {
       for (const warning of isFields(known) ? warningsFor(known) : []) {
-        void pulumi.log.warn(`${subject}: ${maskSecrets(warning, secrets)}`, parent);
+        void warnOn(parent, `${subject}: ${SecretSet.ofValues(secrets).mask(warning)}`);
       }
     },
     // Arguments that turn out to be invalid fail the children.

@@ -54,7 +54,7 @@ function rootDevice({ size, type, iops, throughput, encrypted, encryptionKey: ke
   return { ebs: { volumeSize: size, volumeType: type, iops, throughputMib: throughput, encrypted, kmsKey } };
 }
 
-/** OpenShift's AWSMachineProviderConfig. It holds the region and the credentials that deleting the instance needs. */
+/** OpenShift's AWSMachineProviderConfig. It has the region and the credentials that deleting the instance needs. */
 export function awsProviderConfig(instance: Instance, userDataSecret: string | undefined): Fields {
   const { machine, zone, providerSpec } = instance;
   const cluster = machine.clusterHardware?.aws;

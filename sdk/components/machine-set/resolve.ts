@@ -1,11 +1,12 @@
 import type { Unwrap } from "@pulumi/pulumi";
 import { isFields } from "../../kube/object";
-import { nonEmptyText, oneOf, UNKNOWN, required, text } from "../../validation/checks";
+import { hasUnknowns, UNKNOWN } from "../../kube/unknown";
+import { nonEmptyText, oneOf, required, text } from "../../validation/checks";
 import { Problems } from "../../validation/problems";
 import type { NodeType, VmImage } from "./args";
 import type { AwsHardware, ClusterHardware, ClusterVersion, MachineCluster, MachineHardware } from "./cluster-args";
 import { mergeHardware, type Sources } from "./merge-hardware";
-import { entriesOf, hasUnknowns, peek } from "./partly-known";
+import { entriesOf, peek } from "./partly-known";
 
 /** A machine as its author wrote it. Fields that resolution does not fill in are carried over. */
 export interface MachineSpec {
@@ -34,7 +35,7 @@ const IMAGES = "version.vmImages.awsVMImages.regionAMIs";
 
 export const nodeType = oneOf("Compute", "Master");
 
-/** The machine's image. It is undefined if there is a problem, or if it depends on something pending. */
+/** The machine's image. It is undefined if there is a problem, or if it depends on something unknown. */
 export function findImage(problems: Problems, args: unknown): { image: unknown; source: string } | undefined {
   const named = peek(args, "machine", "vmImage", "awsImage");
   if (named !== undefined) return { image: named, source: "machine.vmImage.awsImage" };

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
-import { isMocked } from "../../guard/run";
 import { valueAt, type Location } from "../../kube/object";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { isMocked } from "../../pulumi/run";
 import { InputError } from "../../validation/problems";
-import { resolveOutputs } from "../common/arguments";
 import { uniqueHookName } from "../common/children";
 import { KEYS } from "./keys";
 import type { Pool } from "./pool";
@@ -35,7 +35,10 @@ export function updateChecks({ parent, subject, args }: Pool, kind: ComponentKin
   const hook = new pulumi.ResourceHook(
     uniqueHookName("machines"),
     async ({ oldInputs, newInputs }) => {
-      const [{ known: before }, { known: after }] = await Promise.all([resolveOutputs(oldInputs), resolveOutputs(newInputs)]);
+      const [{ known: before }, { known: after }] = await Promise.all([
+        resolveOutputs(oldInputs),
+        resolveOutputs(newInputs),
+      ]);
       const [oldName, newName] = [valueAt(before, clusterName), valueAt(after, clusterName)];
       if (typeof oldName === "string" && typeof newName === "string" && oldName !== newName) {
         const message = "cannot change, as machines cannot move. Add a new component, then remove this one.";

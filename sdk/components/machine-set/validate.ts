@@ -1,5 +1,6 @@
 import { isFields, type Fields } from "../../kube/object";
-import { UNKNOWN, type Check } from "../../validation/checks";
+import { UNKNOWN } from "../../kube/unknown";
+import type { Check } from "../../validation/checks";
 import { isDnsSubdomain } from "../../validation/names";
 import type { Problems } from "../../validation/problems";
 import { childPath } from "../../validation/spelling";
@@ -13,7 +14,7 @@ import { inZone } from "./zones";
 
 export type ComponentKind = "MachineSet" | "Machine";
 
-/** The merged `hardware.aws`, from arguments that may be invalid or pending. */
+/** The merged `hardware.aws`, from arguments that may be invalid or unknown. */
 export function awsHardwareOf(args: Fields): unknown {
   return peek(mergeHardware(peek(args, "cluster", "defaultHardwareSpec"), statedHardware(args)).hardware, "aws");
 }

@@ -1,7 +1,8 @@
 import type { Fields } from "../../kube/object";
+import { hasUnknowns } from "../../kube/unknown";
 import { childPath } from "../../validation/spelling";
 import { reachesNode } from "./keys";
-import { entriesOf, hasUnknowns, keysOf, peek } from "./partly-known";
+import { entriesOf, keysOf, peek } from "./partly-known";
 import { awsHardwareOf, regionOf, zonesOf } from "./validate";
 
 function clusterApiWarnings(args: Fields): string[] {
@@ -40,7 +41,7 @@ function openShiftWarnings(args: Fields): string[] {
   return warnings;
 }
 
-/** What is allowed but probably not meant, in valid arguments of which some may be pending. */
+/** What is allowed but probably not meant, in valid arguments of which some may be unknown. */
 export function warningsFor(args: Fields): string[] {
   const warnings = args.api === "openshift" ? openShiftWarnings(args) : clusterApiWarnings(args);
   const zones = zonesOf(args);

@@ -10,7 +10,7 @@ export interface ZoneSet {
   zone: string | undefined;
   childName: string;
   name: pulumi.Input<string>;
-  /** It holds the cluster's label, which Cluster API's webhook would otherwise add. */
+  /** It has the cluster's label, which Cluster API's webhook would otherwise add. */
   selector: Record<string, pulumi.Input<string>>;
   /** Undefined when the autoscaler decides. */
   replicas?: pulumi.Input<number | undefined>;

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
-import { isMocked } from "../../guard/run";
 import { listAt, type KubeObject, type ObjectRef } from "../../kube/object";
-import { urnOf } from "../../pulumi/props";
-import { resolveOutputs } from "../common/arguments";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { isMocked, warnOn } from "../../pulumi/run";
+import { urnOf } from "../../pulumi/urns";
 import type { OperatorContext } from "./context";
 import { nameObjects, objectsUnder, removeCrds } from "./crd-removal";
 import { unreadyCrds, waitForCrds, type Awaited, type PollOptions } from "./crd-wait";
@@ -37,7 +37,7 @@ async function warnOfForeignObjects(cluster: Cluster, names: string[], context: 
   const foreign = (await objectsUnder(cluster, names)).filter(isForeign);
   if (foreign.length === 0) return;
   const message = `deleteCrds will refuse, once the resources are deleted, while these exist: ${nameObjects(foreign)}.`;
-  await pulumi.log.warn(message, context.component);
+  await warnOn(context.component, message);
 }
 
 function removalHook(context: OperatorContext, id: string): pulumi.ResourceHook {
@@ -72,7 +72,11 @@ function withHooks(context: OperatorContext, plan: Plan): pulumi.ResourceTransfo
     });
     // Registered even when it is off, since the state may still name it.
     const removal = removalHook(context, id);
-    const hooks = { beforeCreate: [wait], beforeUpdate: [wait], beforeDelete: context.args.deleteCrds ? [removal] : [] };
+    const hooks = {
+      beforeCreate: [wait],
+      beforeUpdate: [wait],
+      beforeDelete: context.args.deleteCrds ? [removal] : [],
+    };
 
     // A hook runs only in a step. A CRD that has gone, or lacks a version that is now needed, makes one.
     const due = cluster !== undefined && (await unreadyCrds(cluster, awaited)).length > 0;
@@ -86,7 +90,9 @@ function withHooks(context: OperatorContext, plan: Plan): pulumi.ResourceTransfo
 /** The step between the operator and its resources. It lives in Pulumi's state, and nothing in the cluster. */
 export function crdGate(context: OperatorContext, plan: Plan, operator: pulumi.Resource[]): pulumi.Resource {
   // The Application is deleted after this step, so its CRD is still in use when the others are removed.
-  const crds = plan.crds.flatMap(({ name }) => (context.args.application && name === APPLICATION_CRD ? [] : name)).sort();
+  const crds = plan.crds
+    .flatMap(({ name }) => (context.args.application && name === APPLICATION_CRD ? [] : name))
+    .sort();
   const transforms = isMocked() ? [] : [withHooks(context, plan)];
   return new pulumi.Stash(
     `${context.name}-crds`,

@@ -1,16 +1,18 @@
 import type { Cluster } from "../../cluster/cluster";
+import { CRD_KIND } from "../../kube/kinds";
 import { describeRef, refOf, type KubeObject } from "../../kube/object";
 import { escapeText } from "../../report/escape";
 import { pollUntilNone, type PollOptions, type Reader } from "./crd-wait";
 import { servedKinds } from "./crds";
-import { CRD } from "./kinds";
 
 /** How long the garbage collector gets for objects that the stack's resources owned. */
 const COLLECTION_SECONDS = 15;
 const MAX_NAMED = 20;
 
 async function liveCrds(cluster: Reader, names: string[]): Promise<KubeObject[]> {
-  return (await Promise.all(names.map((name) => cluster.get({ ...CRD, name })))).filter((crd) => crd !== undefined);
+  return (await Promise.all(names.map((name) => cluster.get({ ...CRD_KIND, name })))).filter(
+    (crd) => crd !== undefined,
+  );
 }
 
 /** The objects, in every namespace, that deleting the CRDs would destroy. What cannot be listed is never "none". */

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ClusterError, type Cluster } from "../../cluster/cluster";
+import { CRD_KIND } from "../../kube/kinds";
 import type { KindRef, ObjectRef } from "../../kube/object";
 import { escapeText } from "../../report/escape";
 import { whyNotReady } from "./crds";
-import { CRD } from "./kinds";
 import { describeOperator } from "./operator-state";
 
 export type Reader = Pick<Cluster, "get" | "list">;
@@ -46,7 +46,9 @@ export interface Awaited {
 
 /** One sentence for each CRD that is not ready. */
 export async function unreadyCrds(cluster: Reader, { names, kinds }: Awaited): Promise<string[]> {
-  const reasons = await Promise.all(names.map(async (name) => whyNotReady(await cluster.get({ ...CRD, name }), kinds)));
+  const reasons = await Promise.all(
+    names.map(async (name) => whyNotReady(await cluster.get({ ...CRD_KIND, name }), kinds)),
+  );
   return reasons.flatMap((reason, index) => (reason ? [`CRD ${names[index]} ${escapeText(reason)}`] : []));
 }
 

@@ -1,7 +1,7 @@
+import { isBuiltInNamespaced, isCrd, type GroupResource } from "../../kube/kinds";
 import { field, groupOf, listAt, textAt, type KindRef, type KubeObject } from "../../kube/object";
 import type { Problems } from "../../validation/problems";
 import type { OperatorApplicationArgs } from "./args";
-import { isBuiltInNamespaced, isCrd, type GroupResource } from "./kinds";
 import type { Member } from "./members";
 
 /** What the arguments say about one of the operator's CRDs. */

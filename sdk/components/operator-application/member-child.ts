@@ -1,18 +1,22 @@
 import * as pulumi from "@pulumi/pulumi";
+import { isCrd } from "../../kube/kinds";
 import { changeAt, derive } from "../../pulumi/inputs";
-import { isDeferred } from "../../pulumi/outputs";
-import { urnOf } from "../../pulumi/props";
-import { resolveOutputs } from "../common/arguments";
+import { isDeferred, resolveOutputs } from "../../pulumi/outputs";
+import { urnOf } from "../../pulumi/urns";
 import { manifestChild } from "../common/manifest-child";
 import type { OperatorContext } from "./context";
-import { containsData, isCrd } from "./kinds";
+import { containsData } from "./kinds";
 import { keyOf, otherKeyOf } from "./members";
 import type { Ownership } from "./ownership";
 import type { Plan, Planned } from "./plan";
 import { retainedCrd, retainedData, type Child } from "./retention";
 
 /** Asks the cluster only once the earlier stages are done, since the kind may come with them. */
-async function askScope(context: OperatorContext, { manifest }: Planned, earlier: pulumi.Resource[]): Promise<boolean | undefined> {
+async function askScope(
+  context: OperatorContext,
+  { manifest }: Planned,
+  earlier: pulumi.Resource[],
+): Promise<boolean | undefined> {
   // As an Output these would be dependencies of the namespace, and replacing one would replace this member too.
   await Promise.all(earlier.map(urnOf));
   const cluster = await context.cluster();
@@ -36,7 +40,13 @@ function timeoutsOf({ timeoutSeconds }: Planned): pulumi.CustomResourceOptions {
 }
 
 /** Registers one member, after everything in `earlier`. */
-export function memberChild(context: OperatorContext, plan: Plan, member: Planned, earlier: pulumi.Resource[], owner?: Ownership) {
+export function memberChild(
+  context: OperatorContext,
+  plan: Plan,
+  member: Planned,
+  earlier: pulumi.Resource[],
+  owner?: Ownership,
+) {
   const namespaced = member.namespaced ?? askScope(context, member, earlier);
   const namespace = derive(namespaced, (has) =>
     has === false ? undefined : (member.manifest.metadata.namespace ?? context.args.namespace),

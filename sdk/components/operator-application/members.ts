@@ -1,9 +1,9 @@
 import { withoutServerFields } from "../../drift/declaration";
 import { readManifests } from "../../input/manifests";
+import { isBuiltInNamespaced } from "../../kube/kinds";
 import { groupKind, listAt, valueAt, withValueAt, type KubeObject, type Location } from "../../kube/object";
 import { InputError, type Problems } from "../../validation/problems";
 import type { OperatorApplicationArgs, OperatorEntry, OperatorManifest } from "./args";
-import { isBuiltInNamespaced } from "./kinds";
 import { isManifest } from "./validate";
 
 /** One object of the application. */
@@ -15,7 +15,7 @@ export interface Member extends Pick<OperatorEntry, "waitFor" | "timeoutSeconds"
 }
 
 /**
- * Generated and exported YAML holds the server's fields, which would be a change at every run, and kubectl's copy of
+ * Generated and exported YAML has the server's fields, which would be a change at every run, and kubectl's copy of
  * the object, which would show a Secret's values in the plan.
  */
 function asDeclared(manifest: OperatorManifest): OperatorManifest {
@@ -42,7 +42,7 @@ function withoutPlaceholders(manifest: OperatorManifest): OperatorManifest {
 function readFile(file: string, path: string, problems: Problems): Pick<Member, "manifest" | "source">[] {
   try {
     const found = readManifests(file);
-    // An empty file, as from a download that failed, would otherwise delete all that it used to hold.
+    // An empty file, as from a download that failed, would otherwise delete all that it used to have.
     if (found.length === 0) problems.add(path, `${file} holds no Kubernetes objects. Fill it, or remove the entry.`);
     return found.flatMap(({ object, file, line }) => {
       const { name } = object.metadata;

@@ -1,8 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
-import { urnOf } from "../../pulumi/props";
-import { clusterOf } from "../../pulumi/providers";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { clusterOf, warnOn } from "../../pulumi/run";
+import { urnOf } from "../../pulumi/urns";
 import { Problems } from "../../validation/problems";
-import { checkArguments, resolveOutputs } from "../common/arguments";
+import { checkArguments } from "../common/arguments";
 import { providerOf } from "../common/children";
 import type { OperatorApplicationArgs } from "./args";
 import type { OperatorContext } from "./context";
@@ -73,6 +74,6 @@ function createChildren(context: OperatorContext, planned: Plan): pulumi.Resourc
 async function warnOfUnwatched({ args, component }: OperatorContext, planned: Plan): Promise<void> {
   for (const member of unwatched(planned, args, (await resolveOutputs(args.namespace)).known)) {
     const object = `${member.manifest.kind} ${keyOf(member)}`;
-    await pulumi.log.warn(`${member.source}: ${object} is in a namespace that is not in watchNamespaces.`, component);
+    await warnOn(component, `${member.source}: ${object} is in a namespace that is not in watchNamespaces.`);
   }
 }

@@ -30,7 +30,7 @@ function describeWorkload(workload: KubeObject): string {
   return [`${ready} of ${wanted} ready`, ...troubles(workload)].join("; ");
 }
 
-/** A termination message is left out: it is the container's own output, and may hold a secret. */
+/** A termination message is left out: it is the container's own output, and may have a secret. */
 function describeContainer(status: unknown): string {
   const ended = valueAt(status, ["state", "terminated"]) ?? valueAt(status, ["lastState", "terminated"]);
   const state = textAt(status, "state", "waiting", "reason") ?? (field(status, "ready") ? "ready" : "not ready");

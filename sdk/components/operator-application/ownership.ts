@@ -1,6 +1,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { changeAt, unknownValue } from "../../pulumi/inputs";
+import { changeAt } from "../../pulumi/inputs";
+import { unknownValue } from "../../pulumi/outputs";
 import { childOptions } from "../common/children";
 import { manifestChild } from "../common/manifest-child";
 import type { ApplicationArgs, OperatorManifest } from "./args";
@@ -14,7 +15,7 @@ import {
   renderAssembled,
 } from "./render-application";
 
-/** The Application object, and its hold on the members. It is created before them, since they need its UID. */
+/** The Application object, and its ownership of the members. It is created before them, since they need its UID. */
 export class Ownership {
   readonly resource: pulumi.Resource;
   private readonly name: string;
@@ -43,7 +44,11 @@ export class Ownership {
    * collector takes an owner in another namespace for a deleted one, and deletes the object.
    * @param namespaced undefined where even the cluster cannot tell
    */
-  withOwner(member: Planned, manifest: OperatorManifest, namespaced: pulumi.Input<boolean | undefined>): OperatorManifest {
+  withOwner(
+    member: Planned,
+    manifest: OperatorManifest,
+    namespaced: pulumi.Input<boolean | undefined>,
+  ): OperatorManifest {
     if (namespaced === false) return manifest;
     const labelled = changeAt(manifest, ["metadata", "labels", APPLICATION_LABEL], () => this.name);
     if (!mayBeOwned(member, this.args)) return labelled;

@@ -1,8 +1,9 @@
+import { isCrd } from "../../kube/kinds";
 import { changeAt } from "../../pulumi/inputs";
 import type { Problems } from "../../validation/problems";
 import type { OperatorApplicationArgs, OperatorManifest } from "./args";
 import { isNamespaced, isServedBy, ownCrds, type OwnCrd } from "./crds";
-import { isCrd, stageOf, type Stage } from "./kinds";
+import { stageOf, type Stage } from "./kinds";
 import { checkIdentities, type Member } from "./members";
 import { renderRbac } from "./render-rbac";
 import { operatorWorkloads, renderAccounts, subjectsOf, withAccount, withWatchVariable } from "./render-workloads";
@@ -58,7 +59,7 @@ function withWait({ manifest, waitFor }: Member): OperatorManifest {
 export function plan(listed: Member[], args: OperatorApplicationArgs, name: string, problems: Problems): Plan {
   const crds = ownCrds(listed, args.installsCrds, problems);
   const members = withAccess(listed, args, name, crds, problems).map((member): Planned => {
-    // An object of the operator's own kind is a resource wherever it is listed: it may hold a finalizer.
+    // An object of the operator's own kind is a resource wherever it is listed: it may have a finalizer.
     const managed = member.list === "resources" || isServedBy(crds, member.manifest);
     const stage = stageOf(member.manifest, managed);
     return { ...member, manifest: withWait(member), stage, managed, namespaced: isNamespaced(crds, member.manifest) };

@@ -1,5 +1,5 @@
-import { PATCH_FORCE } from "../../drift/stored/annotations";
 import { groupKind, groupOf, type Fields, type KindRef } from "../../kube/object";
+import { PATCH_FORCE } from "../../kube/pulumi-provider";
 import type { ApplicationArgs } from "./args";
 import { APPLICATION, containsData } from "./kinds";
 import type { Planned } from "./plan";

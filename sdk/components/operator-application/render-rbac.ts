@@ -1,7 +1,7 @@
+import { builtInClusterResources } from "../../kube/kinds";
 import { derive } from "../../pulumi/inputs";
 import type { OperatorApplicationArgs, OperatorManifest, OperatorRule } from "./args";
 import type { OwnCrd } from "./crds";
-import { builtInClusterResources } from "./kinds";
 import type { Member } from "./members";
 
 const RBAC = "rbac.authorization.k8s.io";

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
+import { TEMPLATE_POD_SPEC } from "../../kube/kinds";
 import { field } from "../../kube/object";
 import { changeAt, derive, readAt } from "../../pulumi/inputs";
 import { isDeferred } from "../../pulumi/outputs";
@@ -8,8 +9,6 @@ import { didYouMean } from "../../validation/spelling";
 import type { OperatorApplicationArgs, OperatorManifest } from "./args";
 import { isWorkload } from "./kinds";
 import { keyOf, type Member } from "./members";
-
-const POD_SPEC = ["spec", "template", "spec"];
 
 /** The workloads that are the operator. With several, a guess would give the rules to one that should not have them. */
 export function operatorWorkloads(members: Member[], names: string[] | undefined, problems: Problems): Member[] {
@@ -47,14 +46,14 @@ export function withWatchVariable(manifest: OperatorManifest, args: OperatorAppl
       resolved.includes(name) ? env.with(resolved.indexOf(name), variable) : [variable, ...env];
     return names.some(isDeferred) ? pulumi.all(names).apply(place) : place(names);
   };
-  return changeAt(manifest, [...POD_SPEC, "containers"], (containers) =>
+  return changeAt(manifest, [...TEMPLATE_POD_SPEC, "containers"], (containers) =>
     Array.isArray(containers) ? containers.map((container: unknown) => changeAt(container, ["env"], set)) : containers,
   );
 }
 
 function accountOf(manifest: OperatorManifest): unknown {
   return derive(
-    readAt(manifest, POD_SPEC),
+    readAt(manifest, TEMPLATE_POD_SPEC),
     (spec) => field(spec, "serviceAccountName") || field(spec, "serviceAccount") || undefined,
   );
 }
@@ -62,14 +61,14 @@ function accountOf(manifest: OperatorManifest): unknown {
 /** Rules for the namespace's default account would go to every Pod there, so a workload without one gets its own. */
 export function withAccount(manifest: OperatorManifest, name: string): OperatorManifest {
   const account = derive(accountOf(manifest), (given) => given ?? name);
-  return changeAt(manifest, [...POD_SPEC, "serviceAccountName"], () => account);
+  return changeAt(manifest, [...TEMPLATE_POD_SPEC, "serviceAccountName"], () => account);
 }
 
 /** The ServiceAccounts that `withAccount` refers to and the user has not listed. */
 export function renderAccounts(workloads: Member[], members: Member[], name: string, problems: Problems): Member[] {
   const listed = members.some(({ manifest }) => manifest.kind === "ServiceAccount" && manifest.metadata.name === name);
   const namespaces = workloads.flatMap(({ manifest, source }) => {
-    if (isDeferred(readAt(manifest, POD_SPEC))) {
+    if (isDeferred(readAt(manifest, TEMPLATE_POD_SPEC))) {
       problems.add(source, "has an Output for its whole Pod spec. With rules, make only the values in it Outputs.");
     }
     return listed || accountOf(manifest) !== undefined ? [] : [manifest.metadata.namespace];

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
-import { isMocked } from "../../guard/run";
 import { describeRef, field, isFields, refOf, valueAt, type Fields, type KubeObject } from "../../kube/object";
+import { PATCH_FIELD_MANAGER } from "../../kube/pulumi-provider";
 import { sameQuantity } from "../../kube/quantity";
+import { UNKNOWN } from "../../kube/unknown";
 import { changeAt } from "../../pulumi/inputs";
-import { UNKNOWN } from "../../validation/checks";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { isMocked, warnOn } from "../../pulumi/run";
 import { Problems } from "../../validation/problems";
-import { resolveOutputs } from "../common/arguments";
 import type { OperatorManifest } from "./args";
 import type { OperatorContext } from "./context";
 import { upgradeProblems } from "./crds";
@@ -20,7 +21,10 @@ export interface Child {
   options: pulumi.CustomResourceOptions;
 }
 
-async function readLive(context: OperatorContext, { apiVersion, kind, metadata }: OperatorManifest): Promise<KubeObject | undefined> {
+async function readLive(
+  context: OperatorContext,
+  { apiVersion, kind, metadata }: OperatorManifest,
+): Promise<KubeObject | undefined> {
   // The component's namespace may be another resource's output. That resource creates it, though the bundle lists it.
   const { known } = await resolveOutputs([metadata.name, metadata.namespace ?? "", context.args.namespace]);
   const [name, namespace] = known as unknown[];
@@ -95,14 +99,14 @@ export function retainedData(context: OperatorContext, manifest: OperatorManifes
       const message =
         `${describeRef(refOf(found))} was not created by this component, so the declared ${skipped.join(" and ")} ` +
         `are not applied. To have it managed, and deleted on removal, annotate it with ${CREATED_BY}=${creator}.`;
-      void pulumi.log.warn(message, context.component);
+      void warnOn(context.component, message);
     }
     return { retainOnDelete: true, ignoreChanges: ["metadata", "spec"] };
   });
   return {
     manifest: changeAt(manifest, ["metadata", "annotations"], (annotations) => ({
       // With the provider's random name, the next installation would conflict with this one's fields.
-      "pulumi.com/patchFieldManager": "pulumi-kubernetes-kept",
+      [PATCH_FIELD_MANAGER]: "pulumi-kubernetes-kept",
       ...(annotations as Fields | undefined),
       [CREATED_BY]: creator,
     })),

@@ -1,4 +1,5 @@
 import { field, isFields, type Fields } from "../../kube/object";
+import { UNKNOWN } from "../../kube/unknown";
 import {
   anyObject,
   isKnown,
@@ -8,7 +9,6 @@ import {
   objectOf,
   objectOr,
   oneOf,
-  UNKNOWN,
   plain,
   required,
   rule,

@@ -26,7 +26,7 @@ export function withFieldNames(problems: Problems, path: string, value: unknown,
   return Object.fromEntries(found);
 }
 
-/** Runs a check and gives the value the type that the check demands. It holds once `problems` has not thrown. */
+/** Runs a check and gives the value the type that the check demands. That is true only once `problems` has not thrown. */
 export function checked<T>(problems: Problems, path: string, value: unknown, check: Check): T {
   check(problems, path, value);
   return value as T;

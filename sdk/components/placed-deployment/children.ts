@@ -1,9 +1,9 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { SKIP_AWAIT } from "../../drift/stored/annotations";
-import { currentRun } from "../../policy/run";
-import { unknownOutput } from "../../pulumi/inputs";
-import { urnOf } from "../../pulumi/props";
+import { SKIP_AWAIT } from "../../kube/pulumi-provider";
+import { policyRun } from "../../policy/run";
+import { unknownOutput } from "../../pulumi/outputs";
+import { urnOf } from "../../pulumi/urns";
 import { childOptions, providerOf } from "../common/children";
 import { manifestChild } from "../common/manifest-child";
 import type { PlacedDeploymentArgs } from "./args";
@@ -23,7 +23,13 @@ interface PlacementContext {
   deploy(childName: string, additions: Additions, options: pulumi.CustomResourceOptions): void;
 }
 
-async function placeInClusters({ subject, name, args, plan, deploy }: PlacementContext): Promise<Placement | undefined> {
+async function placeInClusters({
+  subject,
+  name,
+  args,
+  plan,
+  deploy,
+}: PlacementContext): Promise<Placement | undefined> {
   const { rules, facts = {}, replicas, connections } = plan;
   const candidates = rules && eligibility(subject, rules, facts).eligible;
   const toRead = connections.filter(([cluster]) => plan.locatable && (candidates?.includes(cluster) ?? true));
@@ -76,7 +82,7 @@ function placeThroughKarmada({ subject, name, args, plan, parent, deploy }: Plac
   const declared = Object.keys(plan.review.object.metadata.annotations ?? {});
   const waits = ["pulumi.com/waitFor", SKIP_AWAIT].some((key) => declared.includes(key));
   const annotations = { ...(waits ? {} : { [SKIP_AWAIT]: "true" }), ...plan.fromPolicy };
-  // The policy comes first, or a broader one could claim the Deployment and send it everywhere.
+  // The policy comes first, or a broader one could take the Deployment and send it everywhere.
   deploy(name, { annotations }, { provider, dependsOn: [propagation] });
   return rendered && { split: {}, excluded: rendered.excluded };
 }
@@ -88,7 +94,7 @@ export async function createChildren(
   name: string,
   args: PlacedDeploymentArgs,
 ): Promise<Placement | undefined> {
-  const run = currentRun();
+  const run = policyRun();
   // By now the component's own dependencies exist, and a policy that the program sets a few lines later is in force.
   await urnOf(parent);
   const home = args.karmada?.provider ?? providerOf(parent);

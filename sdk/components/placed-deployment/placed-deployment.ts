@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { unknownOutput } from "../../pulumi/inputs";
+import { unknownOutput } from "../../pulumi/outputs";
 import { checkArguments } from "../common/arguments";
 import type { PlacedDeploymentArgs } from "./args";
 import { createChildren } from "./children";

@@ -4,8 +4,8 @@ import type { Fields, KubeObject, Location, ObjectMeta } from "../../kube/object
 import { startsWith } from "../../kube/path";
 import type { Review } from "../../policy/reviewer";
 import type { PolicyRun } from "../../policy/run";
-import { resolveInputs } from "../../pulumi/outputs";
-import { clusterOf } from "../../pulumi/providers";
+import { resolveInputs } from "../../pulumi/props";
+import { clusterOf } from "../../pulumi/run";
 import { Problems } from "../../validation/problems";
 import { childPath } from "../../validation/spelling";
 import { clusterDocuments, withoutProviders, type ClusterFacts } from "../common/cluster-description";

@@ -4,7 +4,7 @@ import { Problems } from "../../validation/problems";
 import { childPath } from "../../validation/spelling";
 import { checked, readJson, withFieldNames } from "./annotation-json";
 
-/** One cluster's claim on the replicas. */
+/** One cluster's share of the replicas. */
 export interface ClusterPreference {
   /** @default 0 */
   minReplicas?: number;

@@ -1,14 +1,14 @@
 import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
-import { field, isFields, textAt, type KubeObject } from "../../kube/object";
+import { field, isFields, textAt, type Fields, type KubeObject } from "../../kube/object";
 import { sameQuantity } from "../../kube/quantity";
+import { UNKNOWN } from "../../kube/unknown";
 import type { EffectiveResources } from "../../limits/effective";
-import { UNKNOWN } from "../../validation/checks";
-import { resolveOutputs } from "../common/arguments";
+import { resolveOutputs } from "../../pulumi/outputs";
 import {
   enforcePrediction,
+  limitRangesFor,
   predictPod,
-  readLimitRanges,
   rejectionError,
   type LimitCheck,
   type LimitRangeQuery,
@@ -38,10 +38,10 @@ export async function checkAdmission(
   subject: string,
   given: Candidate,
 ): Promise<Admission> {
-  // Settled as they are, the spec's Promises would each be unknown as a whole for one unknown value inside.
+  // Resolved as they are, the spec's Promises would each be unknown as a whole for one unknown value inside.
   const fields = Object.entries(given.spec).map(async ([key, value]: [string, unknown]) => [key, await value]);
-  const candidate = { ...given, spec: Object.fromEntries(await Promise.all(fields)) as object };
-  const set = await readLimitRanges(component, candidate);
+  const candidate = { ...given, spec: Object.fromEntries(await Promise.all(fields)) as Fields };
+  const set = await limitRangesFor(component, candidate);
   const prediction = await predictPod(candidate.spec, set);
   const { known: check = "fail" } = await resolveOutputs(candidate.limitCheck);
   // A LimitRange binds only new Pods, so one that was tightened later must not block every run of the stack.

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isFields, valueAt, type Fields } from "../../kube/object";
-import { UNKNOWN } from "../../validation/checks";
+import { UNKNOWN } from "../../kube/unknown";
 
 /**
  * A part of the arguments, seen in two ways. The renderer decides by `value` and emits `input`, so each Output ends up
@@ -8,7 +8,7 @@ import { UNKNOWN } from "../../validation/checks";
  */
 export class ArgumentNode {
   /**
-   * @param value resolved, with `PENDING` for what a preview does not know
+   * @param value resolved, with `UNKNOWN` for what a preview does not know
    * @param input as the user gave it
    */
   constructor(
@@ -28,7 +28,10 @@ export class ArgumentNode {
     if (this.unknown) return this;
     const value = valueAt(this.value, [step]);
     if (value === undefined) return new ArgumentNode(undefined);
-    return new ArgumentNode(value, pulumi.Output.isInstance(this.input) ? this.derive(value) : valueAt(this.input, [step]));
+    return new ArgumentNode(
+      value,
+      pulumi.Output.isInstance(this.input) ? this.derive(value) : valueAt(this.input, [step]),
+    );
   }
 
   items(): ArgumentNode[] {

@@ -1,9 +1,10 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { field, type Fields } from "../../kube/object";
-import { checkArguments, resolveOutputs } from "../common/arguments";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { checkArguments } from "../common/arguments";
 import type { PodSpecArgs } from "./args";
-import { compact, ArgumentNode } from "./argument-node";
+import { ArgumentNode, compact } from "./argument-node";
 import { RENDERED_ARGUMENTS, RENDERED_FIELDS, renderSpec } from "./render";
 import { podSpecCheck } from "./validate";
 

@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Pod as KubernetesPod } from "@pulumi/kubernetes/core/v1";
 import type { Explained } from "../../drift/result";
-import { isMocked } from "../../guard/run";
 import type { KubeObject } from "../../kube/object";
 import type { EffectiveResources } from "../../limits/effective";
-import { unknownValue } from "../../pulumi/inputs";
+import { unknownValue } from "../../pulumi/outputs";
+import { isMocked } from "../../pulumi/run";
 import { checkArguments } from "../common/arguments";
 import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
@@ -73,7 +73,7 @@ function asSecretAs(input: pulumi.Input<string> | undefined, output: pulumi.Outp
   return pulumi.all([input, pulumi.unsecret(output)]).apply(([, value]) => value);
 }
 
-/** It holds paths and reasons but no values, so a secret variable does not make it secret. A secret name does. */
+/** It has paths and reasons but no values, so a secret variable does not make it secret. A secret name does. */
 function injectedOutput(pod: KubernetesPod, admission: Promise<Admission>): pulumi.Output<Explained[]> {
   const live = pulumi.output({ apiVersion: "v1", kind: "Pod", metadata: pod.metadata, spec: pod.spec });
   const result = admission.then(({ secret, spec, limitRanges }) => {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { isFields, type Fields } from "../../kube/object";
-import { UNKNOWN } from "../../validation/checks";
-import { compact, ArgumentNode } from "./argument-node";
+import { hasUnknowns } from "../../kube/unknown";
+import { ArgumentNode, compact } from "./argument-node";
 import { CONTAINER_LISTS, MOUNT_FIELDS } from "./native-fields";
 
 /** The field that a source given as a bare name stands for. */
@@ -144,8 +144,4 @@ function withoutAbsent(value: unknown): unknown {
   if (!isFields(value)) return value;
   const present = Object.entries(value).filter(([, entry]) => entry != null);
   return Object.fromEntries(present.map(([key, entry]) => [key, withoutAbsent(entry)]));
-}
-
-export function hasUnknowns(value: unknown): boolean {
-  return value === UNKNOWN || (typeof value === "object" && value !== null && Object.values(value).some(hasUnknowns));
 }

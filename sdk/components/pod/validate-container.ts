@@ -1,5 +1,6 @@
 import { isFields, valueAt, type Fields } from "../../kube/object";
 import { parseQuantity } from "../../kube/quantity";
+import { UNKNOWN } from "../../kube/unknown";
 import * as checks from "../../validation/checks";
 import { dnsLabel } from "../../validation/names";
 import type { Problems } from "../../validation/problems";
@@ -35,15 +36,13 @@ export function nativeObject(
 }
 
 /** `object` for an object, `other` for anything else but null. */
-function either(object: Check, other: Check): Check {
-  return (problems, path, value) => (isFields(value) ? object : other)(problems, path, value ?? undefined);
-}
+const either = (object: Check, other: Check): Check => checks.orNull(checks.objectOr(object, other));
 
 function exactlyOne(keys: readonly string[], listed = keys.join(", ")) {
   return (problems: Problems, path: string, value: unknown) => {
     if (!isFields(value)) return;
     const given = keys.filter((key) => value[key] != null);
-    if (given.length === 1 || given.some((key) => value[key] === checks.UNKNOWN)) return;
+    if (given.length === 1 || given.some((key) => value[key] === UNKNOWN)) return;
     problems.add(path, `has ${given.length === 0 ? "none" : given.join(" and ")}. Give exactly one of ${listed}.`);
   };
 }
@@ -60,7 +59,7 @@ const envSources = {
 const variable = either(
   objectOf<EnvSourceArgs>(envSources, exactlyOne(Object.keys(envSources))),
   (problems, path, value) => {
-    // The value is not shown: variables often hold credentials that nobody marked as secret.
+    // The value is not shown: variables often have credentials that nobody marked as secret.
     if (Array.isArray(value) || typeof value === "function" || Number.isNaN(value)) {
       problems.add(path, "is not valid. Give a string, a number, a boolean or a source such as secretKeyRef.");
     }
@@ -137,7 +136,7 @@ function checkAcross(problems: Problems, path: string, value: Fields): void {
   const ports = portsOf(container).filter(({ number }) => typeof number.value === "number");
   for (const port of ports) {
     const first = ports.find((it) => it.number.value === port.number.value && it.protocol === port.protocol);
-    if (first && first !== port && port.protocol !== checks.UNKNOWN) {
+    if (first && first !== port && port.protocol !== UNKNOWN) {
       problems.invalid(at("ports", port.key), port.number.value, `${childPath("ports", first.key)} has that port too.`);
     }
   }

@@ -1,7 +1,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Fields } from "../../kube/object";
-import { currentRun, refuseTwins } from "../../policy/run";
+import { policyRun, refuseTwins } from "../../policy/run";
 import { checkArguments } from "../common/arguments";
 import { checksum, secretChecksum } from "../common/checksums";
 import { childOptions } from "../common/children";
@@ -50,7 +50,7 @@ export class PolicyEngine extends pulumi.ComponentResource {
     const checked = checkArguments<PolicyEngineArgs>(subject, { ...args, name: args?.name ?? name }, policyEngineCheck);
     const { name: objectName = name, namespace, token, tlsSecretName } = checked;
     // The engine cannot be asked about itself before it exists, or when a bad policy has to be replaced.
-    const exempt = currentRun().reviewedBy(this, async () => ({}));
+    const exempt = policyRun().reviewedBy(this, async () => ({}));
     const after = (...dependsOn: pulumi.Resource[]) => childOptions(this, { dependsOn, transforms: exempt });
 
     const selector = { "app.kubernetes.io/name": "opa", "app.kubernetes.io/instance": objectName };

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isMocked } from "../../guard/run";
 import { describeRef, field, groupOf, type Fields, type KubeObject, type ObjectRef } from "../../kube/object";
+import { isMocked } from "../../pulumi/run";
 import { uniqueHookName } from "../common/children";
 import type { ServerContext } from "./context";
 import { ORIGINAL_KIND } from "./from-manifest";

@@ -1,7 +1,7 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { PATCH_FORCE, SKIP_AWAIT } from "../../drift/stored/annotations";
 import type { Fields, KindRef } from "../../kube/object";
+import { PATCH_FORCE, SKIP_AWAIT } from "../../kube/pulumi-provider";
 import { mergeMaps, type StringMap } from "../../pulumi/inputs";
 import { secretChecksum } from "../common/checksums";
 import { childOptions } from "../common/children";
@@ -153,7 +153,7 @@ export class Children {
         labels: mergeMaps(labels, azure && pulumi.output(azure).apply(storageLabels), podLabels, selector),
         annotations: mergeMaps(podAnnotations, checksum),
       },
-      spec: server.apply(({ given, spec }) => renderPodSpec(given, spec, { reader, keysInSecret })),
+      spec: server.apply(({ resolved, spec }) => renderPodSpec(resolved, spec, { reader, keysInSecret })),
     };
   }
 }

@@ -1,18 +1,19 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isMocked } from "../../guard/run";
+import { currentRun, isMocked } from "../../pulumi/run";
 import { InputError } from "../../validation/problems";
 import { providerOf } from "../common/children";
 import type { ServerContext } from "./context";
 
-/** Who has taken what, for each provider, or for the run where it is the default one. */
-const reservations = new WeakMap<object, Map<string, ServerContext>>();
+/** Which server has taken what in a run, for each provider. Undefined is the default one. */
+class Reservations extends Map<pulumi.ProviderResource | undefined, Map<string, ServerContext>> {}
 
 /** Takes `place`, and gives the server that had it already, if there is one. */
 function reserve(context: ServerContext, place: string): ServerContext | undefined {
-  const scope = providerOf(context.component) ?? pulumi.runtime.getMonitor();
-  if (scope === undefined) return undefined;
-  const taken = reservations.get(scope) ?? new Map<string, ServerContext>();
-  reservations.set(scope, taken);
+  if (pulumi.runtime.getMonitor() === undefined) return undefined;
+  const reservations = currentRun().part(Reservations);
+  const provider = providerOf(context.component);
+  const taken = reservations.get(provider) ?? new Map<string, ServerContext>();
+  reservations.set(provider, taken);
   if (!taken.has(place)) taken.set(place, context);
   return taken.get(place) === context ? undefined : taken.get(place);
 }

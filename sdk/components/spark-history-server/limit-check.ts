@@ -1,7 +1,7 @@
-import { UNKNOWN } from "../../validation/checks";
+import { UNKNOWN } from "../../kube/unknown";
+import { resolveOutputs } from "../../pulumi/outputs";
 import { Problems } from "../../validation/problems";
-import { resolveOutputs } from "../common/arguments";
-import { enforcePrediction, predictPod, readLimitRanges } from "../common/limit-ranges";
+import { enforcePrediction, limitRangesFor, predictPod } from "../common/limit-ranges";
 import type { Named, ServerContext } from "./context";
 import { checkHeapFits, formatMebibytes, heapFor } from "./heap";
 import { defaultResources } from "./spec";
@@ -9,7 +9,7 @@ import { defaultResources } from "./spec";
 /** The server accepts a Deployment whose Pods it will refuse, and `pulumi up` would then wait ten minutes for them. */
 export async function checkLimits({ component, subject }: ServerContext, args: Named): Promise<void> {
   const { name, resources = defaultResources(), initContainers, limitCheck } = args;
-  const ranges = await readLimitRanges(component, args);
+  const ranges = await limitRangesFor(component, args);
   const prediction = await predictPod({ containers: [{ name, resources }], initContainers }, ranges);
   await enforcePrediction(component, subject, prediction, limitCheck);
 

@@ -1,8 +1,8 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { isMocked } from "../../guard/run";
-import { unknownValue } from "../../pulumi/inputs";
-import { urnOf } from "../../pulumi/props";
+import { unknownValue } from "../../pulumi/outputs";
+import { isMocked, warnOn } from "../../pulumi/run";
+import { urnOf } from "../../pulumi/urns";
 import { InputError, Problems } from "../../validation/problems";
 import { ARTIFACT_CONFIG_MAP, readArtifactRepository, type ArtifactRepository } from "./artifact-repository";
 import type { ServerContext } from "./context";
@@ -56,12 +56,16 @@ async function readRepository(context: ServerContext, namespace: string): Promis
   if (!preview || !(context.hasDependencies || (await namespaceIsNew()))) {
     throw noBucket(subject, `${source} does not exist`);
   }
-  await pulumi.log.warn(`${subject}: ${source} does not exist yet, so the bucket is not known.`, component);
+  await warnOn(component, `${subject}: ${source} does not exist yet, so the bucket is not known.`);
   return unknownValue();
 }
 
 /** The bucket that Kubeflow has configured for a namespace. */
-export function kubeflowRepository(context: ServerContext, name: string, namespace: string): pulumi.Output<ArtifactRepository> {
+export function kubeflowRepository(
+  context: ServerContext,
+  name: string,
+  namespace: string,
+): pulumi.Output<ArtifactRepository> {
   if (isMocked()) {
     // Read as a resource, so that the user's mocks can supply it.
     const id = `${namespace}/${ARTIFACT_CONFIG_MAP}`;

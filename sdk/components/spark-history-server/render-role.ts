@@ -1,9 +1,9 @@
+import { pluralOf } from "../../kube/kinds";
 import { groupOf, type KindRef } from "../../kube/object";
-import { pluralOf } from "../../validation/names";
 
 export const AGGREGATE_TO_EDIT = { "rbac.authorization.kubeflow.org/aggregate-to-kubeflow-edit": "true" };
 
-/** Cluster-wide, so it holds the namespace. The dots keep `a-b` and `c` apart from `a` and `b-c`. */
+/** Cluster-wide, so it has the namespace. The dots keep `a-b` and `c` apart from `a` and `b-c`. */
 export function editorRoleName(name: string, namespace: string): string {
   return `spark-history-editor.${namespace}.${name}`;
 }

@@ -60,8 +60,13 @@ function gcsStorage({ keyFileSecret }: NonNullable<ResolvedArgs["gcs"]>): Storag
   };
 }
 
-/** Hadoop expands `${env.NAME}` when it reads a property, so the command line holds only the variable's name. */
-function azureStorage({ tenantId, clientId, clientSecret, accountKeySecret }: NonNullable<ResolvedArgs["azure"]>): Storage {
+/** Hadoop expands `${env.NAME}` when it reads a property, so the command line has only the variable's name. */
+function azureStorage({
+  tenantId,
+  clientId,
+  clientSecret,
+  accountKeySecret,
+}: NonNullable<ResolvedArgs["azure"]>): Storage {
   if (accountKeySecret !== undefined) {
     return {
       hadoop: { "fs.azure.account.auth.type": "SharedKey", "fs.azure.account.key": "${env.AZURE_STORAGE_KEY}" },

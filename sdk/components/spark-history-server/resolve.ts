@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { resolveOutputs } from "../common/arguments";
+import { resolveOutputs } from "../../pulumi/outputs";
 import { reserveLogs, reserveRoute } from "./collisions";
 import type { Named, ServerContext } from "./context";
 import { checkLimits } from "./limit-check";
@@ -10,7 +10,7 @@ import { addressOf, withDefaults, type ResolvedArgs, type SparkHistoryServerSpec
 
 export interface Resolved {
   route: pulumi.Output<Route>;
-  server: pulumi.Output<{ given: ResolvedArgs; spec: SparkHistoryServerSpec }>;
+  server: pulumi.Output<{ resolved: ResolvedArgs; spec: SparkHistoryServerSpec }>;
   keysInSecret: string[];
   /** The properties that stay off the command line. */
   secretFile: pulumi.Output<string>;
@@ -30,8 +30,8 @@ function splitSparkConf(sparkConf: Named["sparkConf"] = {}) {
 
 function resolveRoute(context: ServerContext, args: Named): pulumi.Output<Route> {
   const { name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress } = args;
-  return pulumi.output({ name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress }).apply((given) => {
-    const route = { ...given, ...addressOf(given) };
+  return pulumi.output({ name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress }).apply((resolved) => {
+    const route = { ...resolved, ...addressOf(resolved) };
     reserveRoute(context, placesOf(route));
     return route;
   });
@@ -39,12 +39,12 @@ function resolveRoute(context: ServerContext, args: Named): pulumi.Output<Route>
 
 function resolveLocation(context: ServerContext, componentName: string, args: Named) {
   const { namespace, bucket, logDirectory, volumeClaim, s3 } = args;
-  return pulumi.output({ namespace, bucket, logDirectory, volumeClaim, s3 }).apply((given) => {
-    const named = (given.bucket ?? given.logDirectory ?? given.volumeClaim) !== undefined;
-    if (named) return pulumi.output<Pick<ResolvedArgs, "bucket" | "s3">>({ bucket: given.bucket, s3: given.s3 });
-    return kubeflowRepository(context, componentName, given.namespace).apply((found) => ({
+  return pulumi.output({ namespace, bucket, logDirectory, volumeClaim, s3 }).apply((resolved) => {
+    const named = (resolved.bucket ?? resolved.logDirectory ?? resolved.volumeClaim) !== undefined;
+    if (named) return pulumi.output<Pick<ResolvedArgs, "bucket" | "s3">>({ bucket: resolved.bucket, s3: resolved.s3 });
+    return kubeflowRepository(context, componentName, resolved.namespace).apply((found) => ({
       bucket: found.bucket,
-      s3: given.s3 ?? found.s3,
+      s3: resolved.s3 ?? found.s3,
     }));
   });
 }
@@ -56,13 +56,13 @@ export function resolve(context: ServerContext, componentName: string, args: Nam
   const forPods = pulumi.output({ ...args, ...notForPods, sparkConf: open, limitRanges: undefined });
   const location = resolveLocation(context, componentName, args);
   const server = pulumi.all([forPods, location, checkLimits(context, args)]).apply(([rest, found]) => {
-    const given = { ...rest, ...found } as ResolvedArgs;
-    const spec = withDefaults(given);
-    const { claimName, subPath = "" } = given.volumeClaim ?? {};
+    const resolved = { ...rest, ...found } as ResolvedArgs;
+    const spec = withDefaults(resolved);
+    const { claimName, subPath = "" } = resolved.volumeClaim ?? {};
     const directory = claimName === undefined ? spec.logDirectory : `${spec.namespace}/${claimName}/${subPath}`;
     const shared = claimName !== undefined || /^(?!file:)\w+:/.test(directory);
     if (shared && changesLogs(args)) reserveLogs(context, directory.replace(/\/+$/, ""));
-    return { given, spec };
+    return { resolved, spec };
   });
   const route = resolveRoute(context, args);
   const secretFile = pulumi.output(secret).apply(propertiesFile);

@@ -1,6 +1,6 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { clusterOf } from "../../pulumi/providers";
+import { clusterOf } from "../../pulumi/run";
 import { checkArguments } from "../common/arguments";
 import { providerOf } from "../common/children";
 import type { ManifestChild } from "../common/manifest-child";

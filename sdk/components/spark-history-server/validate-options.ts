@@ -25,7 +25,7 @@ function isCredential(problems: Problems, option: string): boolean {
   return CREDENTIAL_OPTION.test(option) || (problems instanceof SecretSafeProblems && problems.isSecret(option));
 }
 
-/** An option may hold a password, so messages leave it out. */
+/** An option may have a password, so messages leave it out. */
 const javaOption: Check = (problems, path, value) => {
   if (!isKnown(value)) return;
   if (typeof value !== "string") problems.add(path, "is not a string. Give one whole option to an entry.");

@@ -10,7 +10,7 @@ import type {
   SparkVolumeClaimArgs,
 } from "./storage-args";
 
-/** The message leaves out the value, which holds a password. */
+/** The message leaves out the value, which has a password. */
 export function withoutCredentials(check: Check): Check {
   return (problems, path, value) => {
     if (typeof value !== "string" || !/^[^/]*\/\/[^/@]*:(?!\d+\/)[^@]*@|[?&](sig|x-amz-signature)=/i.test(value)) {

@@ -1,4 +1,5 @@
 import { field, isFields, type Fields } from "../../kube/object";
+import { UNKNOWN } from "../../kube/unknown";
 import {
   anyObject,
   containerResources,
@@ -7,7 +8,6 @@ import {
   objectOf,
   objectOr,
   oneOf,
-  UNKNOWN,
   plain,
   required,
   trueOrFalse,

@@ -22,9 +22,9 @@ export interface Difference {
   declaredAt: Location;
   /** The place in the live object. A removed item has the position that it would follow, or -1. */
   liveAt: Location;
-  /** The length of the path to the outermost value that is owned as one; Infinity if there is none. */
+  /** The length of the path to the outermost atomic list or map; Infinity if there is none. */
   atomicFrom: number;
-  /** Why it changes nothing, whoever wrote it. */
+  /** Why the two sides mean the same, if they do: a default, another spelling, an empty value. */
   equivalence?: string;
   /** For `removed`: the server keeps no field of this name. */
   notInSchema?: boolean;
@@ -90,7 +90,10 @@ export function compare(declared: KubeObject, live: KubeObject, schema: Schema):
     return values(defaults, value, place).every(({ equivalence }) => equivalence);
   }
 
-  /** A default list that has lost items is one addition. Item by item, what is left would pass for the default. */
+  /**
+   * Whether items were taken out of a list that the server had defaulted, such as `policyTypes`. Compared item by item,
+   * each one left would pass as a default, so the whole list counts as one addition.
+   */
   function isShortenedDefault(want: unknown, have: unknown, place: Place): boolean {
     const { schema } = place.slot;
     if (!Array.isArray(have) || schema.listKeys || schema.isSet) return false;
@@ -139,7 +142,7 @@ export function compare(declared: KubeObject, live: KubeObject, schema: Schema):
     const list = place.slot.schema;
     const atomicFrom = Math.min(place.atomicFrom, list.listKeys || list.isSet ? Infinity : place.path.length);
     const slot = { ...place.slot, name: "", schema: list.items };
-    // The server records the items that share a key, such as a variable that is set twice, as one value.
+    // managedFields treat items that share a key, such as a variable that is set twice, as one atomic value.
     const repeated = repeatedItems(found, list);
     const placeOf = (item: unknown, index: number, declaredIndex: number, liveIndex: number): Place => ({
       path: [...place.path, { index, key: keyOf(item, list), item }],
@@ -177,7 +180,11 @@ export function compare(declared: KubeObject, live: KubeObject, schema: Schema):
         positions.map((position) => field(found[position], "name") ?? found[position]);
       const reordered = at({ ...place, atomicFrom }, "reordered", names(order), names(order.toSorted((a, b) => a - b)));
       const matters = orderMatters(live, fieldPathOf(place.path), list);
-      differences.push({ ...reordered, order, ...(matters ? {} : { equivalence: "order has no meaning in this list" }) });
+      differences.push({
+        ...reordered,
+        order,
+        ...(matters ? {} : { equivalence: "order has no meaning in this list" }),
+      });
     }
     return differences;
   }
@@ -197,7 +204,7 @@ function at(
   return { change, path, declared, live, declaredAt, liveAt, atomicFrom, equivalence };
 }
 
-/** Whether a difference lies in a list or map that is owned as one value, and that the declaration has. */
+/** Whether a difference lies in an atomic list or map that the declaration has. */
 export function isInDeclaredAtomicValue({ atomicFrom, declaredAt }: Difference, declared: KubeObject): boolean {
   return atomicFrom !== Infinity && valueAt(declared, declaredAt.slice(0, atomicFrom)) !== undefined;
 }

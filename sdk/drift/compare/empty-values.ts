@@ -27,13 +27,13 @@ const BUILT_IN_GROUPING = new Set([
 export interface Slot {
   name: string;
   schema: Schema;
-  /** The name and shape of the object that holds it. */
+  /** The name and schema of the object that has it. */
   parent: { name: string; schema: Schema };
   builtIn: boolean;
   depth: number;
 }
 
-/** Whether the keys of the holding object are users' data, to which no table of field names applies. */
+/** Whether the parent's keys are users' data, as in labels, to which no table of field names applies. */
 export function inOpenMap({ parent }: Slot): boolean {
   return parent.schema.isOpenMap || parent.name === "labels" || parent.name === "annotations";
 }

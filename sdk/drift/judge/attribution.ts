@@ -1,5 +1,5 @@
 import { isBuiltIn, isPod } from "../../kube/kinds";
-import { ownedPathOf, countOwned } from "../../kube/managed-fields";
+import { countOwned, ownedPathOf } from "../../kube/managed-fields";
 import { field, type KubeObject } from "../../kube/object";
 import { fieldPathOf } from "../../kube/path";
 import type { Difference } from "../compare/compare";
@@ -7,12 +7,13 @@ import { isForeign, ownersOf, type FieldManager } from "../field-managers";
 import { tokenVolumeOf, type RelatedObjects } from "../known/admission-plugins";
 import { isImmutable } from "../known/immutable";
 import { GUARD_ANNOTATIONS } from "../stored/annotations";
+import { tokenHas } from "../stored/token";
 
-// Where the ownership record is silent about an edit, or names a writer that made none.
+// managedFields do not always tell who made a difference. Here are the known ways in which they are silent or mislead.
 
 /** Whether an edit here would have left an owner. */
 export function isInManagedFields({ path }: Difference, managers: readonly FieldManager[], live: KubeObject): boolean {
-  // A record kept in another API version names other paths.
+  // An entry for another API version names that version's paths, so it cannot be matched with this one's.
   const inOtherVersion = ({ entry }: FieldManager): boolean =>
     entry.apiVersion !== live.apiVersion && !entry.subresource && field(entry.fieldsV1, "f:spec") !== undefined;
   return (
@@ -21,6 +22,7 @@ export function isInManagedFields({ path }: Difference, managers: readonly Field
   );
 }
 
+/** A Pod's spec is immutable, and any other spec is as it was created while the generation is 1. */
 export function cannotBeEdited({ path }: Difference, live: KubeObject): boolean {
   return path[0] === "spec" && (isPod(live) || live.metadata.generation === 1);
 }
@@ -35,40 +37,56 @@ export function mayBeScaled({ change, path, live: value }: Difference, live: Kub
   return isBuiltIn(live) || (change === "changed" && value === 0);
 }
 
-/** Whether this is a kind of edit that has no writer on record, whoever makes it. */
+/** Whether this is a kind of edit that never appears in managedFields, whoever makes it. */
 export function leavesNoManager({ change, path, live }: Difference): boolean {
   return change === "removed" || change === "reordered" || (live === 0 && fieldPathOf(path) === "spec.replicas");
 }
 
 /** Who may have made a difference, given the owners of its place. */
-export function authorsOf(difference: Difference, owners: FieldManager[], managers: readonly FieldManager[]): FieldManager[] {
+export function authorsOf(
+  difference: Difference,
+  owners: FieldManager[],
+  managers: readonly FieldManager[],
+): FieldManager[] {
   // An apply of a Secret's `stringData` is recorded under that name, and leaves `data` to its earlier owner.
   const [top, ...key] = difference.path;
   const asText = top === "data" ? ownersOf(managers, { ...difference, path: ["stringData", ...key] }) : [];
   return [...withoutLaterAppliers(owners), ...asText.filter(isForeign)];
 }
 
-/** An update owns only what it changed. A person who applies the same value afterwards shares it, and changed nothing. */
+/**
+ * An Update entry owns only what it changed, so it is the author. A person who then applies the same value becomes a
+ * co-owner without changing anything, and is left out.
+ */
 function withoutLaterAppliers(owners: FieldManager[]): FieldManager[] {
   const hasAuthor = owners.some(({ role, entry }) => role !== "unrecorded" && entry.operation === "Update");
   return owners.filter(({ role, entry }) => !hasAuthor || role !== "person" || entry.operation !== "Apply");
 }
 
-/** A person who made the object from a copy owns most of it. One who edited it later owns only the edit. */
+/**
+ * Whether a manager may have created the object from a copy of an earlier one. Such a manager owns more of it than any
+ * other, while one that edited it later owns only the edit.
+ */
 export function mayHaveCopied(manager: FieldManager, managers: readonly FieldManager[], declared: KubeObject): boolean {
   const share = ({ entry }: FieldManager): number => countOwned(entry.fieldsV1, declared);
   return manager.role !== "person" || managers.every((other) => share(other) <= share(manager));
 }
 
-/** Whether a server-side apply of the object's own export has claimed what the server had put there. */
+/**
+ * Whether someone has run `kubectl get -o yaml | kubectl apply --server-side`. That makes them an owner of what the
+ * server had assigned, such as a Service's `clusterIPs`, though they changed nothing.
+ */
 export function isReappliedExport(difference: Difference, { entry }: FieldManager, live: KubeObject): boolean {
   const ownsAddress = ownedPathOf(entry, { path: ["spec", "clusterIPs"], atomicFrom: Infinity }) !== undefined;
   return entry.operation === "Apply" && (ownsAddress || isImmutable(difference, live));
 }
 
-/** An update that holds the live spec sends the scheduler's choice back, which makes the deployer its owner. */
+/**
+ * Whether Pulumi owns a Pod's `nodeName` only because of the guard. With `spec` under `ignoreChanges`, an update sends
+ * the live spec back, and with it the node that the scheduler chose.
+ */
 export function isReappliedNodeName({ change, path }: Difference, live: KubeObject): boolean {
-  const reapplied = live.metadata.annotations?.[GUARD_ANNOTATIONS.token]?.includes("adopted") === true;
+  const reapplied = tokenHas(live.metadata.annotations?.[GUARD_ANNOTATIONS.token], "adopted");
   return reapplied && change === "added" && isPod(live) && fieldPathOf(path) === "spec.nodeName";
 }
 

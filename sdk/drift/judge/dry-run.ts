@@ -45,7 +45,10 @@ function sameRemoval(a: Difference, b: Difference): boolean {
   return `${pathA}.`.startsWith(`${pathB}.`) || pathA.startsWith(`${pathB}[`);
 }
 
-/** Whether the stored object had the same value, with no outsider behind it. A refresh copies drift there too. */
+/**
+ * Whether the object had the same value when Pulumi stored it, and no foreign manager owned it then. The second part
+ * matters because a refresh stores drift too.
+ */
 export function wasAdmitted(difference: Difference, { declared, stored, schema, roles }: JudgeInput): boolean {
   if (stored === undefined || difference.change !== "added") return false;
   if (mayBeScaled(difference, stored) && !cannotBeEdited(difference, stored)) return false;

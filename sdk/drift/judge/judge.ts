@@ -52,7 +52,10 @@ export function judge(input: JudgeInput, evidence: Evidence = {}): Verdict {
     return admitted && !afterDryRun(difference) ? explained("admission", admissionReason(difference, live)) : undefined;
   }
 
-  /** The deployer wrote it, or nobody did: it is admission's, unless the declaration has changed. */
+  /**
+   * The deployer owns the field, or nobody does. Then admission made the difference, unless the declaration has
+   * changed.
+   */
   function deployed(difference: Difference, owners: FieldManager[]): Outcome {
     const context = { difference, declared, live, managers };
     const unowned = owners.length === 0 && difference.change === "added";
@@ -76,10 +79,15 @@ export function judge(input: JudgeInput, evidence: Evidence = {}): Verdict {
   function suspect(difference: Difference, owners: FieldManager[]): Outcome {
     const context = { difference, declared, live, managers };
     const manager = owners.find(({ role }) => role === "person") ?? owners.find(({ role }) => role === "unknown");
-    // A copy's writer owns all that the cluster had added to the original.
-    if (!manager || (!hasDeployer && mayHaveCopied(manager, managers, declared)) || isReappliedExport(difference, manager, live)) {
+    // Whoever re-creates an object from a copy becomes the owner of all that the cluster had added to the original.
+    if (
+      !manager ||
+      (!hasDeployer && mayHaveCopied(manager, managers, declared)) ||
+      isReappliedExport(difference, manager, live)
+    ) {
       const reason =
-        matchServerAssigned(context) ?? (isCopiedNodeName(difference, manager, live, related) ? "the scheduler" : undefined);
+        matchServerAssigned(context) ??
+        (isCopiedNodeName(difference, manager, live, related) ? "the scheduler" : undefined);
       if (reason) return explained("controller", reason);
     }
     const excuse = byEvidence(difference);
@@ -101,7 +109,7 @@ export function judge(input: JudgeInput, evidence: Evidence = {}): Verdict {
     };
   }
 
-  /** Someone scaled it and left no record, so only an autoscaler that targets it can speak for it. */
+  /** The replicas changed with no entry in managedFields. That is drift unless an autoscaler targets the object. */
   function scaled(difference: Difference): Outcome {
     const autoscaler = autoscalerOf(live, related);
     if (autoscaler && (difference.live !== 0 || scalesToZero(autoscaler)))
@@ -113,7 +121,7 @@ export function judge(input: JudgeInput, evidence: Evidence = {}): Verdict {
       : explained("controller", "scaled, perhaps by an autoscaler that these credentials may not list");
   }
 
-  /** Whether the program has changed a list that is owned as one value, so that any difference in it may be its own. */
+  /** Whether the program has changed an atomic list, so that any difference in it may be the program's own. */
   function isInChangedList({ declaredAt, atomicFrom }: Difference): boolean {
     return atomicFrom !== Infinity && history(declaredAt.slice(0, atomicFrom)) === "changed";
   }
@@ -160,7 +168,8 @@ export function judge(input: JudgeInput, evidence: Evidence = {}): Verdict {
     if (owners.length > 0) return deployed(difference, owners);
     if (!isRecorded) return suspect(difference, []);
     if (change === "added" || change === "changed") return deployed(difference, []);
-    // A removal or a move leaves no owner. Only a part that nobody could have edited is cleared by that.
+    // A removed or moved item has no owner, so either admission or a person did it. It was admission only if the spec
+    // cannot have been edited since its creation.
     return hasDeployer && cannotBeEdited(difference, live) ? deployed(difference, []) : suspect(difference, []);
   }
 
@@ -176,7 +185,8 @@ export function judge(input: JudgeInput, evidence: Evidence = {}): Verdict {
       outcome.is === "drift" ? ruleCovering(rules, difference, [outcome.manager?.name ?? UNRECORDED]) : undefined;
     const whole: Judged = Object.assign({ owners }, difference, rule ? explained("rule", rule.reason) : outcome);
 
-    // A field that is set on its own brings the struct around it.
+    // Setting `securityContext.runAsUser` also adds `securityContext`, so a rule for the field must cover its new
+    // parent.
     if (whole.is === "drift" && typeof difference.path.at(-1) === "string" && rules.length + ignoreChanges.length > 0) {
       const parts = difference.parts?.flatMap(decide) ?? [];
       const ignoredPart = parts.find((part) => part.is === "explained" && part.cause === "rule");
@@ -199,7 +209,9 @@ export function judge(input: JudgeInput, evidence: Evidence = {}): Verdict {
   }
 
   const all = compare(declared, live, schema)
-    .filter((difference) => !input.partial || difference.change !== "added" || isInDeclaredAtomicValue(difference, declared))
+    .filter(
+      (difference) => !input.partial || difference.change !== "added" || isInDeclaredAtomicValue(difference, declared),
+    )
     .flatMap(decide);
   return {
     declared,
@@ -212,7 +224,7 @@ export function judge(input: JudgeInput, evidence: Evidence = {}): Verdict {
   };
 }
 
-/** The name by which rules select a change whose writer is not on record. */
+/** The name by which ignore rules select a change that has no field manager. */
 export const UNRECORDED = "unrecorded";
 
 function isMetadata({ path }: Difference): boolean {

@@ -16,7 +16,7 @@ export interface RelatedObjects {
   ingressClasses?: KubeObject[];
   autoscalers?: KubeObject[];
   /** The claim that a volume is bound to. */
-  location?: KubeObject;
+  claim?: KubeObject;
 }
 
 export const TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
@@ -46,7 +46,7 @@ export function serviceAccountOf(pod: KubeObject): string {
   return textAt(pod, "spec", "serviceAccountName") ?? "default";
 }
 
-/** The name of the volume that the ServiceAccount plugin added, known by its whole shape and its source. */
+/** The name of the volume that the ServiceAccount plugin added, known by all its fields and not by its name alone. */
 export function tokenVolumeOf(pod: KubeObject, related: RelatedObjects): string | undefined {
   if (valueAt(pod, ["spec", "automountServiceAccountToken"]) === false) return undefined;
   const legacy = (related.tokenSecrets ?? []).filter(
@@ -153,7 +153,8 @@ function matchPodPlugin(
       );
     case "spec.priorityClassName":
       return when(
-        related.priorityClasses?.some((entry) => entry.globalDefault === true && entry.metadata.name === value) === true,
+        related.priorityClasses?.some((entry) => entry.globalDefault === true && entry.metadata.name === value) ===
+          true,
         `default PriorityClass ${String(value)}`,
       );
     // The Priority plugin refuses any value but its own.

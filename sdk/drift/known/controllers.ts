@@ -1,11 +1,12 @@
 import { matchesAnyGlob } from "../../kube/glob";
 import { CRD } from "../../kube/kinds";
-import { field, groupKind, isFields, listAt, textAt, type KubeObject } from "../../kube/object";
+import { field, groupKind, isFields, LAST_APPLIED, listAt, textAt, type KubeObject } from "../../kube/object";
 import { fieldPathOf, type Path } from "../../kube/path";
 import { covers, parsePathPattern } from "../../kube/path-pattern";
+import { AUTONAMED, PATCH_FORCE } from "../../kube/pulumi-provider";
 import type { Difference } from "../compare/compare";
 import type { FieldManager } from "../field-managers";
-import { AUTONAMED, LAST_APPLIED, GUARD_PREFIX, GUARD_ANNOTATIONS } from "../stored/annotations";
+import { GUARD_ANNOTATIONS, GUARD_PREFIX } from "../stored/annotations";
 
 export interface RuleContext {
   difference: Difference;
@@ -24,7 +25,7 @@ interface KnownWrite {
   fieldManagers?: string[];
   /** Whether it also changes and removes declared values. */
   overwrites?: boolean;
-  /** Whether it holds even when a person's tool owns the field. */
+  /** Whether it applies even when a person's tool owns the field. */
   anyOwner?: boolean;
   when?: (context: RuleContext) => boolean;
 }
@@ -54,7 +55,7 @@ const BOOKKEEPING: KnownWrite[] = [
   },
   {
     reason: "Pulumi's bookkeeping",
-    paths: annotations("pulumi.com/patchForce"),
+    paths: annotations(PATCH_FORCE),
     anyOwner: true,
     when: ({ live }) => Object.keys(live.metadata.annotations ?? {}).some((key) => key.startsWith(GUARD_PREFIX)),
   },
@@ -87,7 +88,7 @@ const COUNTERS: KnownWrite[] = [
   },
 ];
 
-/** Each is owned as one value, so the controller's next write makes it the owner of everyone's changes there. */
+/** These lists are atomic, so the controller's next write makes it the owner of everyone's changes in them. */
 const ROUTE_LISTS: KnownWrite = {
   reason: "progressive delivery",
   paths: ["spec.http", "spec.tls", "spec.tcp", "spec.rules", "spec.backends"],
@@ -145,7 +146,12 @@ const CONTROLLERS: KnownWrite[] = [
     overwrites: true,
     when: ({ declared }) => Object.values(isFields(declared.data) ? declared.data : {}).every((value) => value === ""),
   },
-  { reason: "the token controller", kinds: ["Secret"], paths: ["data"], fieldManagers: ["kube-controller-manager", "k3s"] },
+  {
+    reason: "the token controller",
+    kinds: ["Secret"],
+    paths: ["data"],
+    fieldManagers: ["kube-controller-manager", "k3s"],
+  },
   {
     reason: "a CA injector",
     kinds: ["ConfigMap"],
@@ -216,7 +222,10 @@ const CONTROLLERS: KnownWrite[] = [
   },
 ];
 
-/** What is the cluster's by its place alone. It counts only where ownership cannot be trusted, as in a copy. */
+/**
+ * Fields that the server or a controller fills, known by their path. This table is asked only where managedFields
+ * cannot tell, as in an object that was re-created from a copy.
+ */
 const SERVER_ASSIGNED: KnownWrite[] = [
   {
     reason: "allocated by the server",
@@ -285,7 +294,10 @@ const SERVER_ASSIGNED: KnownWrite[] = [
   },
 ];
 
-/** The list is owned as one value, so the platform's other record of the secret is the evidence. */
+/**
+ * `imagePullSecrets` is atomic, so its owner says nothing. OpenShift also names its secret in an annotation or in
+ * `secrets`.
+ */
 function isOpenShiftPullSecret({ difference, live, managers }: RuleContext): boolean {
   const name = textAt(difference.live, "name") ?? "";
   const itemKey = JSON.stringify(`k:${JSON.stringify({ name })}`);
@@ -304,7 +316,7 @@ type Lookup = (context: RuleContext, owners?: readonly FieldManager[]) => string
 
 function lookupIn(writes: KnownWrite[]): Lookup {
   const table = writes.map((write) => ({ ...write, patterns: write.paths.map(parsePathPattern) }));
-  // Every difference of every object is looked up, so the few jobs that could apply are found once.
+  // Every difference of every object is looked up, so the few entries that could apply are found once.
   const shortlists = new Map<string, typeof table>();
   const shortlist = (kind: string, top: Path): typeof table => {
     const key = `${kind} ${top.length} ${fieldPathOf(top)}`;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { isBuiltIn, isPod } from "../../kube/kinds";
+import { CRD, isBuiltIn, isPod } from "../../kube/kinds";
 import { field, groupKind, listAt, textAt, valueAt, type KubeObject, type Location } from "../../kube/object";
 import { fieldPathOf } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
@@ -50,7 +50,7 @@ const probeDefaults = (probe: string): [string, Test][] => [
   [`${probe}.failureThreshold`, is(3)],
 ];
 
-/** Defaults of any built-in kind, by the end of their trail. Most are those of a Pod's spec. */
+/** Defaults of any built-in kind, by the end of their field path. Most are those of a Pod's spec. */
 const SHARED: [string, Test][] = [
   ["spec.restartPolicy", is("Always")],
   ["spec.dnsPolicy", is("ClusterFirst")],
@@ -103,7 +103,7 @@ const SHARED: [string, Test][] = [
 const REPLICAS = { "spec.replicas": is(1) };
 const HISTORY = { "spec.revisionHistoryLimit": is(10) };
 
-/** Defaults of one kind, by their whole trail. `*` stands for a map's key. */
+/** Defaults of one kind, by their whole field path. `*` stands for a map's key. */
 const BY_KIND: Record<string, Record<string, Test>> = {
   "Deployment.apps": {
     ...REPLICAS,
@@ -195,7 +195,7 @@ const BY_KIND: Record<string, Record<string, Test>> = {
     "spec.seLinuxMount": is(false),
     "spec.storageCapacity": is(false),
   },
-  "CustomResourceDefinition.apiextensions.k8s.io": {
+  [CRD]: {
     "spec.conversion": is({ strategy: "None" }),
     "spec.names.listKind": (found) => found.value === `${String(near(found, 1, "kind"))}List`,
     "spec.names.singular": (found) => found.value === String(near(found, 1, "kind")).toLowerCase(),
@@ -206,7 +206,7 @@ type Fill = (declared: KubeObject) => unknown[];
 
 const scalingPolicy = (type: string, value: number): object => ({ type, value, periodSeconds: 15 });
 
-/** Lists that the server fills only where the declaration has no item, by kind and whole trail. */
+/** Lists that the server fills only where the declaration has no item, by kind and whole field path. */
 const LISTS: Record<string, Record<string, Fill>> = {
   "NetworkPolicy.networking.k8s.io": {
     "spec.policyTypes": (declared) =>

@@ -6,7 +6,7 @@ import type { Difference } from "../compare/compare";
 
 const SELECTOR = ["spec.selector"];
 
-/** What the server refuses to update, by the start of the trail. */
+/** What the server refuses to update, by the start of the field path. */
 const IMMUTABLE: Record<string, string[]> = {
   "Deployment.apps": SELECTOR,
   "DaemonSet.apps": SELECTOR,

@@ -7,7 +7,11 @@ import type { RelatedObjects } from "./admission-plugins";
 type Sides = Record<"declared" | "live", KubeObject>;
 
 /** Why drift is only reported, if it is. */
-export function unrepairable(difference: Difference, { declared, live }: Sides, related: RelatedObjects): string | undefined {
+export function unrepairable(
+  difference: Difference,
+  { declared, live }: Sides,
+  related: RelatedObjects,
+): string | undefined {
   if (isDebugContainer(difference, live))
     return "a debug container goes only with its Pod, which is not replaced for that";
   const autoscaler = fieldPathOf(difference.path) === "spec.replicas" ? autoscalerOf(live, related) : undefined;
@@ -43,13 +47,13 @@ function deletesClaims(statefulSet: KubeObject, occasion: "whenScaled" | "whenDe
 function dataAtRisk(
   { path, declared: wanted, live: value }: Difference,
   { declared, live }: Sides,
-  { location }: RelatedObjects,
+  { claim }: RelatedObjects,
 ): string | undefined {
   switch (`${groupKind(live)} ${fieldPathOf(path)}`) {
     case "PersistentVolume spec.persistentVolumeReclaimPolicy": {
       if (value !== "Retain" || textAt(live, "spec", "claimRef", "name") === undefined) return undefined;
       const isReleased = ["Released", "Failed"].includes(textAt(live, "status", "phase") ?? "");
-      const stays = !isReleased && location !== undefined && !location.metadata.deletionTimestamp;
+      const stays = !isReleased && claim !== undefined && !claim.metadata.deletionTimestamp;
       return stays ? undefined : "its claim is gone, going or unreadable, so a repair could delete its data";
     }
     case "StatefulSet.apps spec.replicas": {

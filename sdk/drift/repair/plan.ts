@@ -4,8 +4,8 @@ import { isPod, namesKind } from "../../kube/kinds";
 import { unionOfFields } from "../../kube/managed-fields";
 import { field, isFields, type KindRef, type KubeObject, type ManagedFieldsEntry } from "../../kube/object";
 import { startsWith } from "../../kube/path";
+import { PULUMI_MANAGERS, PULUMI_UPDATER } from "../../kube/pulumi-provider";
 import { DEFAULT } from "../compare/compare";
-import { PULUMI_MANAGERS, PULUMI_UPDATER } from "../field-managers";
 import type { Judged, Verdict } from "../judge/verdict";
 import { isBuiltInDefault } from "../known/defaults";
 import { isImmutable } from "../known/immutable";
@@ -107,7 +107,7 @@ function operationsBetween(from: unknown, to: unknown, path: string): PatchOpera
 }
 
 /**
- * After a repair: the patch that moves what it wrote into the deployer's apply record, so that the deployer's next
+ * After a repair: the patch that moves what it wrote into the deployer's Apply entry, so that the deployer's next
  * apply meets no conflict. Empty when the deployer does not apply.
  * @param repaired the object as the repair's patch returned it
  */

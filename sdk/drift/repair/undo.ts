@@ -50,7 +50,7 @@ function restoredList(items: unknown[], differences: readonly Undo[]): unknown[]
   ];
 }
 
-/** Drops containers that only held what was undone, so that a Pod template gets its old hash back. */
+/** Drops maps and lists that had nothing but what was undone, so that a Pod template gets its old hash back. */
 function withoutEmptied(object: KubeObject, liveAt: Location, declared: KubeObject, declaredAt: Location): KubeObject {
   const value = valueAt(object, liveAt);
   const isEmpty = (isFields(value) || Array.isArray(value)) && Object.keys(value).length === 0;

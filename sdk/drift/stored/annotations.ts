@@ -13,8 +13,5 @@ export const GUARD_ANNOTATIONS = {
   images: `${GUARD_PREFIX}images`,
 } as const;
 
-export const PATCH_FORCE = "pulumi.com/patchForce";
-export const SKIP_AWAIT = "pulumi.com/skipAwait";
-export const TIMEOUT_SECONDS = "pulumi.com/timeoutSeconds";
-export const AUTONAMED = "pulumi.com/autonamed";
-export const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+/** Put before a manager's name to keep Pulumi's provider from taking over, and then removing, its fields. */
+export const KEPT_PREFIX = "plumbline-kept:";

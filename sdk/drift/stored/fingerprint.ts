@@ -2,8 +2,9 @@ import { hash } from "node:crypto";
 import { field, isFields, textAt, valueAt, type KubeObject, type Location } from "../../kube/object";
 import { overlaps, startsWith } from "../../kube/path";
 import { placesIn } from "../../kube/path-pattern";
+import { PULUMI_MANAGERS } from "../../kube/pulumi-provider";
 import { UNKNOWN } from "../../kube/unknown";
-import { isForeign, ownersOf, PULUMI_MANAGERS, managersOf } from "../field-managers";
+import { isForeign, managersOf, ownersOf } from "../field-managers";
 import { rulesFromIgnoreChanges } from "../ignore-rules";
 
 /** Whether the declaration at a place is still what was last deployed. */

@@ -1,5 +1,6 @@
 // A stack's state keeps one `ignoreChanges` list for a resource. The user's entries count as ignore rules. The guard's
-// only quiet the provider, so an edit there is still drift. The entries made here match no field.
+// only quiet the provider, so an edit there is still drift. The separator and a suspended entry name
+// annotations that no object has, so Pulumi does nothing with them.
 import { GUARD_PREFIX } from "./annotations";
 
 const SEPARATOR = `metadata.annotations["${GUARD_PREFIX}holds"]`;

@@ -1,13 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
-import { SKIP_AWAIT, TIMEOUT_SECONDS } from "../../drift/stored/annotations";
-import { describeRef, field, refOf, type KubeObject } from "../../kube/object";
-import { beforeCreate } from "../../pulumi/hooks";
+import { field, refOf, type KubeObject } from "../../kube/object";
+import { SKIP_AWAIT, TIMEOUT_SECONDS } from "../../kube/pulumi-provider";
+import { currentRun } from "../../pulumi/run";
 import { awaitDeletion } from "../../repair/deletion";
-import { withShownName } from "../log";
+import { describeShown } from "../log";
 import type { RegistrationPlan } from "../plan/registration";
 import type { GuardedResource } from "../resource";
-import { currentMode } from "../run";
+import { guardRun } from "../run";
 
 /** As long as the provider would have waited. */
 const DEFAULT_SECONDS = 600;
@@ -16,23 +16,29 @@ const DEFAULT_SECONDS = 600;
  * Makes a create wait until the object that has the name is gone. With `skipAwait` the provider does not wait for a
  * deletion. It would apply the new object onto the one that is leaving, and then fail, or succeed and be left with none.
  */
-export function withWaitForDeletion(step: RegistrationPlan, resource: GuardedResource, cluster: Cluster, live: KubeObject | undefined): RegistrationPlan {
-  if (pulumi.runtime.isDryRun() || live === undefined || resource.partial || !resource.object.metadata.name) return step;
+export function withWaitForDeletion(
+  plan: RegistrationPlan,
+  resource: GuardedResource,
+  cluster: Cluster,
+  live: KubeObject | undefined,
+): RegistrationPlan {
+  if (pulumi.runtime.isDryRun() || live === undefined || resource.partial || !resource.object.metadata.name)
+    return plan;
   const skipsWait = [resource.object, live].some(({ metadata }) => field(metadata.annotations, SKIP_AWAIT) === "true");
-  if (!live.metadata.deletionTimestamp && !skipsWait) return step;
+  if (!live.metadata.deletionTimestamp && !skipsWait) return plan;
 
   const ref = refOf(live);
-  const hook = beforeCreate(resource.urn, async () => {
+  const hook = currentRun().hooks.add("beforeCreate", resource.urn, async () => {
     const old = await cluster.get(ref).catch((error: unknown) => {
-      if (currentMode() !== "warn") throw error;
+      if (guardRun().mode() !== "warn") throw error;
     });
     if (!old?.metadata.deletionTimestamp) return;
     const seconds = Number(field(old.metadata.annotations, TIMEOUT_SECONDS)) || DEFAULT_SECONDS;
     if (await awaitDeletion(cluster, old, seconds)) return;
     throw new Error(
-      `${describeRef(withShownName(ref, resource))} cannot be created, since the old one is still being deleted. ` +
+      `${describeShown(ref, resource)} cannot be created, since the old one is still being deleted. ` +
         "Look at its finalizers and its node, and run pulumi up again when it is gone.",
     );
   });
-  return { ...step, hooks: { ...step.hooks, beforeCreate: hook } };
+  return { ...plan, hooks: { ...plan.hooks, beforeCreate: hook } };
 }

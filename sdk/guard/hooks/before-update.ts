@@ -1,21 +1,23 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import type { Checker, Declaration } from "../../check/checker";
+import type { Checker } from "../../check/checker";
+import type { Declaration } from "../../check/declaration";
 import { hasStatus } from "../../cluster/errors";
 import { compare, DEFAULT } from "../../drift/compare/compare";
 import { normalize } from "../../drift/declaration";
-import { PULUMI_UPDATER } from "../../drift/field-managers";
 import type { Judged, Verdict } from "../../drift/judge/verdict";
 import { conditionalPatch, planRepair } from "../../drift/repair/plan";
-import { CRD, isPod } from "../../kube/kinds";
-import { describeRef, groupKind, isKubeObject, refOf, withValueAt, type KubeObject } from "../../kube/object";
+import { isCrd, isPod } from "../../kube/kinds";
+import { describeRef, isKubeObject, refOf, withValueAt, type KubeObject } from "../../kube/object";
 import { formatPath } from "../../kube/path";
-import { refOfId, type Handler } from "../../pulumi/hooks";
+import { PULUMI_UPDATER, refOfId } from "../../kube/pulumi-provider";
+import type { Handler } from "../../pulumi/hooks";
 import { readProps } from "../../pulumi/props";
-import { report, withShownName } from "../log";
+import { withNameMasked } from "../../secrets/redactor";
+import { loadStackSecrets, reportDrift } from "../log";
 import { deleted, reasonToStop } from "../messages";
 import type { RegistrationPlan } from "../plan/registration";
-import { currentMode, currentSettings } from "../run";
+import { guardRun } from "../run";
 import { protectFromTakeover } from "./takeover";
 import { waitForCrdStatus } from "./wait-for-crd";
 
@@ -24,7 +26,7 @@ const ATTEMPTS = 5;
 export interface Update {
   checker: Checker;
   declaration: Declaration;
-  step: RegistrationPlan;
+  plan: RegistrationPlan;
   /** The name that the transform took the object to have, if it found one. */
   name?: string;
   /** The paths of the program's changes that the hook makes itself. */
@@ -43,21 +45,22 @@ export function updateHandler(update: Update): Handler {
     // A new namespace or name is a replacement, so the ID differs only where an auto-name was not, or wrongly, found.
     const isExpected = ref.name === update.name;
     const object = { ...declaration.object, metadata: { ...declaration.object.metadata, name: ref.name } };
-    const shown = withShownName(ref, declaration);
+    const shown = withNameMasked(ref, declaration.secrets);
     const stored = (await readProps(oldInputs ?? {})).values;
 
     for (let attempt = 1; ; attempt++) {
       const checked = await checker.check({ ...declaration, object }, { fresh: true });
       const { result, verdict } = checked;
-      const mode = currentMode();
+      const settings = guardRun().settings();
+      const { mode } = settings;
       if (mode === "warn" && (result.status === "error" || result.status === "missing")) return;
       if (result.error) throw new Error(`${describeRef(shown)} could not be checked: ${result.error}`);
       if (result.status === "missing") throw new Error(deleted(shown));
       if (verdict === undefined) return;
 
       const drift = await confirmed(verdict, checked.history !== undefined, stored, checker);
-      report(drift, { ...checked, result: { ...result, ...shown } });
-      const reason = reasonToStop(drift, shown, mode, currentSettings(), checked.redactor);
+      await reportDrift(drift, { ...checked, result: { ...result, ...shown } }, checker);
+      const reason = reasonToStop(drift, shown, settings, checked.redactor);
       if (reason) throw new Error(reason);
       if (pulumi.runtime.isDryRun() || declaration.partial) return;
       try {
@@ -68,6 +71,7 @@ export function updateHandler(update: Update): Handler {
         const again =
           hasStatus(error, 409) || (error instanceof Error && "uncertain" in error && error.uncertain === true);
         if (!again || attempt === ATTEMPTS) {
+          await loadStackSecrets(checker);
           throw new Error(`${describeRef(shown)} could not be repaired: ${checked.redactor.text(String(error))}`, {
             cause: error,
           });
@@ -78,7 +82,10 @@ export function updateHandler(update: Update): Handler {
   };
 }
 
-/** What no fingerprint vouches for is drift only if the object differs there from the stored inputs too. */
+/**
+ * Tells drift from a change to the program where no fingerprint does. The hook has the stored inputs: if the live
+ * object still matches them at a place, it is the program that has changed there.
+ */
 async function confirmed(
   { live, drift }: Verdict,
   hasFingerprint: boolean,
@@ -99,7 +106,7 @@ async function confirmed(
     .map((judged) => ({ ...judged, maybePending: false }));
 }
 
-async function write({ checker, step, inPlace = [] }: Update, verdict: Verdict, repairs: boolean): Promise<void> {
+async function write({ checker, plan, inPlace = [] }: Update, verdict: Verdict, repairs: boolean): Promise<void> {
   const { live, pending, explained } = verdict;
   const drift = repairs ? verdict.drift : [];
   const repairing = drift.some(({ unrepairable }) => !unrepairable);
@@ -107,18 +114,20 @@ async function write({ checker, step, inPlace = [] }: Update, verdict: Verdict, 
   const changes = pending.filter(
     ({ certain, path }) => inPlace.includes(formatPath(path)) || (repairing && certain && !isPod(live)),
   );
-  const plan = planRepair({ ...verdict, drift }, changes);
+  const repair = planRepair({ ...verdict, drift }, changes);
   const staying = [
     ...explained.filter(
       ({ equivalence, cause }) => equivalence !== DEFAULT && cause !== "nothing" && cause !== "bookkeeping",
     ),
-    ...(repairs ? plan.left : verdict.drift),
+    ...(repairs ? repair.left : verdict.drift),
   ];
-  // The marks say that the program is deployed, so they wait for the provider's apply unless this write makes that true.
-  const annotations = plan.patch.length > 0 && changes.length === pending.length ? Object.entries(step.annotations) : [];
+  // The annotations say that the program is deployed. Unless this patch makes that true, the provider's apply sets
+  // them.
+  const annotations =
+    repair.patch.length > 0 && changes.length === pending.length ? Object.entries(plan.annotations) : [];
   const annotated = annotations.reduce<KubeObject>(
     (rest, [key, value]) => withValueAt(rest, ["metadata", "annotations", key], value),
-    plan.restored,
+    repair.restored,
   );
   const { managedFields } = live.metadata;
   const body = conditionalPatch(
@@ -127,5 +136,5 @@ async function write({ checker, step, inPlace = [] }: Update, verdict: Verdict, 
   );
   if (body.length === 0) return;
   const patched = await checker.cluster.patch(refOf(live), { type: "json", body, fieldManager: PULUMI_UPDATER });
-  if (groupKind(live) === CRD) await waitForCrdStatus(checker.cluster, patched);
+  if (isCrd(live)) await waitForCrdStatus(checker.cluster, patched);
 }

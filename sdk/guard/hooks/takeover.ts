@@ -1,5 +1,5 @@
 import type { Difference } from "../../drift/compare/compare";
-import { KEPT_PREFIX } from "../../drift/field-managers";
+import { KEPT_PREFIX } from "../../drift/stored/annotations";
 import { ownedPathOf, splitFields, unionOfFields } from "../../kube/managed-fields";
 import type { Fields, ManagedFieldsEntry } from "../../kube/object";
 
@@ -8,7 +8,7 @@ export function isTakenOver({ manager = "", subresource }: ManagedFieldsEntry): 
   return !subresource && (manager.startsWith("kubectl") || manager.startsWith("before-first-apply"));
 }
 
-/** The ownership record with some differences moved to managers that the provider leaves alone. */
+/** managedFields with some differences moved to `plumbline-kept:` managers, which the provider does not take over. */
 export function protectFromTakeover(
   entries: readonly ManagedFieldsEntry[],
   differences: readonly Difference[],

@@ -1,11 +1,12 @@
 import { hash } from "node:crypto";
 import { normalize } from "../../drift/declaration";
-import { GUARD_ANNOTATIONS, PATCH_FORCE } from "../../drift/stored/annotations";
+import { GUARD_ANNOTATIONS } from "../../drift/stored/annotations";
 import { fingerprintOf } from "../../drift/stored/fingerprint";
+import { PATCH_FORCE } from "../../kube/pulumi-provider";
 import { UNKNOWN } from "../../kube/unknown";
 import type { GuardedResource } from "../resource";
 
-/** A token that a preview does not know. The provider makes no dry run of an object that has one. */
+/** A token that is unknown in a preview, which makes the provider skip its dry run of the object. */
 export const UNKNOWN_TOKEN = UNKNOWN as unknown as string;
 
 export const shortHash = (text: string): string => hash("sha256", text, "hex").slice(0, 12);
@@ -37,8 +38,11 @@ export class GuardAnnotations {
     return fingerprintOf(declared, secrets, this.resource.opts.ignoreChanges);
   }
 
-  /** What every write records. */
+  /** The annotations that every write sets. */
   get onEveryWrite(): Record<string, string> {
-    return { [this.fingerprintKey]: this.fingerprint, ...(this.autoNamed ? { [GUARD_ANNOTATIONS.resource]: this.identity } : {}) };
+    return {
+      [this.fingerprintKey]: this.fingerprint,
+      ...(this.autoNamed ? { [GUARD_ANNOTATIONS.resource]: this.identity } : {}),
+    };
   }
 }

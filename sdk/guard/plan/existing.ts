@@ -4,10 +4,12 @@ import { isForeign, ownersOf } from "../../drift/field-managers";
 import type { Judged, Verdict } from "../../drift/judge/verdict";
 import { isImageChange, isImmutable } from "../../drift/known/immutable";
 import type { Mode } from "../../drift/settings";
-import { GUARD_ANNOTATIONS, PATCH_FORCE } from "../../drift/stored/annotations";
+import { GUARD_ANNOTATIONS } from "../../drift/stored/annotations";
+import { formatToken, tokenHas, type TokenFlag } from "../../drift/stored/token";
 import { isPod } from "../../kube/kinds";
 import { textAt, valueAt, type Location } from "../../kube/object";
 import { formatLocation, startsWith } from "../../kube/path";
+import { PATCH_FORCE } from "../../kube/pulumi-provider";
 import type { GuardedResource } from "../resource";
 import { shortHash, type GuardAnnotations } from "./annotations";
 import { anchorOf, planIgnoreChanges, providerReplacesAt } from "./ignore-changes";
@@ -25,22 +27,23 @@ export interface Intent {
   inPlace: readonly Judged<"pending">[];
 }
 
-/** Flags in the token, for what later runs must know of the stack's stored inputs. */
-const ADOPTED = "adopted";
-const RESTORED = "restored";
-
-/** The Pulumi step for an object that exists. */
-export function planExisting(resource: GuardedResource, own: GuardAnnotations, { verdict, history }: CheckedLiveObject, intent: Intent): RegistrationPlan {
+/** For an object that exists. */
+export function planExisting(
+  resource: GuardedResource,
+  own: GuardAnnotations,
+  { verdict, history }: CheckedLiveObject,
+  intent: Intent,
+): RegistrationPlan {
   const { live, drift, pending, managers } = verdict;
   const { mode, inPlace } = intent;
   const oldToken = textAt(live, "metadata", "annotations", own.tokenKey) ?? "";
   const acted = mode === "warn" ? [] : drift.filter(({ unrepairable }) => !unrepairable);
-  const token = (...flags: (string | false)[]): Record<string, string> => {
+  const token = (...flags: (TokenFlag | false)[]): Record<string, string> => {
     // The same in a preview and its update, and yet new when an edit has also put an older token back.
     const { uid, generation, resourceVersion } = live.metadata;
     const edits = acted.map(({ liveAt, manager }) => [liveAt, manager?.entry.time]);
     const state = shortHash(JSON.stringify([oldToken, uid, generation ?? (isPod(live) ? 0 : resourceVersion), edits]));
-    return { [own.tokenKey]: [...flags.filter(Boolean), state].join("-") };
+    return { [own.tokenKey]: formatToken(flags, state) };
   };
   if (intent.replace) return planReplacement(own, token("replace"));
 
@@ -52,23 +55,29 @@ export function planExisting(resource: GuardedResource, own: GuardAnnotations, {
   const replaceOnChanges = [
     ...new Set(immutable.map(({ declaredAt }) => formatLocation(anchorOf(declaredAt).slice(0, 2)))),
   ];
-  // Also when nothing is to be replaced: an interrupted replacement that is finished the other way round deletes the new object.
-  const deleteBeforeReplace =
-    (isPod(live) || oldToken.startsWith("replace-")) && !own.autoNamed && !resource.partial;
+  // Set even when this run replaces nothing. An earlier replacement may have been interrupted, and without it the
+  // engine finishes that one by creating the object and then deleting it, since both have the same name.
+  const deleteBeforeReplace = (isPod(live) || tokenHas(oldToken, "replace")) && !own.autoNamed && !resource.partial;
   const replacedByProvider = (judged: Judged<"pending">): boolean =>
     isPod(live) &&
     !resource.partial &&
     (immutable.includes(judged) || (isImageChange(judged) && !inPlace.includes(judged)));
-  // Held places would carry the old Pod's values into the new one.
+  // Nothing is ignored here: `ignoreChanges` would carry the old Pod's values into the new one.
   if (certain.some(replacedByProvider)) {
     const replacedByProgram = deleteBeforeReplace;
-    return { annotations: own.onEveryWrite, ignoredAnnotations: [], replaceOnChanges, deleteBeforeReplace, replacedByProgram };
+    return {
+      annotations: own.onEveryWrite,
+      ignoredAnnotations: [],
+      replaceOnChanges,
+      deleteBeforeReplace,
+      replacedByProgram,
+    };
   }
 
   const writing = programChanged || acted.length > 0;
   const adopted =
-    Boolean(resource.opts.import) || oldToken.includes(ADOPTED) || !managers.some(({ role }) => role === "deployer");
-  // Whatever the provider does with a Pod, it may do. For any other kind the hook's patch must come first.
+    Boolean(resource.opts.import) || tokenHas(oldToken, "adopted") || !managers.some(({ role }) => role === "deployer");
+  // The provider may replace a Pod over a difference. For any other kind the hook patches it away first.
   const patched = [...(isPod(live) ? [] : acted.filter(({ maybePending }) => !maybePending)), ...inPlace];
   const unsure = (judged: Judged<"drift">): boolean =>
     judged.maybePending === true || (resource.partial && history === undefined);
@@ -81,12 +90,14 @@ export function planExisting(resource: GuardedResource, own: GuardAnnotations, {
   });
   if (!writing) {
     const restored =
-      oldToken.includes(RESTORED) && pending.length === 0 && !resource.hasUnknowns ? replacingPlaces(verdict) : [];
+      tokenHas(oldToken, "restored") && pending.length === 0 && !resource.hasUnknowns ? replacingPlaces(verdict) : [];
     const isSettled = isPod(live) && history?.([]) === "same" && pending.length === 0 && !resource.hasUnknowns;
-    const hasLiveValue = (place: Location): boolean => liveValuesToKeep.some(({ declaredAt }) => startsWith(declaredAt, place));
+    const hasLiveValue = (place: Location): boolean =>
+      liveValuesToKeep.some(({ declaredAt }) => startsWith(declaredAt, place));
     const settled = isSettled ? updatableParts(verdict).filter((place) => !hasLiveValue(place)) : [];
     // A run that was cut short may have created the new Pod and not stored it. Creating it again must send the same token.
-    const resendsToken = isPod(live) && history !== undefined && /^(replace|create)-/.test(oldToken);
+    const resendsToken =
+      isPod(live) && history !== undefined && (tokenHas(oldToken, "replace") || tokenHas(oldToken, "create"));
     return {
       annotations: { ...own.onEveryWrite, ...(resendsToken ? { [own.tokenKey]: oldToken } : {}) },
       ignoredAnnotations: own.keys.filter((key) => !resendsToken || key !== own.tokenKey),
@@ -98,8 +109,9 @@ export function planExisting(resource: GuardedResource, own: GuardAnnotations, {
   }
 
   const flags = [
-    ignoredPaths.some((path) => providerReplacesAt(live, path)) && ADOPTED,
-    patched.some(({ change, declaredAt }) => change === "removed" && providerReplacesAt(live, declaredAt)) && RESTORED,
+    ignoredPaths.some((path) => providerReplacesAt(live, path)) && "adopted",
+    patched.some(({ change, declaredAt }) => change === "removed" && providerReplacesAt(live, declaredAt)) &&
+      "restored",
   ] as const;
   const images = inPlace.map(({ path, live: from, declared: to }) => ({
     container: textAt(path[2], "item", "name") ?? "",
@@ -123,7 +135,7 @@ function ignoresAll({ object, opts: { ignoreChanges = [] } }: GuardedResource): 
   );
 }
 
-/** A step that replaces the object, or creates it if the stack does not have it yet. */
+/** Replaces the object, or creates it if the stack does not have it yet. */
 export function planReplacement(own: GuardAnnotations, token: Record<string, string>): RegistrationPlan {
   return {
     annotations: { ...own.onEveryWrite, ...token },
@@ -134,7 +146,10 @@ export function planReplacement(own: GuardAnnotations, token: Record<string, str
   };
 }
 
-/** After a refresh and a repair, the provider's stored inputs still lack the restored field, and it would plan to add it. */
+/**
+ * After a refresh, the stored inputs lack a field that a person removed. Once the hook has put it back, the provider
+ * (4.25) would still plan to add it, which at these places is a replacement.
+ */
 function replacingPlaces({ declared }: Verdict): Location[] {
   const places = Object.keys(declared).flatMap((top) => [
     [top],
@@ -143,14 +158,20 @@ function replacingPlaces({ declared }: Verdict): Location[] {
   return places.filter((place) => providerReplacesAt(declared, place));
 }
 
-/** After updating a Pod the provider can store its cached, older form, and would then plan the same update again. */
+/**
+ * After updating a Pod the provider (4.25) can store an older, cached form of it. Unless these places are ignored, it
+ * then plans the same update again.
+ */
 function updatableParts({ declared }: Verdict): Location[] {
   const annotations = Object.keys(declared.metadata.annotations ?? {}).map((key) => ["metadata", "annotations", key]);
   const places = [["metadata", "labels"], ["spec", "tolerations"], ["spec", "activeDeadlineSeconds"], ...annotations];
   return places.filter((place) => valueAt(declared, place) !== undefined);
 }
 
-/** A preview's dry run meets the conflicts that the hook has not yet cleared. Another Pulumi manager is never overruled. */
+/**
+ * Whether to set `pulumi.com/patchForce`. Without it a preview's dry run fails on conflicts that the hook clears only
+ * in the update. It is never used against another Pulumi resource's manager.
+ */
 function needsForce({ pending, managers }: Verdict, own: GuardAnnotations, acted: readonly Judged<"drift">[]): boolean {
   if (pending.some(({ owners }) => owners.some(({ role }) => role === "peer"))) return false;
   const annotationOwners = own.keys.flatMap((key) =>

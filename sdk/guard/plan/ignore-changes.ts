@@ -1,11 +1,11 @@
 import { isInDeclaredAtomicValue, type Difference } from "../../drift/compare/compare";
 import type { Judged, Verdict } from "../../drift/judge/verdict";
-import { CRD, isBuiltIn, isPod, isSecretData } from "../../kube/kinds";
+import { isBuiltIn, isCrd, isPod, isSecretData } from "../../kube/kinds";
 import { field, groupKind, listAt, valueAt, type KubeObject, type Location } from "../../kube/object";
-import { overlaps, startsWith, fieldPathOf } from "../../kube/path";
+import { fieldPathOf, overlaps, startsWith } from "../../kube/path";
 import { unknownLocations } from "../../kube/unknown";
 
-/** Where the provider answers a difference by replacing the object, by the start of the trail. */
+/** Where the provider answers a difference by replacing the object, by the start of the field path. */
 const PROVIDER_REPLACES: Record<string, string[]> = {
   Pod: ["spec"],
   ConfigMap: ["data", "binaryData"],
@@ -35,11 +35,11 @@ export function providerReplacesAt(object: KubeObject, location: Location): bool
 export interface IgnoreChangesInput {
   /** Whether Pulumi is about to write the object. */
   writing: boolean;
-  /** The stored inputs may hold what the cluster added, as they do after an import. */
+  /** The stored inputs may contain what the cluster added, as they do after an import. */
   adopted: boolean;
   /** Drift that stays. */
   left: readonly Judged<"drift">[];
-  /** Differences that the hook settles before the provider writes. */
+  /** Differences that the hook patches away before the provider writes. */
   patched: readonly Difference[];
   /** Changes to the program, which the provider must see. */
   visible: readonly Difference[];
@@ -49,14 +49,20 @@ export interface IgnoreChangesInput {
  * How to keep the provider from seeing, or undoing, the differences that are none of its business. It compares lists by
  * position and knows nothing of admission, so it would otherwise replace a Pod with a sidecar on every run.
  */
-export function planIgnoreChanges(verdict: Verdict, input: IgnoreChangesInput): { ignoredPaths: Location[]; liveValuesToKeep: Difference[] } {
+export function planIgnoreChanges(
+  verdict: Verdict,
+  input: IgnoreChangesInput,
+): { ignoredPaths: Location[]; liveValuesToKeep: Difference[] } {
   const { declared, live } = verdict;
   const { writing, adopted, left, patched, visible } = input;
   const copiedIntoInputs = atUnignorableKeys([...verdict.explained, ...left]);
-  const changing = [...[...visible, ...(writing ? [] : copiedIntoInputs)].map(narrowest), ...unknownLocations(declared)];
+  const changing = [
+    ...[...visible, ...(writing ? [] : copiedIntoInputs)].map(narrowest),
+    ...unknownLocations(declared),
+  ];
   const isFree = (location: Location): boolean => !changing.some((place) => overlaps(place, location));
   // The provider updates a CRD with a PUT, which keeps only what it is given.
-  const byPut = groupKind(live) === CRD;
+  const byPut = isCrd(live);
   // The program may give a Secret's keys under `stringData`, where Pulumi would not find them by this path.
   const ignorable = (location: Location): Location => (isSecretData(live, location) ? ["data"] : location);
   const ignoredPaths: Location[] = [];
@@ -86,11 +92,12 @@ export function planIgnoreChanges(verdict: Verdict, input: IgnoreChangesInput): 
     const anchored =
       providerReplacesAt(live, anchor) || (mustSurvive && anchor.length === declaredAt.length && change !== "removed");
     if (anchored && !byPut && isFree(anchor)) ignoredPaths.push(anchor);
-    else if (mustSurvive && change !== "reordered" && !declaredAt.slice(0, -1).includes(-1)) liveValuesToKeep.push(difference);
+    else if (mustSurvive && change !== "reordered" && !declaredAt.slice(0, -1).includes(-1))
+      liveValuesToKeep.push(difference);
   }
 
   // A refresh copies drift into the state, where the provider would answer it with a replacement.
-  // If the program's change replaces the object anyway, a hold would carry that drift into the new one.
+  // If the program's change replaces the object anyway, `ignoreChanges` would carry that drift into the new one.
   const mayBeReplaced = visible.some(({ declaredAt }) => providerReplacesAt(live, declaredAt));
   for (const { declaredAt } of mayBeReplaced && !isPod(live) ? [] : patched) {
     const anchor = ignorable(anchorOf(declaredAt));
@@ -102,13 +109,15 @@ export function planIgnoreChanges(verdict: Verdict, input: IgnoreChangesInput): 
   );
   return {
     ignoredPaths: outermost,
-    liveValuesToKeep: liveValuesToKeep.filter(({ declaredAt }) => !ignoredPaths.some((ignored) => startsWith(declaredAt, ignored))),
+    liveValuesToKeep: liveValuesToKeep.filter(
+      ({ declaredAt }) => !ignoredPaths.some((ignored) => startsWith(declaredAt, ignored)),
+    ),
   };
 }
 
 /**
- * The provider fails to ignore a difference at a key such as `log-level`, which it spells in two ways. Where its last
- * apply owns the live value, that value is also the stored one, so putting it into the inputs leaves no difference.
+ * Differences that `ignoreChanges` cannot hide: the provider (4.25) does not match a path with a key such as `log-level`.
+ * If its own last apply wrote the live value, that is also the stored one, so copying it into the inputs hides them.
  */
 function atUnignorableKeys(differences: readonly Judged[]): Judged[] {
   const stored = differences.filter((difference) => {
@@ -129,7 +138,10 @@ function atUnignorableKeys(differences: readonly Judged[]): Judged[] {
   return stored.filter(({ declaredAt }) => anchors.some((anchor) => startsWith(declaredAt, anchor)));
 }
 
-/** The narrowest place that Pulumi can name. It names items by position, so a list that has gained or lost one is held whole. */
+/**
+ * The narrowest path for `ignoreChanges`. Pulumi names items by position, so a list that has gained or lost one is
+ * ignored whole.
+ */
 function narrowest({ change, declaredAt, liveAt }: Difference): Location {
   const shifted = declaredAt.findIndex(
     (step, depth) =>
@@ -138,14 +150,20 @@ function narrowest({ change, declaredAt, liveAt }: Difference): Location {
   return shifted < 0 ? declaredAt : declaredAt.slice(0, shifted);
 }
 
-/** Pulumi cannot hold a place whose parent the inputs lack. The guard's own marks see to the annotations. */
+/**
+ * The engine fails on an `ignoreChanges` path whose parent is not in the inputs, so the path stops at the first absent
+ * step. `metadata.annotations` is always there, since the guard adds its own.
+ */
 function outermostAbsent(declared: KubeObject, location: Location): Location {
   if (location[1] === "annotations") return location;
   const depth = location.findIndex((_, index) => valueAt(declared, location.slice(0, index + 1)) === undefined);
   return depth < 0 ? location : location.slice(0, depth + 1);
 }
 
-/** The provider keeps an ignored place's live value only if the way there has no list and no key that needs quotes. */
+/**
+ * The part of a location before its first list item or quoted key. In an update, the provider (4.25) sends an ignored
+ * field's live value only for such a path: for `spec.template`, but not for `spec.ports[0]`.
+ */
 export function anchorOf(location: Location): Location {
   const end = location.findIndex((step) => typeof step === "number" || !/^[A-Za-z_]\w*$/.test(step));
   return end < 0 ? location : location.slice(0, end);

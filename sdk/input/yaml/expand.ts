@@ -1,5 +1,5 @@
 import { type Fields, type Location, isFields } from "../../kube/object";
-import { INPUT_LIMITS } from "../limits";
+import { INPUT_LIMITS } from "../size-limits";
 import { isMergeMarker } from "./schema";
 
 /** How js-yaml spells a key that is itself a mapping, which is what `{{ name }}` is to YAML. */
@@ -20,7 +20,7 @@ export class Expander {
   private charactersLeft: number;
   private readonly location: (string | number)[] = [];
 
-  /** Without aliases, a text holds fewer values and characters than its length. */
+  /** Without aliases, a text has fewer values and characters than its length. */
   constructor(textLength: number) {
     this.valuesLeft = textLength + INPUT_LIMITS.aliasValues;
     this.charactersLeft = textLength + INPUT_LIMITS.aliasCharacters;

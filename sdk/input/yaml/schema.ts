@@ -3,7 +3,7 @@ import { DEFAULT_SCHEMA, FAILSAFE_SCHEMA, Type } from "js-yaml";
 import { plainScalar } from "./scalars";
 
 // kubectl lets `<<` override the keys above it, which js-yaml's own merge does not. So an unquoted `<<` is read as a
-// marker that no file can hold, and merged later.
+// marker that no file can have, and merged later.
 const MERGE_MARKER = `<<${randomUUID()}:`;
 let mergeCount = 0;
 

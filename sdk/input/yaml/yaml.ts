@@ -1,6 +1,6 @@
 import { dump, loadAll, YAMLException, type LoadOptions } from "js-yaml";
 import type { Location } from "../../kube/object";
-import { INPUT_LIMITS } from "../limits";
+import { INPUT_LIMITS } from "../size-limits";
 import { fileError, readTextFile } from "../text";
 import { Expander, ExpansionError } from "./expand";
 import { splitJsonStream, type Segment } from "./json-stream";
@@ -69,7 +69,7 @@ function parseSegment({ text, line }: Segment, file: string, { uniqueKeys = fals
     schema: KUBECTL_SCHEMA,
     json: !uniqueKeys,
     listener: recorder.listener,
-    // Only keeps the parser's stack small, and counts some levels twice. The Expander holds the stated limit.
+    // Only keeps the parser's stack small, and counts some levels twice. The Expander enforces the stated limit.
     maxDepth: 2 * INPUT_LIMITS.depth,
   };
   try {

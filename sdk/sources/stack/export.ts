@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
-import { CommandError } from "../../cli/exit";
-import { describeBytes, INPUT_LIMITS } from "../../input/limits";
+import { describeBytes, INPUT_LIMITS } from "../../input/size-limits";
+import { CommandError } from "../../validation/problems";
 
 /** A stack's state, with its secrets decrypted if they can be. They stay in memory. */
 export async function exportStack(stack: string, warn: (message: string) => void): Promise<string> {
-  // Deriving the key takes longer than the export itself, so it is given up when the state holds no secret.
+  // Deriving the key takes longer than the export itself, so it is given up when the state has no secret.
   const decryption = new AbortController();
   const decrypting = pulumiExport(stack, ["--show-secrets"], decryption.signal);
   decrypting.catch(() => undefined);

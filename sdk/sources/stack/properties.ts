@@ -1,6 +1,8 @@
-import { CommandError } from "../../cli/exit";
-import { INPUT_LIMITS } from "../../input/limits";
-import { field, isFields, type Location } from "../../kube/object";
+import { INPUT_LIMITS } from "../../input/size-limits";
+import { field, isFields, isKubeObject, type Fields, type Location } from "../../kube/object";
+import { shareMarked, shareSecrets } from "../../secrets/collect";
+import type { SecretSet } from "../../secrets/secret-set";
+import { CommandError } from "../../validation/problems";
 
 const SIGNATURE_KEY = "4dabf18193072939515e22adb298388d";
 const SECRET_SIGNATURE = "1b47061264138c4ac30d75fd1eb44270";
@@ -77,4 +79,29 @@ function contentOf(secret: unknown): unknown {
     // The parser's message would quote the secret.
     return undefined;
   }
+}
+
+/** Without the provider's own outputs, such as `__inputs`. */
+export function withoutProviderKeys(outputs: unknown): unknown {
+  return isFields(outputs) && Object.fromEntries(Object.entries(outputs).filter(([key]) => !key.startsWith("__")));
+}
+
+/** Adds the secrets in a stored resource's inputs and outputs to a run's, whatever its provider. */
+export function shareStoredSecrets(shared: SecretSet, { inputs, outputs }: Fields): void {
+  for (const properties of [inputs, withoutProviderKeys(outputs)].filter(hasSecret)) {
+    const { value, secrets } = openProperties(properties);
+    if (isKubeObject(value)) shareSecrets(shared, { object: value, secrets });
+    else for (const location of secrets) shareMarked(shared, value, location);
+  }
+}
+
+/** Most resources have none, and this is quicker than opening them. */
+function hasSecret(properties: unknown): boolean {
+  const pending = [properties];
+  for (let value = pending.pop(); value !== undefined; value = pending.pop()) {
+    if (typeof value !== "object" || value === null) continue;
+    if (field(value, SIGNATURE_KEY) === SECRET_SIGNATURE) return true;
+    for (const inner of Object.values(value)) if (typeof inner === "object") pending.push(inner);
+  }
+  return false;
 }

@@ -1,4 +1,4 @@
-import type { Declaration } from "../../check/checker";
+import type { Declaration, Origin } from "../../check/declaration";
 import type { ClusterSettings } from "../../cluster/kubeconfig";
 import { usersIgnoreChanges } from "../../drift/stored/ignore-changes";
 import { fileError } from "../../input/text";
@@ -14,13 +14,20 @@ import {
   type Location,
   type ObjectRef,
 } from "../../kube/object";
-import { openProperties } from "./properties";
+import { HELM_RELEASE_TYPE, kindOfResource, refOfId } from "../../kube/pulumi-provider";
+import { SecretSet } from "../../secrets/secret-set";
+import { openProperties, shareStoredSecrets, withoutProviderKeys } from "./properties";
 
 export interface StoredProvider {
   name: string;
   settings: ClusterSettings;
   /** The settings that could not be decrypted. */
   sealed: string[];
+}
+
+/** A resource's stored inputs, and what else the state says about its deployment. */
+export interface StoredDeclaration extends Omit<Declaration, "origin"> {
+  deployed: Omit<Extract<Origin, { kind: "stack" }>, "kind">;
 }
 
 /** A Kubernetes resource of a stack: its declaration, or else why it has none that can be checked. */
@@ -30,18 +37,19 @@ export type StoredResource = {
   /** Absent when the state lacks the provider that the resource names. */
   provider?: StoredProvider;
   uid?: string;
-  /** The parts of `ref` that are secret. */
-  secretParts: ("name" | "namespace")[];
-} & ({ declaration: Declaration } | { status: "unchecked" | "pending"; notice: string });
+  /** Where its inputs are secret. */
+  secrets: Location[];
+} & ({ declaration: StoredDeclaration } | { status: "unchecked" | "pending"; notice: string });
 
 export interface State {
   resources: StoredResource[];
+  /** Those of every resource, of any provider. */
+  secrets: SecretSet;
   /** An update is running, or was interrupted. */
   unfinished: boolean;
 }
 
 const PROVIDER_TYPE = "pulumi:providers:kubernetes";
-const RELEASE_TYPE = "kubernetes:helm.sh/v3:Release";
 const SETTINGS = ["kubeconfig", "context", "cluster", "namespace"];
 
 /** The Kubernetes objects in the output of `pulumi stack export`, or in a self-managed backend's checkpoint file. */
@@ -56,7 +64,9 @@ export function parseState(text: string, file: string): State {
   const resources = all
     .filter((resource) => isManagedObject(resource) && !rendersOnly(providers.get(String(resource.provider))))
     .map((resource) => readResource(resource, read.get(String(resource.provider))));
-  return { resources, unfinished: listAt(deployment, "pending_operations").length > 0 };
+  const secrets = new SecretSet();
+  for (const resource of all) shareStoredSecrets(secrets, resource);
+  return { resources, secrets, unfinished: listAt(deployment, "pending_operations").length > 0 };
 }
 
 function parseJson(text: string, file: string): unknown {
@@ -94,20 +104,14 @@ function readProvider({ urn, inputs }: Fields): StoredProvider {
 
 function readResource(resource: Fields, provider: StoredProvider | undefined): StoredResource {
   const { value: inputs, secrets, sealed } = openProperties(resource.inputs);
-  const { value: outputs } = openProperties(withoutBookkeeping(resource.outputs));
-  const [, groupVersion = "", typeName = ""] = String(resource.type).split(":");
-  const ref = {
-    apiVersion: textAt(inputs, "apiVersion") ?? groupVersion.replace(/^core\//, ""),
-    kind: textAt(inputs, "kind") ?? typeName,
-    ...nameIn(textAt(resource, "id") ?? ""),
-  };
-  const secretParts = (["name", "namespace"] as const).filter((part) =>
-    secrets.some((place) => place.join("/") === `metadata/${part}`),
-  );
-  const stored = { urn: String(resource.urn), ref, provider, uid: textAt(outputs, "metadata", "uid"), secretParts };
+  const { value: outputs } = openProperties(withoutProviderKeys(resource.outputs));
+  const { partial, ...kind } = kindOfResource(String(resource.type), inputs);
+  // Unlike the inputs, the ID has a generated name and is never encrypted.
+  const ref = refOfId(kind, textAt(resource, "id") ?? "");
+  const stored = { urn: String(resource.urn), ref, provider, uid: textAt(outputs, "metadata", "uid"), secrets };
   const unchecked = (notice: string) => ({ ...stored, status: "unchecked" as const, notice });
 
-  if (resource.type === RELEASE_TYPE) {
+  if (resource.type === HELM_RELEASE_TYPE) {
     return unchecked(
       "The state does not hold a Helm Release's objects. Check them with: helm get manifest NAME | plumbline diff -f -",
     );
@@ -123,7 +127,7 @@ function readResource(resource: Fields, provider: StoredProvider | undefined): S
   const declaration = {
     object: named(inputs, ref),
     secrets: [...secrets, ...secretOutputs],
-    partial: typeName === `${ref.kind}Patch`,
+    partial,
     ignoreChanges: usersIgnoreChanges(textsAt(resource, "ignoreChanges")),
     deployed: {
       outputs: isKubeObject(outputs) ? outputs : undefined,
@@ -134,18 +138,8 @@ function readResource(resource: Fields, provider: StoredProvider | undefined): S
   return { ...stored, declaration };
 }
 
-/** The ID is `namespace/name` or `name`. Unlike the inputs, it has a generated name and is never encrypted. */
-function nameIn(id: string): Pick<ObjectRef, "namespace" | "name"> {
-  const slash = id.indexOf("/");
-  return slash === -1 ? { name: id } : { namespace: id.slice(0, slash), name: id.slice(slash + 1) };
-}
-
 function named(inputs: Fields, { apiVersion, kind, ...identity }: ObjectRef): KubeObject {
   return { ...inputs, apiVersion, kind, metadata: { ...(isFields(inputs.metadata) && inputs.metadata), ...identity } };
-}
-
-function withoutBookkeeping(outputs: unknown): unknown {
-  return isFields(outputs) && Object.fromEntries(Object.entries(outputs).filter(([key]) => !key.startsWith("__")));
 }
 
 function textsAt(resource: Fields, key: string): string[] {

@@ -17,17 +17,18 @@ describe.each(providerWays)("the engine, on objects that the provider wrote by %
       });
       const mistakes = await Promise.all(
         cases.flatMap((each) =>
-          [{ deployed: { fieldManager, outputs: outputs[each.id] } }, { program: { fingerprintKey: "none" } }].map(
-            async (source) => {
-              const { result } = await checker.check({ object: each.declared, ...source });
-              const verdict = ["drifted", "missing"].includes(result.status) ? "drift" : result.status;
-              const findings = JSON.stringify(result.drift.map(({ path, declared, live }) => [path, declared, live]));
-              const output = JSON.stringify(result);
-              return mistakesIn(each, { verdict, findings, output }).map(
-                (mistake) => `${Object.keys(source)} ${mistake} ${JSON.stringify([result.error, result.pending])}`,
-              );
-            },
-          ),
+          [
+            { kind: "stack", fieldManager, outputs: outputs[each.id] },
+            { kind: "program", fingerprintKey: "none" },
+          ].map(async (origin) => {
+            const { result } = await checker.check({ object: each.declared, origin });
+            const verdict = ["drifted", "missing"].includes(result.status) ? "drift" : result.status;
+            const findings = JSON.stringify(result.drift.map(({ path, declared, live }) => [path, declared, live]));
+            const output = JSON.stringify(result);
+            return mistakesIn(each, { verdict, findings, output }).map(
+              (mistake) => `${origin.kind} ${mistake} ${JSON.stringify([result.error, result.pending])}`,
+            );
+          }),
         ),
       );
       expect(mistakes.flat()).toEqual([]);

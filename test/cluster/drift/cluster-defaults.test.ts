@@ -52,7 +52,12 @@ it("knows the default StorageClass, IngressClass and PriorityClass, and a new No
       clusterRules: [{ apiGroups: ["*"], resources: ["*"], verbs: ["get", "list"] }],
     });
     const check = async (object: any) =>
-      (await new Checker(await connect({ kubeconfig }), { policy: {}, today: "" }).check({ object })).result;
+      (
+        await new Checker(await connect({ kubeconfig }), { policy: {}, today: "" }).check({
+          object,
+          origin: { kind: "manifest" },
+        })
+      ).result;
 
     for (const [object, key] of declarations) {
       await waitFor(`the default ${key}`, async () => (await cluster.create(object, { dryRun: true })).spec[key]);

@@ -17,7 +17,10 @@ beforeAll(async () => {
 });
 
 async function check(object: any): Promise<Checked> {
-  return new Checker(await connect({ kubeconfig }), { policy: {}, today: "2030-01-01" }).check({ object });
+  return new Checker(await connect({ kubeconfig }), { policy: {}, today: "2030-01-01" }).check({
+    object,
+    origin: { kind: "manifest" },
+  });
 }
 
 async function differences(object: any): Promise<unknown[]> {

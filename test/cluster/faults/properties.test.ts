@@ -48,7 +48,7 @@ async function lifeOf(
 ) {
   const object = { ...template, metadata: { name: uniqueName("sample"), namespace } };
   const checker = new Checker(client, { policy: {}, today: "2026-01-01" });
-  const check = () => checker.check({ object, deployed: {} }, { fresh: true });
+  const check = () => checker.check({ object, origin: { kind: "stack" } }, { fresh: true });
   const { spec } = await cluster[how](object, { fieldManager: "pulumi-kubernetes" });
   expect((await check()).result).toMatchObject({ status: "clean" });
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "../../../dev/ports";
-import { dryRunCreate } from "../../../sdk/check/evidence";
+import { dryRunCreate } from "../../../sdk/check/dry-run";
 import { connect } from "../../../sdk/cluster/cluster";
 import { testCluster, waitFor } from "../../support/cluster";
 import { GuardedStack } from "../../support/guarded-stack";

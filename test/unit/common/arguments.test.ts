@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
-import { Problems, type Problem } from "../../../sdk/validation/problems";
-import { checkArguments, resolveOutputs } from "../../../sdk/components/common/arguments";
+import { checkArguments } from "../../../sdk/components/common/arguments";
+import { UNKNOWN } from "../../../sdk/kube/unknown";
+import { resolveOutputs } from "../../../sdk/pulumi/outputs";
 import {
   listOf,
   objectOf,
   oneOf,
-  UNKNOWN,
   plain,
   required,
   text,
@@ -21,6 +21,7 @@ import {
   labelValue,
   serviceName,
 } from "../../../sdk/validation/names";
+import { Problems, type Problem } from "../../../sdk/validation/problems";
 import { SecretSafeProblems } from "../../../sdk/validation/secret-safe-problems";
 import { valueOf } from "../../support/mocks";
 

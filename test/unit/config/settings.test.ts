@@ -1,6 +1,7 @@
 import Ajv from "ajv";
 import schema from "../../../schema/plumbline.schema.json";
-import { mergeSettings, readSettings, validateSettings } from "../../../sdk/config/settings";
+import { mergeSettings, readSettings } from "../../../sdk/config/settings";
+import { validateSettings } from "../../../sdk/config/validate";
 import { Problems } from "../../../sdk/validation/problems";
 import { tempDirectory } from "../../support/files";
 

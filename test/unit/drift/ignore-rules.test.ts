@@ -7,7 +7,7 @@ const widget = (spec: object) => ({ apiVersion: "example.com/v1", kind: "Widget"
 
 describe.each(["rules", "ignoreChanges"])("as %s", (way) => {
   function drift(path: string, declared: object, live: object): string[] {
-    const given = { declared: widget(declared), live: widget(live), shape: Schema.NONE };
+    const given = { declared: widget(declared), live: widget(live), schema: Schema.NONE };
     return judge({ ...given, [way]: rulesFromIgnoreChanges([path]) }).drift.map((found) => formatPath(found.path));
   }
 

@@ -56,7 +56,7 @@ it.each([
     const live = { ...volume("Retain"), status: { phase } };
     const claim = metadata && { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata };
     const { restored } = planRepair(
-      judge({ declared: volume("Delete"), live, schema: Schema.NONE }, { related: { location } }),
+      judge({ declared: volume("Delete"), live, schema: Schema.NONE }, { related: { claim } }),
     );
     expect(restored.spec).toEqual(volume(expected).spec);
   },

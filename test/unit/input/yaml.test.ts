@@ -2,7 +2,7 @@ import { truncateSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { Readable } from "node:stream";
 import fc from "fast-check";
-import { INPUT_LIMITS } from "../../../sdk/input/limits";
+import { INPUT_LIMITS } from "../../../sdk/input/size-limits";
 import { decodeText, readTextFile, readTextStream } from "../../../sdk/input/text";
 import { formatYaml, parseYaml } from "../../../sdk/input/yaml/yaml";
 import { tempDirectory } from "../../support/files";

@@ -1,6 +1,7 @@
+import { hasPodTemplate } from "../../../sdk/kube/kinds";
 import { UNKNOWN } from "../../../sdk/kube/unknown";
-import { hasPodTemplate, limitWarnings } from "../../../sdk/limits/workloads";
 import { predictResources } from "../../../sdk/limits/predict";
+import { limitWarnings } from "../../../sdk/limits/workloads";
 
 const range = (name: string, item: object, type = "Container"): any => ({
   metadata: { name },

@@ -1,6 +1,6 @@
-import { UNKNOWN } from "../../../sdk/validation/checks";
 import { machineCheck } from "../../../sdk/components/machine-set/validate";
 import { warningsFor } from "../../../sdk/components/machine-set/warnings";
+import { UNKNOWN } from "../../../sdk/kube/unknown";
 import { Problems } from "../../../sdk/validation/problems";
 import { base, cluster, openShift, version, versionWith } from "./fixtures";
 

@@ -1,4 +1,4 @@
-import { typeToken } from "../../../sdk/components/common/manifest-child";
+import { typeToken } from "../../../sdk/kube/pulumi-provider";
 
 test.each([
   ["v1", "ConfigMap", "kubernetes:core/v1:ConfigMap"],

@@ -1,13 +1,14 @@
 import Ajv from "ajv";
 import fc from "fast-check";
 import schema from "../../../schema/report.schema.json";
+import type { ReportedObject } from "../../../sdk/check/target";
 import { escapeText } from "../../../sdk/report/escape";
 import { describeFinding } from "../../../sdk/report/finding";
 import { formatJson } from "../../../sdk/report/json";
 import { formatJunit } from "../../../sdk/report/junit";
 import { formatMarkdown } from "../../../sdk/report/markdown";
 import { formatPrometheus } from "../../../sdk/report/prometheus";
-import { type Report, type ReportedObject, sortObjects } from "../../../sdk/report/report";
+import { sortObjects, type Report } from "../../../sdk/report/report";
 import { formatSarif } from "../../../sdk/report/sarif";
 import { formatText } from "../../../sdk/report/text";
 

@@ -1,21 +1,25 @@
-import { withCopiesMasked } from "../../../sdk/cli/copied-secrets";
-import { judge } from "../../../sdk/drift/judge/judge";
-import { Redactor } from "../../../sdk/secrets/redactor";
-import { Schema } from "../../../sdk/kube/schema";
 import { resultOf } from "../../../sdk/check/results";
+import { judge } from "../../../sdk/drift/judge/judge";
+import { Schema } from "../../../sdk/kube/schema";
+import { shareSecrets } from "../../../sdk/secrets/collect";
+import { Redactor } from "../../../sdk/secrets/redactor";
+import { SecretSet } from "../../../sdk/secrets/secret-set";
 
 const object = (kind: string, rest: object) => ({ apiVersion: "v1", kind, metadata: { name: "a" }, ...rest });
 const secret = (value: string) => object("Secret", { data: { key: btoa(value) } });
 
 function checked(declared: any, edit: object = {}, secrets: string[][] = []): any {
-  const live = { ...declared, ...edit };
-  const verdict = judge({ declared, live, schema: Schema.NONE });
-  const redactor = new Redactor(declared, secrets, [live]);
-  const target = { declaration: { object: declared, secrets } };
-  return { declared, live, verdict, redactor, result: resultOf(verdict, redactor), target };
+  return { declared, live: { ...declared, ...edit }, secrets };
 }
 
-const shown = (...all: any[]) => withCopiesMasked(all).flatMap(({ result }) => result.drift.map(({ live }) => live));
+function shown(...all: any[]): unknown[] {
+  const shared = new SecretSet();
+  for (const { declared, live, secrets } of all) shareSecrets(shared, { object: declared, secrets, copies: [live] });
+  return all.flatMap(({ declared, live, secrets }) => {
+    const verdict = judge({ declared, live, schema: Schema.NONE });
+    return resultOf(verdict, new Redactor(declared, secrets, [live], shared)).drift.map((finding) => finding.live);
+  });
+}
 
 test("a variable in a secret list is masked in another object, and an image in that list is not", () => {
   const containers = [{ image: "nginx:1.27", env: [{ name: "PW", value: "Hunter2Hunter2" }] }];

@@ -1,4 +1,4 @@
-import { givenSecrets, renderedSecrets } from "../../../sdk/secrets/rendered";
+import { componentSecrets, renderedSecrets } from "../../../sdk/secrets/rendered";
 
 const configMap = (data: object) => ({
   apiVersion: "v1",
@@ -6,10 +6,18 @@ const configMap = (data: object) => ({
   metadata: { name: "a", labels: {} },
   data,
 });
-const values = { password: 'hunter"2', pin: 4711, short: "v1", key: "first-line\nsecond-line", open: "nginx:1.27" };
-const given = givenSecrets(
+const values = {
+  password: 'hunter"2',
+  pin: 4711,
+  short: "v1",
+  key: "first-line\nsecond-line",
+  open: "nginx:1.27",
+  pw: "pw123",
+  odd: "p@ss w0rd!",
+};
+const given = componentSecrets(
   { values },
-  ["password", "pin", "short", "key"].map((key) => ["values", key]),
+  ["password", "pin", "short", "key", "pw", "odd"].map((key) => ["values", key]),
 );
 
 test.each([
@@ -21,16 +29,21 @@ test.each([
   ["v1", true],
   ["app:v1.2", false],
   ["nginx:1.27", false],
+  ["postgres://app:pw123@db", true],
+  ["postgres%3A%2F%2Fapp%3Apw123%40db", true],
+  ["postgres://app:p%40ss%20w0rd%21@db", true],
+  ["password=p%40ss+w0rd%21", true],
+  ["npw1234", false],
 ])("%j holds a secret of the chart: %s", (value, secret) => {
   expect(renderedSecrets(configMap({ value }), given)).toEqual(secret ? [["data", "value"]] : []);
 });
 
 test("a nested component inherits its parent's secrets", () => {
-  expect(renderedSecrets(configMap({ pin: "4711" }), givenSecrets({}, [], given))).toEqual([["data", "pin"]]);
+  expect(renderedSecrets(configMap({ pin: "4711" }), componentSecrets({}, [], given))).toEqual([["data", "pin"]]);
 });
 
 test("of secret YAML text only the identity is left", () => {
-  expect(renderedSecrets(configMap({ a: "b" }), givenSecrets({ yaml: "..." }, [["yaml"]]))).toEqual([
+  expect(renderedSecrets(configMap({ a: "b" }), componentSecrets({ yaml: "..." }, [["yaml"]]))).toEqual([
     ["metadata", "labels"],
     ["data"],
   ]);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { withValueAt, type KubeObject, type Location } from "../../../sdk/kube/object";
-import { redact } from "../../../sdk/policy/redact";
+import { redact } from "../../../sdk/secrets/redact-object";
 
 const lastApplied = "kubectl.kubernetes.io/last-applied-configuration";
 const secret = {

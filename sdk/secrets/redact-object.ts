@@ -1,7 +1,7 @@
-import { LAST_APPLIED } from "../drift/stored/annotations";
 import {
   groupOf,
   isFields,
+  LAST_APPLIED,
   listAt,
   textAt,
   valueAt,
@@ -10,7 +10,7 @@ import {
   type Location,
 } from "../kube/object";
 import { startsWith } from "../kube/path";
-import { MASK } from "../secrets/redactor";
+import { MASK } from "./secret-set";
 
 export interface Redacted {
   object: KubeObject;
@@ -27,7 +27,7 @@ function secretObjects(value: unknown, at: Location, impliedKind?: string): Loca
   return listAt(value, "items").flatMap((item, index) => secretObjects(item, [...at, "items", index], itemKind));
 }
 
-/** A copy without the values of a Secret, and without anything that Pulumi holds secret. */
+/** A copy without the values of a Secret, and without anything that Pulumi has secret. */
 export function redact(original: KubeObject, secrets: readonly Location[]): Redacted {
   const found = secretObjects(original, []);
   const dataMaps = found.flatMap((at) => ["data", "stringData"].map((key) => [...at, key]));

@@ -1,7 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
-import { unknownValue } from "../../pulumi/inputs";
-import { UNKNOWN } from "../../validation/checks";
-import { mapDeferred, resolveOutputs } from "./arguments";
+import { UNKNOWN } from "../kube/unknown";
+import { mapDeferred, resolveOutputs, unknownValue } from "./outputs";
 
 /**
  * A value that is as unknown and as secret as the given one, but depends on no resource. For what goes into `metadata`:

@@ -1,10 +1,10 @@
 const MIB = 1024 * 1024;
 
-/** Bounds on what is read from users' files. Each is far above real use: a Kubernetes object holds about 1.5 MiB. */
+/** Bounds on what is read from users' files. Each is far above real use: a Kubernetes object has about 1.5 MiB. */
 export const INPUT_LIMITS = {
   /** Bytes in one YAML or JSON file. */
   fileBytes: 128 * MIB,
-  /** Bytes in a stack's state, which holds each object several times. Node's longest string is 512 MiB. */
+  /** Bytes in a stack's state, which has each object several times. Node's longest string is 512 MiB. */
   stateBytes: 500 * MIB,
   /** Levels of mappings and lists inside one another. */
   depth: 200,

@@ -1,0 +1,61 @@
+import type { Cluster } from "../cluster/cluster";
+import { shareSecrets } from "../secrets/collect";
+import { Checker } from "./checker";
+import { stateOutputsOf } from "./declaration";
+import { today, type JudgeOptions } from "./judge-input";
+import { resultOf } from "./results";
+import type { CheckedTarget, Source, Target } from "./target";
+
+export interface CheckAllOptions extends Omit<JudgeOptions, "today"> {
+  /** Called after each object. */
+  onProgress?(done: number, total: number): void;
+}
+
+export interface CheckedSource {
+  checked: CheckedTarget[];
+  /** The servers on which no object has the UID that the stack stored. Each may be the wrong cluster. */
+  unrecognizedServers: string[];
+}
+
+/** A checker remembers what it has read, so a new one sees the cluster as it is now. */
+export function newChecker(cluster: Cluster, { secrets }: Source, { policy, deployers }: CheckAllOptions): Checker {
+  return new Checker(cluster, { policy, deployers, secrets, today: today() });
+}
+
+/** Checks every object of a source. A failure is that object's result. */
+export async function checkAll(source: Source, options: CheckAllOptions): Promise<CheckedSource> {
+  const { targets, secrets } = source;
+  const checkers = new Map<Cluster, Checker>();
+  let done = 0;
+  const check = async (target: Target): Promise<CheckedTarget> => {
+    const checker = checkers.get(target.cluster) ?? newChecker(target.cluster, source, options);
+    checkers.set(target.cluster, checker);
+    const checked = await checker.check(target.declaration);
+    options.onProgress?.(++done, targets.length);
+    return { ...checked, target };
+  };
+
+  for (const { declaration } of targets) shareSecrets(secrets, declaration);
+  const declaredSecrets = secrets.size;
+  const first = await Promise.all(targets.map(check));
+  // A live Secret had a value that no declaration has, and some results were masked before it was read.
+  const checked = secrets.size > declaredSecrets ? first.map(maskedAgain) : first;
+  return { checked, unrecognizedServers: unrecognizedAmong(checked) };
+}
+
+/** With the secrets that the run has met since. It starts from the verdict, where no mask has broken up a secret. */
+export function maskedAgain(checked: CheckedTarget): CheckedTarget {
+  const { result, verdict, redactor, target } = checked;
+  const masked = verdict
+    ? resultOf(verdict, redactor, stateOutputsOf(target.declaration))
+    : { ...result, error: result.error && redactor.text(result.error) };
+  return { ...checked, result: masked };
+}
+
+function unrecognizedAmong(checked: CheckedTarget[]): string[] {
+  const serversOf = (some: CheckedTarget[]) => new Set(some.map(({ target }) => target.cluster.server));
+  const ofStack = checked.filter(({ target }) => target.declaration.origin.kind === "stack");
+  const recognized = serversOf(ofStack.filter(({ target, live }) => target.uid && live?.metadata.uid === target.uid));
+  const read = serversOf(ofStack.filter(({ result }) => result.status !== "error"));
+  return [...read].filter((server) => !recognized.has(server));
+}

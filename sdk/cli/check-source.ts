@@ -1,0 +1,66 @@
+import { checkAll, type CheckAllOptions, type CheckedSource } from "../check/check-all";
+import type { ReportedObject, Source } from "../check/target";
+import { readSettings } from "../config/settings";
+import { escapeLines, escapeText } from "../report/escape";
+import { loadSource } from "../sources/load";
+import type { SourceOptions } from "../sources/options";
+import { CommandError } from "../validation/problems";
+import type { Arguments } from "./flags";
+import type { Terminal } from "./terminal";
+import type { SourceFlag } from "./usage";
+
+const PROGRESS_STEPS = 50;
+const ERRORS_TOLD = 20;
+
+/** Names the source in a report's title and in metrics. */
+export function describeSource(args: Arguments<SourceFlag>): string {
+  return args.get("stack") ?? args.get("state") ?? args.all("filename").join(",");
+}
+
+/** Whichever of `--stack`, `--state` and `-f` was given. */
+function sourceOptions(args: Arguments<SourceFlag>): SourceOptions {
+  const [extra] = args.positionals;
+  if (extra !== undefined)
+    throw new CommandError(`Unexpected argument "${extra}". Put -f before each file, or --stack before a stack.`);
+  const [stack, file, provider] = [args.get("stack"), args.get("state"), args.get("provider")];
+  const fromStack = stack !== undefined || file !== undefined;
+  if (fromStack === args.has("filename")) {
+    const lead = fromStack ? "A stack and manifests cannot be checked in one run" : "Nothing to check";
+    throw new CommandError(`${lead}. Give --stack NAME, --state FILE or -f FILE.`);
+  }
+  const cluster = {
+    kubeconfig: args.get("kubeconfig"),
+    context: args.get("context"),
+    namespace: args.get("namespace"),
+  };
+  if (file !== undefined) return { kind: "state", file, provider, ...cluster };
+  if (stack !== undefined) return { kind: "stack", stack, provider, ...cluster };
+  if (provider !== undefined) throw new CommandError("--provider applies only to a stack.");
+  return { kind: "manifests", paths: args.all("filename"), recursive: args.has("recursive"), ...cluster };
+}
+
+/** What `diff` and `repair` have in common: the settings and the source that the flags name, and its check. */
+export async function checkSource(
+  args: Arguments<SourceFlag>,
+  terminal: Terminal,
+): Promise<{ source: Source; options: CheckAllOptions; found: CheckedSource }> {
+  const policy = readSettings({ file: args.get("config"), directory: "." });
+  const wanted = sourceOptions(args);
+  terminal.progress(wanted.kind === "manifests" ? "Reading the manifests..." : "Reading the stack...");
+  const source = await loadSource(wanted, {
+    warn: (message) => terminal.tell(`warning: ${escapeLines(message)}\n`),
+    input: () => terminal.input(),
+  });
+  const options = { policy, deployers: args.has("deployer") ? args.list("deployer") : undefined };
+  const onProgress = (done: number, total: number): void => {
+    if (done % Math.ceil(total / PROGRESS_STEPS) === 0) terminal.progress(`Checked ${done} of ${total} objects...`);
+  };
+  return { source, options, found: await checkAll(source, { ...options, onProgress }) };
+}
+
+/** When the report goes to a file or a program, the log must still say why the run failed. */
+export function tellErrors(objects: ReportedObject[], terminal: Terminal): void {
+  const errors = [...new Set(objects.flatMap(({ error }) => error ?? []))];
+  for (const error of errors.slice(0, ERRORS_TOLD)) terminal.tell(`error: ${escapeText(error)}\n`);
+  if (errors.length > ERRORS_TOLD) terminal.tell(`error: and ${errors.length - ERRORS_TOLD} more, in the report.\n`);
+}

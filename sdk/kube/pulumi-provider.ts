@@ -1,0 +1,34 @@
+import { textAt, type KindRef, type ObjectRef } from "./object";
+
+// What Pulumi's Kubernetes provider writes into objects and stacks. None of it needs Pulumi's SDK.
+
+export const PATCH_FORCE = "pulumi.com/patchForce";
+export const PATCH_FIELD_MANAGER = "pulumi.com/patchFieldManager";
+export const SKIP_AWAIT = "pulumi.com/skipAwait";
+export const TIMEOUT_SECONDS = "pulumi.com/timeoutSeconds";
+export const AUTONAMED = "pulumi.com/autonamed";
+
+export const PULUMI_MANAGERS = ["pulumi-kubernetes*", "pulumi-resource-kubernetes*"];
+/** The field manager of the provider's plain creates and client-side updates. The next apply takes its fields over. */
+export const PULUMI_UPDATER = "pulumi-kubernetes";
+
+export const HELM_RELEASE_TYPE = "kubernetes:helm.sh/v3:Release";
+
+/** The type token under which the provider and its SDKs know a kind. */
+export function typeToken({ apiVersion, kind }: KindRef): string {
+  return `kubernetes:${apiVersion.includes("/") ? apiVersion : `core/${apiVersion}`}:${kind}`;
+}
+
+/** The kind that a resource stands for. `partial` marks a `*Patch` resource, but not a kind whose own name ends so. */
+export function kindOfResource(type: string, inputs: unknown): KindRef & { partial: boolean } {
+  const [, groupVersion = "", typeName = ""] = type.split(":");
+  const kind = textAt(inputs, "kind") ?? typeName.replace(/Patch$/, "");
+  const apiVersion = textAt(inputs, "apiVersion") ?? groupVersion.replace(/^core\//, "");
+  return { apiVersion, kind, partial: typeName === `${kind}Patch` };
+}
+
+/** The object that a resource's ID, `namespace/name` or `name`, stands for. */
+export function refOfId({ apiVersion, kind }: KindRef, id: string): ObjectRef {
+  const [name = "", namespace] = id.split("/").reverse();
+  return { apiVersion, kind, ...(namespace === undefined ? {} : { namespace }), name };
+}

@@ -1,0 +1,37 @@
+import type { Cluster } from "../cluster/cluster";
+import { hasStatus } from "../cluster/errors";
+import type { RepairPlan } from "../drift/repair/plan";
+import { describeRef, refOf, type KubeObject, type ObjectRef } from "../kube/object";
+import { hasUnknowns } from "../kube/unknown";
+
+/** How a validator words a refusal that only a new object can get round. A CRD's rules choose their own words. */
+const INVALID_CHANGE = /immutable|(may|can|must) ?not (be )?(chang|updat|modif)|updates to .* are forbidden/i;
+/** Fewer for a webhook or a policy, whose "cannot be modified" may be a freeze that no deletion should get round. */
+const DENIED_CHANGE = /immutable|may not change|cannot be (changed|updated)/i;
+/** The name of an object, a webhook or a policy, in which such a word says nothing. */
+const QUOTED_NAME = /"[\w.:/-]*"|'[\w.:/-]*'/g;
+
+/** Whether the server refused an update because a field is immutable. */
+export function isImmutableRefusal(error: unknown, ref: ObjectRef): boolean {
+  if (!hasStatus(error, 400, 403, 422)) return false;
+  const words = error.message.replace(describeRef(ref), "").replace(QUOTED_NAME, "");
+  return (error.status === 422 ? INVALID_CHANGE : DENIED_CHANGE).test(words);
+}
+
+/**
+ * Whether a repair needs a new object. A table knows the built-in kinds, and a dry run of the patch tells for the rest.
+ * @throws any other refusal of the patch
+ */
+export async function needsReplacement(cluster: Cluster, live: KubeObject, plan: RepairPlan): Promise<boolean> {
+  if (plan.needsReplacement) return true;
+  if (plan.patch.length === 0 || hasUnknowns(plan.restored)) return false;
+  const ref = refOf(live);
+  try {
+    await cluster.patch(ref, { type: "json", body: plan.patch, fieldManager: plan.fieldManager, dryRun: true });
+  } catch (error) {
+    if (isImmutableRefusal(error, ref)) return true;
+    // The real write deals with a conflict, and does not need a webhook that can do dry runs.
+    if (!hasStatus(error, 409) && !/does not support dry run/.test(String(error))) throw error;
+  }
+  return false;
+}

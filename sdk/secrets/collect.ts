@@ -1,0 +1,83 @@
+import { isUtf8 } from "node:buffer";
+import { isSecretData, isSecretKind } from "../kube/kinds";
+import { field, leavesOf, textAt, valueAt, type KubeObject, type Location } from "../kube/object";
+import { isDistinctive } from "./parts";
+import { SecretSet } from "./secret-set";
+
+// Which values are secret. An object's own are all masked in what is said about it. A run's are masked in what is said
+// about any object, so they are only those that would not turn up there by chance.
+
+/** An object, where Pulumi marks it as secret, and other forms of it, such as the live one. */
+export interface SecretBearer {
+  object: KubeObject;
+  secrets?: readonly Location[];
+  copies?: readonly (KubeObject | undefined)[];
+}
+
+type Named = [name: string, value: string];
+
+/** Where deployers such as kapp and Rancher keep a manifest. It may be compressed, or have older values. */
+const COPY_OF_MANIFEST = /\b(original|applied)\b/;
+/** A shorter annotation that occurs in a Secret's value is a name or a flag. */
+const SHORTEST_ANNOTATION = 24;
+/** Pulumi marks a whole list as secret for one value in it. These fields may be that value; an image or a name is not. */
+const MAY_BE_THE_SECRET = /^(value|args|command|data|stringData)$|(passw(or)?d|secret|token)$/i;
+
+function readingsOf(encoded: string): string[] {
+  const bytes = Buffer.from(encoded, "base64");
+  // Binary data, such as a keystore, can be pasted only in an encoded form.
+  if (!isUtf8(bytes)) return [encoded, bytes.toString("hex")];
+  // What is not base64 is a password that someone forgot to encode.
+  return bytes.toString("base64") === encoded ? [bytes.toString()] : [bytes.toString(), encoded];
+}
+
+/** A Secret's values, by key. */
+function dataOf(secret: KubeObject | undefined): Named[] {
+  const named = (map: string): Named[] => leavesOf(field(secret, map)).map(([at, text]) => [String(at.at(-1)), text]);
+  const decoded = named("data").flatMap(([key, encoded]) => readingsOf(encoded).map((text): Named => [key, text]));
+  return [...decoded, ...named("stringData")];
+}
+
+/** The annotations that repeat some of a Secret's values, such as a token that is part of a pull secret. */
+function repeatingAnnotations(secret: KubeObject | undefined, values: readonly string[]): string[] {
+  return leavesOf(secret?.metadata.annotations).flatMap(([[key], text]) => {
+    if (text.length < SHORTEST_ANNOTATION) return [];
+    return COPY_OF_MANIFEST.test(String(key)) || values.some((value) => value.includes(text)) ? [text] : [];
+  });
+}
+
+/** Everything that is secret in one object, however short. */
+export function ownSecrets({ object, secrets = [], copies = [] }: SecretBearer): SecretSet {
+  const own = SecretSet.ofValues(secrets.filter((at) => !isSecretData(object, at)).map((at) => valueAt(object, at)));
+  for (const secret of isSecretKind(object) ? [object, ...copies] : []) {
+    const values = dataOf(secret).map(([, value]) => value);
+    for (const text of [...values, ...repeatingAnnotations(secret, values)]) own.add(text);
+  }
+  return own;
+}
+
+/** Adds the value at a place that Pulumi marks as secret to a run's secrets. */
+export function shareMarked(shared: SecretSet, root: unknown, location: Location): void {
+  const value = valueAt(root, location);
+  for (const [at, text] of leavesOf(value, location)) {
+    const steps = at.slice(Math.max(location.length - 1, 0));
+    if (typeof value === "object" && !steps.some((step) => MAY_BE_THE_SECRET.test(String(step)))) continue;
+    // A variable is known by its name, not by `value`.
+    const name = (at.at(-1) === "value" && textAt(root, ...at.slice(0, -1), "name")) || String(at.at(-1));
+    if (isDistinctive(name, text)) shared.add(text);
+  }
+}
+
+/** Adds an object's secrets to a run's. */
+export function shareSecrets(shared: SecretSet, { object, secrets = [], copies = [] }: SecretBearer): void {
+  for (const [key, value] of isSecretKind(object) ? [object, ...copies].flatMap(dataOf) : []) {
+    if (isDistinctive(key, value)) shared.add(value);
+  }
+  for (const at of secrets.filter((location) => !isSecretData(object, location))) {
+    shareMarked(shared, object, at);
+    // The live value in a secret's place is an older or an edited form of it, unless the list's items have moved.
+    const nameBeside = (root: unknown): unknown => valueAt(root, [...at.slice(0, -1), "name"]);
+    const isScalar = typeof valueAt(object, at) !== "object";
+    for (const copy of copies) if (isScalar && nameBeside(copy) === nameBeside(object)) shareMarked(shared, copy, at);
+  }
+}

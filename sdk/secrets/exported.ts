@@ -1,0 +1,65 @@
+import { isSecretData, isSecretKind } from "../kube/kinds";
+import { isFields, leavesOf, withValueAt, type KubeObject, type Location } from "../kube/object";
+import { ownSecrets, shareSecrets } from "./collect";
+import { redact } from "./redact-object";
+import { SecretSet } from "./secret-set";
+
+const IDENTITY = ["apiVersion", "kind", "metadata.name", "metadata.namespace"];
+const USERS_MAPS = ["labels", "annotations", "matchLabels", "nodeSelector", "data", "binaryData"];
+
+/** An object that is safe to print as a manifest. */
+export interface Exported {
+  object: KubeObject;
+  /** Where it had a copy of a value of one of the exported Secrets. */
+  copies: Location[];
+}
+
+/**
+ * Masks the Secrets' values, in them and in the objects beside them. No mask can be applied by mistake: in a Secret it is
+ * not base64, and elsewhere it is a list where the server expects text.
+ */
+export function maskExported(objects: readonly KubeObject[]): Exported[] {
+  const names = objects.flatMap(({ metadata }) => [metadata.name ?? "", metadata.namespace ?? ""]);
+  const shared = new SecretSet();
+  for (const secret of objects.filter(isSecretKind)) {
+    // A user name is often the application's name too, which is printed anyway and is all over the manifests.
+    const data = leavesOf(secret.data).filter(([, encoded]) => {
+      const value = Buffer.from(encoded, "base64").toString();
+      return !names.some((name) => name.includes(value));
+    });
+    shareSecrets(shared, { object: { ...secret, data: Object.fromEntries(data.map(([[key], text]) => [key, text])) } });
+  }
+  return objects.map((object) => withCopiesMasked(isSecretKind(object) ? withDataMasked(object) : object, shared));
+}
+
+function withDataMasked(secret: KubeObject): KubeObject {
+  const own = ownSecrets({ object: secret });
+  // Left out, not masked: the TypeScript form takes the data from configuration, and these only repeat it.
+  const kept = Object.entries(secret.metadata.annotations ?? {}).filter(([, text]) => !own.occursIn(text));
+  const metadata = withValueAt(
+    secret.metadata,
+    ["annotations"],
+    kept.length > 0 ? Object.fromEntries(kept) : undefined,
+  );
+  // The type is stated even when it is the default, since Pulumi replaces an imported Secret that leaves it out.
+  return { ...redact(secret, []).object, metadata, type: secret.type ?? "Opaque" };
+}
+
+function withCopiesMasked(object: KubeObject, shared: SecretSet): Exported {
+  const copies: Location[] = [];
+  const mask = (value: unknown, at: Location): unknown => {
+    if (Array.isArray(value)) return value.map((item, index) => mask(item, [...at, index]));
+    if (isFields(value)) {
+      // Only in a map of the user's own can a key be a copy. A field's name is one by chance.
+      const isMap = !isSecretData(object, at) && USERS_MAPS.includes(String(at.at(-1)));
+      const entries = Object.entries(value).map(([key, item]) => [isMap ? shared.mask(key) : key, item] as const);
+      return Object.fromEntries(entries.map(([key, item]) => [key, mask(item, [...at, key])]));
+    }
+    const isScalar = typeof value === "string" || typeof value === "number";
+    if (!isScalar || IDENTITY.includes(at.join(".")) || isSecretData(object, at) || !shared.occursIn(String(value)))
+      return value;
+    copies.push(at);
+    return [shared.mask(String(value))];
+  };
+  return { object: mask(object, []) as KubeObject, copies };
+}

@@ -1,0 +1,132 @@
+import { leavesOf } from "../kube/object";
+import { decodingsOf, spellingsOf, type Span } from "./encodings";
+import { partsOf, PIECE_LENGTH, piecesOf, TOKEN_CHARACTER } from "./parts";
+
+export const MASK = "[secret]";
+
+/** From this length a secret is masked wherever it occurs. */
+const LONG = 6;
+/** From this length it is masked as a word. A shorter one must stand by itself, or no message could be read. */
+const MEDIUM = 4;
+/** Such as base64 in a URL, or JSON inside JSON. */
+const NESTED_ENCODINGS = 2;
+const LONGEST_REMEMBERED = 100;
+
+const isSameClass = (a: string, b: string): boolean => /^(\d\d|[A-Za-z]{2})$/.test(a + b);
+
+/** Whether a match of a short secret is more than a chance part of some longer word. */
+function standsApart(text: string, [start, end]: Span): boolean {
+  if (end - start >= LONG) return true;
+  const [before, after] = [text.charAt(start - 1), text.charAt(end)];
+  if (end - start >= MEDIUM)
+    return !isSameClass(before, text.charAt(start)) && !isSameClass(text.charAt(end - 1), after);
+  return /^[\s"'=:,/([]?$/.test(before) && /^([\s"'@&;:,/)\]]|$|\.(\s|$))/.test(text.slice(end, end + 2));
+}
+
+/** A piece starts and ends at a fixed step, so up to a step of the secret may lie on either side of it. */
+function aroundPiece(text: string, at: number): Span {
+  let [start, end] = [at, at + PIECE_LENGTH];
+  while (start > at - PIECE_LENGTH + 1 && TOKEN_CHARACTER.test(text.charAt(start - 1))) start--;
+  while (end < at + 2 * PIECE_LENGTH - 1 && TOKEN_CHARACTER.test(text.charAt(end))) end++;
+  return [start, end];
+}
+
+/**
+ * Secrets, and the one way to find them in a text: whole or in parts, as they are or encoded.
+ * A search costs as much as the text is long, however many secrets there are.
+ */
+export class SecretSet {
+  private readonly secrets = new Set<string>();
+  /** Most runs print nothing, so secrets are indexed only when a text is first searched. */
+  private unindexed: string[] = [];
+  private readonly spellings = new Set<string>();
+  private readonly shortLengths = new Set<number>();
+  private readonly lengthsByStart = new Map<string, Set<number>>();
+  private readonly pieces = new Set<string>();
+  /** The same field names and list keys come up in every object. */
+  private readonly remembered = new Map<string, Span[]>();
+
+  constructor(secrets: Iterable<string> = []) {
+    for (const secret of secrets) this.add(secret);
+  }
+
+  /** Every string and number in these values. */
+  static ofValues(values: unknown): SecretSet {
+    return new SecretSet(leavesOf(values).map(([, text]) => text));
+  }
+
+  get size(): number {
+    return this.secrets.size;
+  }
+
+  add(secret: string): void {
+    if (secret.trim() === "" || this.secrets.has(secret)) return;
+    this.secrets.add(secret);
+    this.unindexed.push(secret);
+    this.remembered.clear();
+  }
+
+  occursIn(text: string): boolean {
+    return this.find(text).length > 0;
+  }
+
+  /** @param others masked in the same pass, since masking a short secret first could break up a longer one */
+  mask(text: string, ...others: SecretSet[]): string {
+    const spans = [this, ...others].flatMap((set) => set.find(text)).sort(([a], [b]) => a - b);
+    let [masked, position] = ["", 0];
+    for (const [index, [start, end]] of spans.entries()) {
+      if (index === 0 || start > position) masked += text.slice(position, start) + MASK;
+      position = Math.max(position, end);
+    }
+    return masked + text.slice(position);
+  }
+
+  private find(text: string): Span[] {
+    if (this.size === 0) return [];
+    for (const secret of this.unindexed) this.index(secret);
+    this.unindexed = [];
+    const spans = this.remembered.get(text) ?? this.findEncoded(text, NESTED_ENCODINGS);
+    if (text.length <= LONGEST_REMEMBERED) this.remembered.set(text, spans);
+    return spans;
+  }
+
+  private index(secret: string): void {
+    for (const spelling of [...new Set([secret, secret.trim(), ...partsOf(secret)])].flatMap(spellingsOf)) {
+      this.spellings.add(spelling);
+      const start = spelling.slice(0, LONG);
+      if (spelling.length < LONG) this.shortLengths.add(spelling.length);
+      else this.lengthsByStart.set(start, (this.lengthsByStart.get(start) ?? new Set()).add(spelling.length));
+    }
+    for (const piece of piecesOf(secret)) this.pieces.add(piece);
+  }
+
+  private findEncoded(text: string, depth: number): Span[] {
+    const encoded = (depth === 0 ? [] : decodingsOf(text)).flatMap((decoded) =>
+      this.findEncoded(decoded.text, depth - 1)
+        .filter(([start, end]) => !decoded.isGuess || end - start >= MEDIUM)
+        .map(decoded.sourceOf),
+    );
+    return this.findLiteral(text).concat(encoded);
+  }
+
+  private findLiteral(text: string): Span[] {
+    const spans: Span[] = [];
+    let foundUpTo = 0;
+    const tryLength = (start: number, length: number): void => {
+      const end = start + length;
+      if (end <= foundUpTo || end > text.length || !this.spellings.has(text.slice(start, end))) return;
+      if (!standsApart(text, [start, end])) return;
+      spans.push([start, end]);
+      foundUpTo = end;
+    };
+    for (let start = 0; start < text.length; start++) {
+      for (const length of this.shortLengths) tryLength(start, length);
+      for (const length of this.lengthsByStart.get(text.slice(start, start + LONG)) ?? []) tryLength(start, length);
+      const end = start + PIECE_LENGTH;
+      if (end > foundUpTo && this.pieces.size > 0 && this.pieces.has(text.slice(start, end))) {
+        spans.push(aroundPiece(text, start));
+      }
+    }
+    return spans;
+  }
+}

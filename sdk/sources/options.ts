@@ -1,0 +1,28 @@
+/** Which cluster to read, in place of the ambient one or a stack's providers'. */
+export interface ClusterChoice {
+  kubeconfig?: string;
+  context?: string;
+  /** For manifests, the namespace of objects that state none. For a stack, the only namespace to check. */
+  namespace?: string;
+}
+
+export interface ManifestOptions extends ClusterChoice {
+  kind: "manifests";
+  /** Files and directories. `-` is the input stream. */
+  paths: string[];
+  recursive?: boolean;
+}
+
+export type StackOptions = ClusterChoice & {
+  /** Check only the resources of the provider with this name. */
+  provider?: string;
+} & ({ kind: "stack"; stack: string } | { kind: "state"; /** `-` is the input stream. */ file: string });
+
+export type SourceOptions = ManifestOptions | StackOptions;
+
+/** What a source may do besides reading files. */
+export interface SourceStreams {
+  /** The message is not escaped. */
+  warn(message: string): void;
+  input(): AsyncIterable<Buffer | string>;
+}

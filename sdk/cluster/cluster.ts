@@ -76,9 +76,9 @@ const METHODS = { get: "GET", list: "GET", create: "POST", patch: "PATCH", delet
 
 /** Reads the kubeconfig, and sends nothing yet. Everything here fails with a ClusterError. */
 export async function connect(settings: ClusterSettings = {}, options: ConnectOptions = {}): Promise<Cluster> {
-  const target = selectTarget(settings);
+  const context = selectTarget(settings);
   const cache = new SchemaCache(options.cacheDirectory ?? defaultCacheDirectory());
-  return new Cluster(new Transport(target, options), target.namespace, cache);
+  return new Cluster(new Transport(context, options), context.namespace, cache);
 }
 
 /** One API server. Objects are always read afresh; a namespaced one without a namespace is in the default one. */

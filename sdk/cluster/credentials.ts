@@ -4,7 +4,7 @@ import type { RequestOptions } from "node:https";
 import { resolve } from "node:path";
 import { field, type Fields, isFields, listAt, textAt } from "../kube/object";
 import { ClusterError, codeOf } from "./errors";
-import { dataOrFile, type Target } from "./kubeconfig";
+import { dataOrFile, type ResolvedContext } from "./kubeconfig";
 
 export interface Identity {
   headers: OutgoingHttpHeaders;
@@ -24,14 +24,14 @@ export class Credentials {
   private retryAt = Infinity;
 
   constructor(
-    private readonly target: Target,
+    private readonly context: ResolvedContext,
     private readonly timeoutMs: number,
   ) {}
 
   current(): Promise<Identity> {
     if (this.identity && performance.now() < this.retryAt) return this.identity;
     this.retryAt = Infinity;
-    this.identity = identify(this.target, this.timeoutMs * PLUGIN_PATIENCE).then(
+    this.identity = identify(this.context, this.timeoutMs * PLUGIN_PATIENCE).then(
       (identity) => (this.settled = identity),
       (error: unknown) => {
         this.retryAt = performance.now() + FAILURE_MEMORY_MS;
@@ -47,8 +47,8 @@ export class Credentials {
   }
 }
 
-async function identify(target: Target, timeoutMs: number): Promise<Identity> {
-  const { user } = target;
+async function identify(context: ResolvedContext, timeoutMs: number): Promise<Identity> {
+  const { user } = context;
   const token = dataOrFile(user, "tokenFile")?.toString().trim() || textAt(user.fields, "token")?.trim();
   const username = textAt(user.fields, "username");
   const headers = impersonation(user.fields);
@@ -62,7 +62,7 @@ async function identify(target: Target, timeoutMs: number): Promise<Identity> {
 
   const { exec, "auth-provider": provider } = user.fields;
   const options: RequestOptions = { headers, cert, key };
-  if (isFields(exec)) await runPlugin(exec, target, options, timeoutMs);
+  if (isFields(exec)) await runPlugin(exec, context, options, timeoutMs);
   else if (isFields(provider)) await runProvider(provider, options);
   return { headers, cert: options.cert?.toString(), key: options.key?.toString() };
 }
@@ -80,12 +80,17 @@ function impersonation(user: Fields): OutgoingHttpHeaders {
   );
 }
 
-async function runPlugin(exec: Fields, target: Target, options: RequestOptions, timeoutMs: number): Promise<void> {
+async function runPlugin(
+  exec: Fields,
+  context: ResolvedContext,
+  options: RequestOptions,
+  timeoutMs: number,
+): Promise<void> {
   // The package's index takes half a second to load, and this module a few milliseconds.
   const { ExecAuth } = await import("@kubernetes/client-node/dist/exec_auth.js");
   const name = textAt(exec, "command") ?? "";
-  const command = /[/\\]/.test(name) ? resolve(target.user.directory, name) : name;
-  const env = [...listAt(exec, "env"), { name: "KUBERNETES_EXEC_INFO", value: execInfo(exec, target) }];
+  const command = /[/\\]/.test(name) ? resolve(context.user.directory, name) : name;
+  const env = [...listAt(exec, "env"), { name: "KUBERNETES_EXEC_INFO", value: execInfo(exec, context) }];
   const signal = AbortSignal.timeout(timeoutMs);
   const execFn = (file: string, args: string[], settings: SpawnOptions) => {
     const child = spawn(file, args, { ...settings, stdio: ["ignore", "pipe", "pipe"], signal, killSignal: "SIGKILL" });
@@ -104,7 +109,7 @@ async function runPlugin(exec: Fields, target: Target, options: RequestOptions, 
   }
 }
 
-function execInfo(exec: Fields, { cluster, server }: Target): string {
+function execInfo(exec: Fields, { cluster, server }: ResolvedContext): string {
   const extension = listAt(cluster.fields, "extensions").find(
     (item) => field(item, "name") === "client.authentication.k8s.io/exec",
   );

@@ -14,7 +14,7 @@ export interface Failure {
   uncertain?: boolean;
 }
 
-/** The message never holds credentials, but can hold the server's words, which may quote an object's values. */
+/** The message never contains credentials, but can contain the server's words, which may quote an object's values. */
 export class ClusterError extends Error implements Failure {
   override readonly name = "ClusterError";
   readonly status?: number;

@@ -2,12 +2,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { load, YAMLException } from "js-yaml";
+import { decodeText } from "../input/text";
+import { parseYaml } from "../input/yaml/yaml";
 import { field, type Fields, isFields, listAt, textAt } from "../kube/object";
+import { InputError } from "../validation/problems";
 import { ClusterError, codeOf } from "./errors";
-
-// The loader of @kubernetes/client-node is not used, because it would choose another cluster than the provider does:
-// it takes the last file's current context, refuses repeated names, and falls back to localhost:8080.
+import { restoreText } from "./kubeconfig-scalars";
 
 /** The settings of a Pulumi Kubernetes provider that choose a cluster. */
 export interface ClusterSettings {
@@ -25,49 +25,66 @@ export interface Entry {
   directory: string;
 }
 
-export interface Target {
+export interface UserEntry extends Entry {
+  /** The kubeconfig file that defines the user, and its name there. Absent when the kubeconfig is not a file. */
+  definedIn?: { path: string; name: string };
+}
+
+/** A kubeconfig's context, with its cluster and user looked up. */
+export interface ResolvedContext {
   server: URL;
   namespace: string;
   cluster: Entry;
-  user: Entry;
+  user: UserEntry;
 }
 
-interface Source extends Entry {
+interface Kubeconfig extends Entry {
+  /** What messages call it. */
   label: string;
+  path?: string;
 }
+
+type Section = "context" | "cluster" | "user";
 
 const SERVICE_ACCOUNT = "/var/run/secrets/kubernetes.io/serviceaccount";
 
-export function selectTarget(settings: ClusterSettings, env: NodeJS.ProcessEnv = process.env): Target {
-  const sources = settings.kubeconfig === undefined ? ambient(env) : explicit(settings.kubeconfig, env);
-  const label = sources.map((source) => source.label).join(", ");
+/**
+ * The cluster and user that a Pulumi provider with these settings would use.
+ * @param serviceAccount the directory in which a Pod has its token
+ */
+export function selectTarget(
+  settings: ClusterSettings,
+  env: NodeJS.ProcessEnv = process.env,
+  serviceAccount = SERVICE_ACCOUNT,
+): ResolvedContext {
+  if (settings.kubeconfig !== undefined) return resolveContext(loadSetting(settings.kubeconfig, env), settings);
+  const defaultPath = join(home(env), ".kube", "config");
+  const kubeconfigs = loadExisting(env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : [defaultPath]);
+  // As in client-go, a Pod's service account is used when nothing selects a cluster, and never in place of one.
+  const selected = currentContext(kubeconfigs) || (kubeconfigs.length > 0 && (settings.context || settings.cluster));
+  const pod = selected ? undefined : inCluster(env, serviceAccount);
+  if (pod) return resolveContext([pod], settings);
+  if (kubeconfigs.length > 0) return resolveContext(kubeconfigs, settings);
+  if (env.KUBECONFIG) throw invalid(`KUBECONFIG names no file that exists: ${shown(env.KUBECONFIG)}.`);
+  throw invalid(
+    `No kubeconfig: KUBECONFIG is not set, ${defaultPath} does not exist, and this is not a Pod with a token.`,
+  );
+}
 
-  // As with kubectl, the first file that has a name or a value wins.
-  const named = (section: "context" | "cluster" | "user", name: string): Entry => {
-    const entries = sources.flatMap(({ fields, directory }) =>
-      listAt(fields, `${section}s`).map((item) => ({ name: textAt(item, "name"), item, directory })),
-    );
-    const found = entries.find((entry) => entry.name === name);
-    if (!found) {
-      const known = [...new Set(entries.map((entry) => entry.name))].join(", ") || "none";
-      throw invalid(`There is no ${section} "${name}" in ${label}. It has: ${known}.`);
-    }
-    const fields = field(found.item, section);
-    return { fields: isFields(fields) ? fields : {}, directory: found.directory };
-  };
+/** The contexts that a `kubeconfig` setting offers, in the order of its files. */
+export function contextNames(kubeconfig: string, env: NodeJS.ProcessEnv = process.env): string[] {
+  return namesIn(loadSetting(kubeconfig, env), "context");
+}
 
-  const contextName = settings.context || sources.map(({ fields }) => textAt(fields, "current-context")).find(Boolean);
-  const context = contextName ? named("context", contextName).fields : {};
-  const clusterName = settings.cluster || textAt(context, "cluster");
-  if (!clusterName) throw invalid(`No cluster is selected in ${label}. Set its current-context, or name a context.`);
-  const cluster = named("cluster", clusterName);
-  const userName = textAt(context, "user");
-  return {
-    server: serverOf(cluster, `cluster "${clusterName}" in ${label}`),
-    namespace: settings.namespace || textAt(context, "namespace") || "default",
-    cluster,
-    user: userName ? named("user", userName) : { fields: {}, directory: "." },
-  };
+/** The contents of one kubeconfig file. */
+export function readKubeconfig(path: string): Fields {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw invalid(`Cannot read the kubeconfig ${path}: ${codeOf(error)}.`);
+  }
+  return parse(bytes, `the kubeconfig ${path}`);
 }
 
 /** The value of `<key>-data`, or else the file that `<key>` names. */
@@ -83,33 +100,83 @@ export function dataOrFile(entry: Entry, key: string): Buffer | undefined {
   }
 }
 
-function explicit(kubeconfig: string, env: NodeJS.ProcessEnv): Source[] {
-  const value = kubeconfig.trim();
+function resolveContext(kubeconfigs: Kubeconfig[], settings: ClusterSettings): ResolvedContext {
+  const label = kubeconfigs.map((kubeconfig) => kubeconfig.label).join(", ");
+
+  // As with kubectl, the first file that has a name wins.
+  const named = (section: Section, name: string): UserEntry => {
+    for (const { fields, directory, path } of kubeconfigs) {
+      const item = listAt(fields, `${section}s`).find((it) => textAt(it, "name") === name);
+      if (item === undefined) continue;
+      const found = field(item, section);
+      const definedIn = section === "user" && path ? { definedIn: { path, name } } : {};
+      return { fields: isFields(found) ? found : {}, directory, ...definedIn };
+    }
+    const known = namesIn(kubeconfigs, section).join(", ") || "none";
+    throw invalid(`There is no ${section} "${name}" in ${label}. It has: ${known}.`);
+  };
+
+  const contextName = settings.context || currentContext(kubeconfigs);
+  const context = contextName ? named("context", contextName).fields : {};
+  const clusterName = settings.cluster || textAt(context, "cluster");
+  if (!clusterName) throw invalid(`No cluster is selected in ${label}. Set its current-context, or name a context.`);
+  const cluster = named("cluster", clusterName);
+  const userName = textAt(context, "user");
+  return {
+    server: serverOf(cluster, `cluster "${clusterName}" in ${label}`),
+    namespace: settings.namespace || textAt(context, "namespace") || "default",
+    cluster,
+    user: userName ? named("user", userName) : { fields: {}, directory: "." },
+  };
+}
+
+function currentContext(kubeconfigs: Kubeconfig[]): string | undefined {
+  return kubeconfigs.map(({ fields }) => textAt(fields, "current-context")).find(Boolean);
+}
+
+function namesIn(kubeconfigs: Kubeconfig[], section: Section): string[] {
+  const items = kubeconfigs.flatMap(({ fields }) => listAt(fields, `${section}s`));
+  return [...new Set(items.flatMap((item) => textAt(item, "name") ?? []))];
+}
+
+function loadSetting(setting: string, env: NodeJS.ProcessEnv): Kubeconfig[] {
+  const value = setting.trim();
   if (value === "") throw invalid("The kubeconfig setting is empty.");
-  const path = value.replace(/^~(?=$|[/\\])/, () => home(env));
-  if (existsSync(path)) return [readSource(path)];
-  if (/^\{|\n|: /.test(value)) return [parseSource(kubeconfig, "the given kubeconfig", process.cwd())];
+  const expand = (path: string) => path.replace(/^~(?=$|[/\\])/, () => home(env));
+  if (existsSync(expand(value))) return loadExisting([expand(value)]);
+  if (/^\{|\n|: /.test(value)) {
+    const label = "the given kubeconfig";
+    return [{ label, directory: process.cwd(), fields: parse(setting, label) }];
+  }
   // A provider's kubeconfig defaults to the value of KUBECONFIG, so it can be a list too.
-  return readSources(path, "The kubeconfig setting");
+  const paths = value.split(delimiter).map(expand);
+  const kubeconfigs = loadExisting(paths);
+  if (kubeconfigs.length > 0) return kubeconfigs;
+  throw invalid(`The kubeconfig setting names no file that exists: ${shown(paths.join(delimiter))}.`);
 }
 
-function ambient(env: NodeJS.ProcessEnv): Source[] {
-  if (env.KUBECONFIG) return readSources(env.KUBECONFIG, "KUBECONFIG");
-  const path = join(home(env), ".kube", "config");
-  if (existsSync(path)) return [readSource(path)];
+function loadExisting(paths: string[]): Kubeconfig[] {
+  return paths
+    .filter((path) => existsSync(path))
+    .map((path) => ({
+      label: `the kubeconfig ${path}`,
+      path: resolve(path),
+      directory: dirname(resolve(path)),
+      fields: readKubeconfig(path),
+    }));
+}
+
+/** A kubeconfig for the Pod's service account, if this is a Pod that has a token. */
+function inCluster(env: NodeJS.ProcessEnv, directory: string): Kubeconfig | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
-  if (host && port && existsSync(join(SERVICE_ACCOUNT, "token"))) return [inCluster(host, port, env)];
-  throw invalid(`No kubeconfig: KUBECONFIG is not set, ${path} does not exist, and this is not a Pod with a token.`);
-}
-
-function inCluster(host: string, port: string, env: NodeJS.ProcessEnv): Source {
+  if (!host || !port || !existsSync(join(directory, "token"))) return undefined;
   const name = "in-cluster";
-  const namespaceFile = join(SERVICE_ACCOUNT, "namespace");
+  const namespaceFile = join(directory, "namespace");
   const namespace = env.POD_NAMESPACE || (existsSync(namespaceFile) ? readFileSync(namespaceFile, "utf8").trim() : "");
   const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
   return {
     label: "the Pod's service account",
-    directory: SERVICE_ACCOUNT,
+    directory,
     fields: {
       "current-context": name,
       contexts: [{ name, context: { cluster: name, user: name, namespace } }],
@@ -119,35 +186,16 @@ function inCluster(host: string, port: string, env: NodeJS.ProcessEnv): Source {
   };
 }
 
-function readSources(paths: string, origin: string): Source[] {
-  const present = paths.split(delimiter).filter((path) => existsSync(path));
-  if (present.length === 0) throw invalid(`${origin} names no file that exists: ${shown(paths)}.`);
-  return present.map(readSource);
-}
-
-function readSource(path: string): Source {
-  let text: string;
+/** Like kubectl, this uses the first YAML document. The readers' errors give a line and a cause, and quote nothing. */
+function parse(contents: Buffer | string, label: string): Fields {
   try {
-    const bytes = readFileSync(path);
-    // Windows PowerShell redirects output as UTF-16.
-    text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8");
+    const text = typeof contents === "string" ? contents : decodeText(contents, label);
+    const document = restoreText(parseYaml(text, label)[0]?.value ?? {}, text);
+    if (!isFields(document)) throw invalid(`Cannot parse ${label}: it is not a YAML mapping.`);
+    return document;
   } catch (error) {
-    throw invalid(`Cannot read the kubeconfig ${path}: ${codeOf(error)}.`);
+    throw error instanceof InputError ? invalid(`Cannot parse ${error.message}`) : error;
   }
-  return parseSource(text, `the kubeconfig ${path}`, dirname(resolve(path)));
-}
-
-function parseSource(text: string, label: string, directory: string): Source {
-  let fields: unknown;
-  try {
-    fields = load(text, { json: true }) ?? {};
-  } catch (error) {
-    // The parser's message quotes the source, which holds credentials, so only the line is passed on.
-    const line = error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1}` : "";
-    throw invalid(`Cannot parse ${label}: it is not one valid YAML document${line}.`);
-  }
-  if (!isFields(fields)) throw invalid(`Cannot parse ${label}: it is not a YAML mapping.`);
-  return { label, directory, fields };
 }
 
 function serverOf(cluster: Entry, label: string): URL {
@@ -162,7 +210,7 @@ function home(env: NodeJS.ProcessEnv): string {
   return env.HOME || homedir();
 }
 
-/** What was meant as a path can be a credential in the wrong place, such as a whole kubeconfig in base64. */
+/** A path for a message. People put credentials where a path belongs, such as a whole kubeconfig in base64. */
 function shown(path: string): string {
   const looksLikePath = path.length < 300 && !/[\n={]|[A-Za-z0-9+]{40}/.test(path);
   return looksLikePath ? path : "(not shown, as it does not look like a path)";

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from "node:net";
 import { textAt } from "../kube/object";
-import type { Target } from "./kubeconfig";
+import type { ResolvedContext } from "./kubeconfig";
 
 /** The host's name or address, without the brackets of an IPv6 one. */
 export function hostOf(server: URL): string {
@@ -12,7 +12,10 @@ export function isLoopback(server: URL): boolean {
 }
 
 /** The proxy that kubectl would use: the kubeconfig's `proxy-url`, or else that of the environment. */
-export function proxyFor({ server, cluster }: Target, env: NodeJS.ProcessEnv = process.env): string | undefined {
+export function proxyFor(
+  { server, cluster }: ResolvedContext,
+  env: NodeJS.ProcessEnv = process.env,
+): string | undefined {
   const configured = textAt(cluster.fields, "proxy-url");
   if (configured) return configured;
   const proxy = server.protocol === "https:" ? env.HTTPS_PROXY || env.https_proxy : env.HTTP_PROXY || env.http_proxy;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Fields, isFields } from "../kube/object";
 import { Credentials } from "./credentials";
 import { ClusterError, codeOf, refusal } from "./errors";
-import type { Target } from "./kubeconfig";
+import type { ResolvedContext } from "./kubeconfig";
 import { type Answer, type Message, Wire } from "./wire";
 
 export interface Tuning {
@@ -43,13 +43,13 @@ export class Transport {
   private outage?: { error: ClusterError; at: number };
 
   constructor(
-    target: Target,
+    context: ResolvedContext,
     { timeoutMs = configuredTimeout(), backoffMs = 100, concurrency = 16 }: Partial<Tuning> = {},
   ) {
     this.tuning = { timeoutMs, backoffMs, concurrency };
-    this.server = target.server.origin + target.server.pathname.replace(/\/$/, "");
-    this.credentials = new Credentials(target, timeoutMs);
-    this.wire = new Wire(target, timeoutMs);
+    this.server = context.server.origin + context.server.pathname.replace(/\/$/, "");
+    this.credentials = new Credentials(context, timeoutMs);
+    this.wire = new Wire(context, timeoutMs);
   }
 
   async send(request: Request): Promise<Fields> {

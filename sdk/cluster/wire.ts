@@ -5,7 +5,7 @@ import { gunzipSync } from "node:zlib";
 import { textAt } from "../kube/object";
 import type { Identity } from "./credentials";
 import { ClusterError, codeOf } from "./errors";
-import { dataOrFile, type Target } from "./kubeconfig";
+import { dataOrFile, type ResolvedContext } from "./kubeconfig";
 import { hostOf, isLoopback, proxyFor } from "./proxy";
 
 export interface Message {
@@ -30,13 +30,13 @@ export class Wire {
   private readonly connections = new WeakMap<Identity, Promise<https.RequestOptions>>();
 
   constructor(
-    private readonly target: Target,
+    private readonly context: ResolvedContext,
     private readonly timeoutMs: number,
   ) {}
 
   async exchange(message: Message, identity: Identity): Promise<Answer> {
-    const { server, cluster } = this.target;
-    const connection = this.connections.get(identity) ?? connectionOptions(this.target, identity, this.timeoutMs);
+    const { server, cluster } = this.context;
+    const connection = this.connections.get(identity) ?? connectionOptions(this.context, identity, this.timeoutMs);
     this.connections.set(identity, connection);
     const body = message.body === undefined ? undefined : Buffer.from(JSON.stringify(message.body));
     const secure = server.protocol === "https:";
@@ -81,14 +81,14 @@ export class Wire {
 }
 
 async function connectionOptions(
-  target: Target,
+  context: ResolvedContext,
   { cert, key }: Identity,
   timeoutMs: number,
 ): Promise<https.RequestOptions> {
-  const { server, cluster } = target;
+  const { server, cluster } = context;
   const ca = dataOrFile(cluster, "certificate-authority");
   const servername = textAt(cluster.fields, "tls-server-name");
-  const proxy = proxyFor(target);
+  const proxy = proxyFor(context);
   const pool = { keepAlive: true, timeout: IDLE_MS };
   const secure = server.protocol === "https:";
   try {

@@ -1,7 +1,5 @@
 import { ClusterError, connect, type Cluster, type ClusterSettings } from "../../cluster/cluster";
-import { selectTarget } from "../../cluster/kubeconfig";
-import { readYamlFile } from "../../input/yaml/yaml";
-import { listAt, textAt } from "../../kube/object";
+import { contextNames, selectTarget } from "../../cluster/kubeconfig";
 import type { StoredProvider } from "./state";
 
 /** What `--kubeconfig` and `--context` say. */
@@ -12,8 +10,8 @@ export async function connectProviders(
   providers: StoredProvider[],
   overrides: Overrides,
 ): Promise<Map<StoredProvider, Cluster | string>> {
-  const homes = new Map(providers.map((it) => [it, it.sealed.length > 0 ? undefined : serverOf(it.settings)]));
-  const servers = new Set([...homes.values()].filter((server) => server !== undefined));
+  const ownServers = new Map(providers.map((it) => [it, it.sealed.length > 0 ? undefined : serverOf(it.settings)]));
+  const servers = new Set([...ownServers.values()].filter((server) => server !== undefined));
   const clusters = new Map<string, Promise<Cluster>>();
 
   const connectOne = async (provider: StoredProvider): Promise<Cluster | string> => {
@@ -24,10 +22,10 @@ export async function connectProviders(
     if (needed.length > 0) {
       return `${subject} has a ${needed.join(" and ")} that could not be decrypted. Give --kubeconfig and --context.`;
     }
-    const home = homes.get(provider);
-    const settings = overridden(provider.settings, overrides, home);
+    const ownServer = ownServers.get(provider);
+    const settings = overridden(provider.settings, overrides, ownServer);
     // One flag must not send two clusters' objects to the same server, where half of them would look missing.
-    if (servers.size > 1 && home !== undefined && (serverOf(settings) ?? home) !== home) {
+    if (servers.size > 1 && ownServer !== undefined && (serverOf(settings) ?? ownServer) !== ownServer) {
       return `${subject} is for another cluster than the flags select. Check one at a time, with --provider NAME.`;
     }
     const key = JSON.stringify([settings.kubeconfig, settings.context, settings.cluster]);
@@ -45,29 +43,28 @@ export async function connectProviders(
 }
 
 /** A kubeconfig for CI seldom names its contexts as the deployer's does, so they are matched by server first. */
-function overridden(own: ClusterSettings, { kubeconfig, context }: Overrides, home?: string): ClusterSettings {
+function overridden(own: ClusterSettings, { kubeconfig, context }: Overrides, ownServer?: string): ClusterSettings {
   if (context !== undefined) return { kubeconfig: kubeconfig ?? own.kubeconfig, context };
   if (kubeconfig === undefined) return own;
   const preferred = [{ ...own, kubeconfig }, { kubeconfig }];
-  const others = contextsIn(kubeconfig).map((name) => ({ kubeconfig, context: name }));
-  const sameServer = [...preferred, ...others].find((settings) => home !== undefined && serverOf(settings) === home);
+  const names = ifUsable(() => contextNames(kubeconfig)) ?? [];
+  const others = names.map((name) => ({ kubeconfig, context: name }));
+  const sameServer = [...preferred, ...others].find(
+    (settings) => ownServer !== undefined && serverOf(settings) === ownServer,
+  );
   return sameServer ?? preferred.find((settings) => serverOf(settings) !== undefined) ?? { kubeconfig };
 }
 
 function serverOf(settings: ClusterSettings): string | undefined {
+  return ifUsable(() => selectTarget(settings).server.href);
+}
+
+/** Undefined for a kubeconfig that cannot be used. `connect` reports why. */
+function ifUsable<T>(read: () => T): T | undefined {
   try {
-    return selectTarget(settings).server.href;
+    return read();
   } catch (error) {
     if (error instanceof ClusterError) return undefined;
     throw error;
-  }
-}
-
-function contextsIn(kubeconfig: string): string[] {
-  try {
-    return listAt(readYamlFile(kubeconfig)[0]?.value, "contexts").flatMap((context) => textAt(context, "name") ?? []);
-  } catch {
-    // Connecting reports a kubeconfig that cannot be read.
-    return [];
   }
 }

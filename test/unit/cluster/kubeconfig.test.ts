@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
-import { type ClusterSettings, dataOrFile, selectTarget } from "../../../sdk/cluster/kubeconfig";
+import { type ClusterSettings, contextNames, dataOrFile, selectTarget } from "../../../sdk/cluster/kubeconfig";
 import { proxyFor } from "../../../sdk/cluster/proxy";
 
 const root = mkdtempSync(join(tmpdir(), "plumbline-kubeconfig-"));
@@ -105,4 +105,120 @@ test("a kubeconfig in UTF-16 is read", () => {
   const kubeconfig = join(root, "utf-16");
   writeFileSync(kubeconfig, `\uFEFF${config("wide")}`, "utf16le");
   expect(selectTarget({ kubeconfig }).server.hostname).toBe("wide.example");
+});
+
+describe("YAML", () => {
+  const yaml = (name: string, cluster = "", user = "") => `current-context: ${name}
+contexts:
+- name: ${name}
+  context: {cluster: ${name}, user: ${name}, namespace: ${name}}
+clusters:
+- name: ${name} # on line 6
+  cluster:
+    server: https://a.example
+    ${cluster}
+users:
+- name: ${name}
+  user:
+    ${user}
+`;
+
+  test.each([
+    ["a closing ---", `${yaml("a")}---\n`],
+    ["an opening ---", `---\n${yaml("a")}`],
+    ["a second document", `${yaml("a")}---\n${yaml("b")}`],
+    ["CRLF and a byte order mark", `\uFEFF${yaml("a").replaceAll("\n", "\r\n")}`],
+    ["a repeated key", `current-context: b\n${yaml("a")}`],
+  ])("with %s is read, from a file or as contents", (_, text) => {
+    for (const kubeconfig of [text, file("yaml", text)]) expect(selectTarget({ kubeconfig }).namespace).toBe("a");
+  });
+
+  test("in big-endian UTF-16 is read", () => {
+    const kubeconfig = join(root, "utf-16be");
+    writeFileSync(kubeconfig, Buffer.from(`\uFEFF${yaml("a")}`, "utf16le").swap16());
+    expect(selectTarget({ kubeconfig }).namespace).toBe("a");
+  });
+
+  test.each([
+    ["yes", true],
+    ["On", true],
+    ["no", false],
+    ['"yes"', "yes"],
+  ])("reads insecure-skip-tls-verify: %s as %j", (word, expected) => {
+    const { cluster } = selectTarget({ kubeconfig: yaml("y", `insecure-skip-tls-verify: ${word}`) });
+    expect(cluster.fields["insecure-skip-tls-verify"]).toBe(expected);
+  });
+
+  test.each(["y", "no", "Off", "true", "123", "010", "1.10", "1e3", "2024-01-01"])("keeps the name %s", (name) => {
+    expect(contextNames(yaml(name))).toEqual([name]);
+    expect(selectTarget({ kubeconfig: yaml(name) }).namespace).toBe(name);
+    expect(selectTarget({ kubeconfig: yaml(name), context: name, cluster: name }).namespace).toBe(name);
+  });
+
+  test("keeps a plugin's arguments as written, and the types of an extension", () => {
+    const extensions = "extensions: [{name: e, extension: {port: 8, debug: yes}}]";
+    const exec = "exec: {args: [no, 0123, say no 1], env: [{name: N, value: on}], provideClusterInfo: yes}";
+    const { cluster, user } = selectTarget({ kubeconfig: yaml("a", extensions, exec) });
+    expect(cluster.fields.extensions).toEqual([{ name: "e", extension: { port: 8, debug: true } }]);
+    expect(user.fields.exec).toEqual({
+      args: ["no", "0123", "say no 1"],
+      env: [{ name: "N", value: "on" }],
+      provideClusterInfo: true,
+    });
+  });
+
+  test.each(["*hunter2", "!hunter2!x y", '"hunter2\\q"', "hunter2: x: y", "@hunter2", "!!int hunter2"])(
+    "gives the line of the bad value %s, and not the value",
+    (token) => {
+      const read = () => selectTarget({ kubeconfig: file("bad", yaml("a", "", `token: ${token}`)) });
+      expect(read).toThrow(/^Cannot parse the kubeconfig .*bad:13: /);
+      expect(read).toThrow(expect.objectContaining({ reason: "Kubeconfig" }));
+      expect(read).not.toThrow("hunter2");
+    },
+  );
+});
+
+test.each([
+  ["~/.kube/config", ["home"]],
+  [both, ["one", "two"]],
+  [[two, "~/.kube/config", two].join(delimiter), ["two", "home"]],
+  [config("inline"), ["inline"]],
+])("lists the contexts of setting %#", (kubeconfig, names) => {
+  expect(contextNames(kubeconfig, { HOME })).toEqual(names);
+});
+
+describe("in a Pod", () => {
+  const account = dirname(file("account/token", "token"));
+  file("account/namespace", "jobs\n");
+  const absent = join(root, "absent");
+  const inPod = (settings: ClusterSettings, env: NodeJS.ProcessEnv, directory = account) => {
+    const pod = { HOME, KUBERNETES_SERVICE_HOST: "fd00::1", KUBERNETES_SERVICE_PORT: "6443", ...env };
+    const { server, namespace } = selectTarget(settings, pod, directory);
+    return `${server.host} ${namespace}`;
+  };
+  const unselected = file("unselected", JSON.stringify({ ...JSON.parse(config("a")), "current-context": "" }));
+
+  test.each<[string, NodeJS.ProcessEnv]>([
+    ["there is no kubeconfig", { HOME: root }],
+    ["KUBECONFIG names no file", { KUBECONFIG: [absent, absent].join(delimiter) }],
+    ["the kubeconfig is empty", { KUBECONFIG: file("empty", "") }],
+    ["the kubeconfig has no current context", { KUBECONFIG: unselected }],
+  ])("the service account is used when %s", (_, env) => {
+    expect(inPod({}, env)).toBe("[fd00::1]:6443 jobs");
+  });
+
+  test("a kubeconfig that selects a cluster comes first", () => {
+    expect(inPod({}, {})).toBe("home.example default");
+    expect(inPod({ context: "a" }, { KUBECONFIG: unselected })).toBe("a.example default");
+  });
+
+  test("the service account does not stand in for a cluster that was asked for", () => {
+    expect(() => inPod({ kubeconfig: absent }, {})).toThrow(/names no file/);
+    expect(() => inPod({ context: "prod" }, { KUBECONFIG: absent })).toThrow(/no context "prod"/);
+    expect(() => inPod({}, { KUBECONFIG: file("broken", "a: [") })).toThrow(/Cannot parse/);
+  });
+
+  test("without a token, a KUBECONFIG that names no file is an error", () => {
+    expect(() => inPod({}, { KUBECONFIG: absent }, absent)).toThrow(/KUBECONFIG names no file/);
+  });
 });

@@ -16,11 +16,11 @@ import { ClusterError, hasStatus } from "./errors";
 import { ClusterSettings, selectTarget } from "./kubeconfig";
 import { OpenApi } from "./openapi";
 import { defaultCacheDirectory, SchemaCache } from "./schema-cache";
-import { Transport, type Request, type Tuning } from "./transport";
+import { Transport, type Request, type TransportOptions } from "./transport";
 
 export { ClusterError, type ClusterSettings, type Resource };
 
-export interface ConnectOptions extends Partial<Tuning> {
+export interface ConnectOptions extends TransportOptions {
   cacheDirectory?: string;
 }
 

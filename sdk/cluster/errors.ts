@@ -35,7 +35,7 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is Clust
   return error instanceof ClusterError && error.status !== undefined && statuses.includes(error.status);
 }
 
-/** The failure that an answer stands for. Only a Status is quoted: a proxy's page could echo the request's headers. */
+/** The error for an answer that is not a success. Only a Status is quoted: a proxy's page could echo the request's headers. */
 export function refusal(status: number, body: unknown): ClusterError {
   if (!isFields(body) || body.kind !== "Status") {
     return new ClusterError(`HTTP ${status}, in an answer that is not from the Kubernetes API (a proxy?)`, {

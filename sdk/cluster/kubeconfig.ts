@@ -30,11 +30,15 @@ export interface UserEntry extends Entry {
   definedIn?: { path: string; name: string };
 }
 
-/** A kubeconfig's context, with its cluster and user looked up. */
-export interface ResolvedContext {
+/** A server, and the `cluster` entry that says how to connect to it. */
+export interface ResolvedCluster {
   server: URL;
-  namespace: string;
   cluster: Entry;
+}
+
+/** A kubeconfig's context, with its cluster and user looked up. */
+export interface ResolvedContext extends ResolvedCluster {
+  namespace: string;
   user: UserEntry;
 }
 

@@ -45,9 +45,10 @@ export class OpenApi {
     }
     if (url === undefined) return undefined;
 
-    // The rest of a document describes requests, and is most of its size.
-    const download = async (query: string) => {
-      const { openapi, components } = await this.fetch(path + query, (body) => typeof body.openapi === "string");
+    // Only the schemas are kept. The rest of a document describes requests, and is most of its size.
+    const download = async (query: string, stopAt?: number) => {
+      const isDocument = (body: Fields) => typeof body.openapi === "string";
+      const { openapi, components } = await this.fetch(path + query, isDocument, stopAt);
       return { openapi, components };
     };
     const hash = /[?&]hash=(\w+)/.exec(url)?.[1];
@@ -56,17 +57,18 @@ export class OpenApi {
     const cached = await this.cache.read(key);
     if (cached) return cached;
     try {
-      const document = await download(`?hash=${hash}`);
+      const document = await download(`?hash=${hash}`, 301);
       await this.cache.write(key, document);
       return document;
     } catch (error) {
-      // A redirect means that the document has changed since the index was read, so it is not the one of this hash.
+      // The server answers 301 when the document has changed since the index was read. The new one has another hash,
+      // so it must not be cached under this one.
       if (hasStatus(error, 301)) return download("");
       throw error;
     }
   }
 
-  private fetch(suffix: string, expect: (body: Fields) => boolean): Promise<Fields> {
+  private fetch(suffix: string, expect: (body: Fields) => boolean, stopAt?: number): Promise<Fields> {
     return this.transport.send({
       method: "GET",
       path: `/openapi/v3${suffix}`,
@@ -74,6 +76,7 @@ export class OpenApi {
       permission: "get the non-resource URL /openapi/*",
       repeatable: true,
       expect,
+      stopAt,
     });
   }
 }

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from "node:net";
 import { textAt } from "../kube/object";
-import type { ResolvedContext } from "./kubeconfig";
+import type { ResolvedCluster } from "./kubeconfig";
 
 /** The host's name or address, without the brackets of an IPv6 one. */
 export function hostOf(server: URL): string {
@@ -13,7 +13,7 @@ export function isLoopback(server: URL): boolean {
 
 /** The proxy that kubectl would use: the kubeconfig's `proxy-url`, or else that of the environment. */
 export function proxyFor(
-  { server, cluster }: ResolvedContext,
+  { server, cluster }: ResolvedCluster,
   env: NodeJS.ProcessEnv = process.env,
 ): string | undefined {
   const configured = textAt(cluster.fields, "proxy-url");

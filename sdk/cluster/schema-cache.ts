@@ -11,7 +11,7 @@ export function defaultCacheDirectory(env: NodeJS.ProcessEnv = process.env): str
   return env.PLUMBLINE_CACHE_DIR || join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), ".cache"), "plumbline");
 }
 
-/** Documents on disk, each after its checksum. It only saves time, so any failure is the same as a miss. */
+/** OpenAPI documents on disk. Each file starts with its checksum. Any failure counts as a miss. */
 export class SchemaCache {
   private readonly directory: string;
 

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Fields, isFields } from "../kube/object";
 import { Credentials } from "./credentials";
-import { ClusterError, codeOf, refusal } from "./errors";
+import { ClusterError, codeOf, hasStatus, refusal } from "./errors";
+import { parseJson } from "./json";
 import type { ResolvedContext } from "./kubeconfig";
-import { type Answer, type Message, Wire } from "./wire";
+import type { StderrListener } from "./plugin-stderr";
+import { followRedirects, type Hop, type Redirectable } from "./redirects";
+import { type Answer, Wire } from "./wire";
 
 export interface Tuning {
   /** The limit on one request, from connecting to the last byte. */
@@ -14,7 +17,12 @@ export interface Tuning {
   concurrency: number;
 }
 
-export interface Request extends Message {
+export interface TransportOptions extends Partial<Tuning> {
+  /** Shows what an exec plugin writes to standard error, such as a login prompt. @default this process's stderr */
+  onPluginStderr?: StderrListener;
+}
+
+export interface Request extends Redirectable {
   /** Completes "Cannot ...", such as `get Pod shop/web`. */
   action: string;
   /** What RBAC must allow, for the message of a 403. */
@@ -44,17 +52,17 @@ export class Transport {
 
   constructor(
     context: ResolvedContext,
-    { timeoutMs = configuredTimeout(), backoffMs = 100, concurrency = 16 }: Partial<Tuning> = {},
+    { timeoutMs = configuredTimeout(), backoffMs = 100, concurrency = 16, onPluginStderr }: TransportOptions = {},
   ) {
     this.tuning = { timeoutMs, backoffMs, concurrency };
     this.server = context.server.origin + context.server.pathname.replace(/\/$/, "");
-    this.credentials = new Credentials(context, timeoutMs);
+    this.credentials = new Credentials(context, timeoutMs, onPluginStderr);
     this.wire = new Wire(context, timeoutMs);
   }
 
   async send(request: Request): Promise<Fields> {
     const queuedAt = performance.now();
-    // A request keeps its place while it pauses, so a server that asks for less load gets less.
+    // A request that waits to be retried still counts as in flight, so a server that answers 429 gets fewer requests.
     if (this.inFlight < this.tuning.concurrency) this.inFlight++;
     else await new Promise<void>((resolve) => this.waiting.push(resolve));
     try {
@@ -75,14 +83,16 @@ export class Transport {
     for (let attempt = 1; ; attempt++) {
       const identity = await this.credentials.current();
       let answer: Answer | undefined;
+      let redirect: Hop | undefined;
       let error: ClusterError;
       try {
-        answer = await this.wire.exchange(request, identity);
+        answer = await followRedirects(this.wire, request, identity, (hop) => (redirect = hop));
         this.lastAnswerAt = performance.now();
         return accept(answer, request);
       } catch (thrown) {
         error = classify(thrown, request);
       }
+      if (redirect && redirect.url.origin !== this.wire.server.origin) error = afterRedirect(error, redirect);
       if (error.status === 401) this.credentials.expire(identity);
       if (attempt >= attemptsFor(error)) {
         if (request.repeatable && this.lastAnswerAt < startedAt) this.outage = { error, at: performance.now() };
@@ -106,12 +116,7 @@ export class Transport {
 }
 
 function accept({ status, text }: Answer, request: Request): Fields {
-  let body: unknown;
-  try {
-    body = JSON.parse(text);
-  } catch {
-    body = undefined;
-  }
+  const body = parseJson(text);
   if (status >= 300) throw refusal(status, body);
   if (isFields(body) && request.expect(body)) return body;
   throw new ClusterError("the answer is cut short, or is not from the Kubernetes API", { reason: "BadResponse" });
@@ -119,7 +124,9 @@ function accept({ status, text }: Answer, request: Request): Fields {
 
 function classify(thrown: unknown, { repeatable }: Request): ClusterError {
   if (thrown instanceof ClusterError) {
-    const refused = thrown.reason === "Kubeconfig" || (thrown.status !== undefined && thrown.status < 500);
+    // A 303 is how a server says that it has carried out a write, and that the result is elsewhere.
+    const { reason, status } = thrown;
+    const refused = reason === "Kubeconfig" || (status !== undefined && status < 500 && status !== 303);
     return repeatable || refused ? thrown : new ClusterError(thrown.message, { ...thrown, uncertain: true });
   }
   const fromProxy = /^Bad response: (\d+)$/.exec(thrown instanceof Error ? thrown.message : "")?.[1];
@@ -135,6 +142,17 @@ function classify(thrown: unknown, { repeatable }: Request): ClusterError {
   const neverSent = NEVER_SENT.test(code);
   const message = neverSent ? `the cluster is unreachable (${code})` : `the connection failed (${code})`;
   return new ClusterError(message, { reason: "Unreachable", uncertain: !repeatable && !neverSent });
+}
+
+/** Names the server that failed. Only its origin is shown: the query of a login page's URL can contain a token. */
+function afterRedirect(error: ClusterError, { url, withCredentials }: Hop): ClusterError {
+  if (!withCredentials && hasStatus(error, 401, 403)) {
+    const message = `it redirects to another host, ${url.origin}, which is sent no credentials and answered HTTP ${error.status}`;
+    return new ClusterError(`${message}. If you trust that host, make it the kubeconfig's server`, {
+      reason: "Kubeconfig",
+    });
+  }
+  return new ClusterError(`after a redirect to ${url.origin}, ${error.message}`, error);
 }
 
 function attemptsFor({ status, reason, uncertain }: ClusterError): number {

@@ -5,13 +5,14 @@ import { gunzipSync } from "node:zlib";
 import { textAt } from "../kube/object";
 import type { Identity } from "./credentials";
 import { ClusterError, codeOf } from "./errors";
-import { dataOrFile, type ResolvedContext } from "./kubeconfig";
+import { dataOrFile, type Entry, type ResolvedCluster } from "./kubeconfig";
 import { hostOf, isLoopback, proxyFor } from "./proxy";
 
 export interface Message {
   method: "GET" | "POST" | "PATCH" | "DELETE";
   /** With its query, and already escaped. */
   path: string;
+  /** Sent as JSON, or as a form if it is a URLSearchParams. */
   body?: unknown;
   contentType?: string;
 }
@@ -19,38 +20,53 @@ export interface Message {
 export interface Answer {
   status: number;
   retryAfter?: string;
+  location?: string;
   text: string;
 }
 
 /** Below the idle limits of load balancers, so that a write is not sent on a connection that is being closed. */
 const IDLE_MS = 4000;
 
-/** One HTTP exchange at a time limit, over kept connections. Node lets a process exit while these are idle. */
+/**
+ * Sends one HTTP request, within a time limit, and follows no redirect. Connections are kept for the next request, and
+ * Node lets a process exit while they are idle.
+ */
 export class Wire {
-  private readonly connections = new WeakMap<Identity, Promise<https.RequestOptions>>();
+  readonly server: URL;
+  private readonly cluster: Entry;
+  /** By identity, and then by origin. */
+  private readonly connections = new WeakMap<Identity, Map<string, Promise<https.RequestOptions>>>();
 
   constructor(
-    private readonly context: ResolvedContext,
+    { server, cluster }: ResolvedCluster,
     private readonly timeoutMs: number,
-  ) {}
+  ) {
+    this.server = server;
+    this.cluster = cluster;
+  }
 
-  async exchange(message: Message, identity: Identity): Promise<Answer> {
-    const { server, cluster } = this.context;
-    const connection = this.connections.get(identity) ?? connectionOptions(this.context, identity, this.timeoutMs);
-    this.connections.set(identity, connection);
-    const body = message.body === undefined ? undefined : Buffer.from(JSON.stringify(message.body));
+  /** The message's path, after that of the server's URL. */
+  pathOf(message: Message): string {
+    return this.server.pathname.replace(/\/$/, "") + message.path;
+  }
+
+  /** @param redirectedTo the whole URL, in place of the server and the message's path */
+  async exchange(message: Message, identity: Identity, redirectedTo?: URL): Promise<Answer> {
+    const { cluster } = this;
+    const server = redirectedTo ?? this.server;
+    const { body, contentType } = encode(message);
     const secure = server.protocol === "https:";
     const options: https.RequestOptions = {
-      ...(await connection),
+      ...(await this.connection(server, identity)),
       method: message.method,
-      path: server.pathname.replace(/\/$/, "") + message.path,
+      path: redirectedTo ? redirectedTo.pathname + redirectedTo.search : this.pathOf(message),
       headers: {
         // Credentials never cross a network in the clear.
         ...(secure || isLoopback(server) ? identity.headers : {}),
         Accept: "application/json",
         "Accept-Encoding": cluster.fields["disable-compression"] === true ? "identity" : "gzip",
         "User-Agent": "plumbline",
-        ...(body && { "Content-Type": message.contentType ?? "application/json", "Content-Length": body.length }),
+        ...(body && { "Content-Type": contentType, "Content-Length": body.length }),
       },
     };
 
@@ -73,22 +89,37 @@ export class Wire {
         },
       );
       const text = (response.headers["content-encoding"] === "gzip" ? gunzipSync(bytes) : bytes).toString();
-      return { status: response.statusCode ?? 0, retryAfter: response.headers["retry-after"], text };
+      const { "retry-after": retryAfter, location } = response.headers;
+      return { status: response.statusCode ?? 0, retryAfter, location, text };
     } finally {
       clearTimeout(timer);
     }
   }
+
+  private connection(server: URL, identity: Identity): Promise<https.RequestOptions> {
+    const byOrigin = this.connections.get(identity) ?? new Map<string, Promise<https.RequestOptions>>();
+    const options =
+      byOrigin.get(server.origin) ?? connectionOptions({ server, cluster: this.cluster }, identity, this.timeoutMs);
+    this.connections.set(identity, byOrigin.set(server.origin, options));
+    return options;
+  }
+}
+
+function encode({ body, contentType = "application/json" }: Message): { body?: Buffer; contentType: string } {
+  if (body instanceof URLSearchParams) {
+    return { body: Buffer.from(body.toString()), contentType: "application/x-www-form-urlencoded" };
+  }
+  return { body: body === undefined ? undefined : Buffer.from(JSON.stringify(body)), contentType };
 }
 
 async function connectionOptions(
-  context: ResolvedContext,
+  { server, cluster }: ResolvedCluster,
   { cert, key }: Identity,
   timeoutMs: number,
 ): Promise<https.RequestOptions> {
-  const { server, cluster } = context;
   const ca = dataOrFile(cluster, "certificate-authority");
   const servername = textAt(cluster.fields, "tls-server-name");
-  const proxy = proxyFor(context);
+  const proxy = proxyFor({ server, cluster });
   const pool = { keepAlive: true, timeout: IDLE_MS };
   const secure = server.protocol === "https:";
   try {
@@ -107,7 +138,7 @@ async function connectionOptions(
       return { ...tls, agent: new SocksProxyAgent(proxy.replace(/^socks5:/, "socks5h:"), { keepAlive: true }) };
     }
     const { HttpProxyAgent, HttpsProxyAgent } = await import("hpagent");
-    // Destroying a request does not reach its CONNECT, which would keep the process alive. It ends a moment later.
+    // Without this timeout, a CONNECT that the proxy never answers would outlive its request and keep the process alive.
     const options = { keepAlive: true, proxy, timeout: timeoutMs + 500 };
     return { ...tls, agent: new (secure ? HttpsProxyAgent : HttpProxyAgent)(options) };
   } catch (error) {

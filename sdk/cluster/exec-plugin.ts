@@ -1,8 +1,7 @@
 import { resolve } from "node:path";
-import { field, type Fields, isFields, listAt, textAt } from "../kube/object";
-import { parseJson } from "./json";
+import { field, isFields, listAt, parseJson, textAt, type Fields } from "../kube/object";
 import { dataOrFile, type ResolvedContext } from "./kubeconfig";
-import { type Plugin, pluginFailure, type PluginOptions, runPlugin } from "./plugin-process";
+import { pluginFailure, runPlugin, type Plugin, type PluginOptions } from "./plugin-process";
 
 /** What a kubeconfig's user signs in with: a bearer token, a client certificate and its key, or both. */
 export interface Credential {

@@ -1,12 +1,11 @@
-import { type Fields, field, textAt } from "../kube/object";
+import { field, parseJson, textAt, type Fields } from "../kube/object";
 import { ClusterError, codeOf } from "./errors";
 import type { Credential } from "./exec-plugin";
-import { parseJson } from "./json";
 import type { UserEntry } from "./kubeconfig";
 import { isLoopback } from "./proxy";
 import { followRedirects } from "./redirects";
 import { TokenStore } from "./token-store";
-import { type Answer, type Message, Wire } from "./wire";
+import { Wire, type Answer, type Message } from "./wire";
 
 /** As in client-go, a token is refreshed this long before it expires, in case the clocks differ. */
 const EXPIRY_MARGIN_MS = 10_000;

@@ -3,8 +3,9 @@ import { once } from "node:events";
 import { Socket } from "node:net";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { SecretSet } from "../secrets/secret-set";
 import { ClusterError, codeOf } from "./errors";
-import { hideSecrets, plainText, type StderrListener, StderrRelay } from "./plugin-stderr";
+import { plainText, StderrRelay, type StderrListener } from "./plugin-stderr";
 
 /** A program that a kubeconfig names, and that prints credentials. */
 export interface Plugin {
@@ -53,7 +54,7 @@ async function run(plugin: Plugin, { timeoutMs, onStderr }: PluginOptions): Prom
   let [stdout, stderr] = ["", ""];
   const stderrForError = () => {
     const secrets = parameters.map(({ value }) => plainText(value)).filter(Boolean);
-    return hideSecrets(plainText(stderr), secrets).trim().slice(-STDERR_IN_ERROR);
+    return new SecretSet(secrets).mask(plainText(stderr)).trim().slice(-STDERR_IN_ERROR);
   };
 
   let child: ReturnType<typeof start> | undefined;

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { SecretSet } from "../secrets/secret-set";
 
 /** Receives whole lines, with no line feed after the last. They are safe to print. */
 export type StderrListener = (lines: string) => void;
@@ -7,11 +8,6 @@ export type StderrListener = (lines: string) => void;
 const PROMPT_PAUSE_MS = 200;
 /** After that pause, an ending that matches this much of a secret still waits for the rest. */
 const SECRET_START_LENGTH = 4;
-
-export function hideSecrets(text: string, secrets: readonly string[]): string {
-  const longestFirst = secrets.toSorted((a, b) => b.length - a.length);
-  return longestFirst.reduce((result, secret) => result.replaceAll(secret, "[hidden]"), text);
-}
 
 /** Without colors, cursor movements and invisible characters, and without the commands of Pulumi's and CI's logs. */
 export function plainText(text: string): string {
@@ -57,7 +53,7 @@ export class StderrRelay {
   private flush(last = false): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const text = hideSecrets(plainText(this.pending), this.secrets);
+    const text = new SecretSet(this.secrets).mask(plainText(this.pending));
     const unfinished = last ? "" : secretStartAtEnd(text, this.secrets);
     const waits = unfinished.length >= SECRET_START_LENGTH;
     const from = text.startsWith(this.shown) ? this.shown.length : 0;

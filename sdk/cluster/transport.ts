@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Fields, isFields } from "../kube/object";
+import { isFields, parseJson, type Fields } from "../kube/object";
 import { Credentials } from "./credentials";
 import { ClusterError, codeOf, hasStatus, refusal } from "./errors";
-import { parseJson } from "./json";
 import type { ResolvedContext } from "./kubeconfig";
 import type { StderrListener } from "./plugin-stderr";
 import { followRedirects, type Hop, type Redirectable } from "./redirects";
-import { type Answer, Wire } from "./wire";
+import { Wire, type Answer } from "./wire";
 
 export interface Tuning {
   /** The limit on one request, from connecting to the last byte. */

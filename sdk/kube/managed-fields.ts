@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { field, isFields, type Fields, type ManagedFieldsEntry } from "./object";
+import { field, isFields, parseJson, type Fields, type ManagedFieldsEntry } from "./object";
 import type { ItemStep, Path } from "./path";
 
 /** A field whose owners are wanted. */
@@ -52,14 +52,6 @@ function itemKey(node: Fields, { item, key: identity }: ItemStep): string | unde
     if (!key.startsWith("k:") || !isFields(value)) return false;
     return Object.entries(value).every(([name, part]) => (field(item, name) ?? field(identity, name)) === part);
   });
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Splits a field set into what lies at the given keys, and the rest. */

@@ -128,3 +128,12 @@ export function refOf({ apiVersion, kind, metadata }: KubeObject): ObjectRef {
 export function describeRef({ kind, namespace, name }: ObjectRef): string {
   return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;
 }
+
+/** Undefined if the text is not JSON. The parser's own error would quote the text, which may contain credentials. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,4 +1,4 @@
-import { field, isFields } from "../kube/object";
+import { field, isFields, parseJson } from "../kube/object";
 
 /** What the policy says about one object. */
 export interface Decision {
@@ -31,14 +31,6 @@ export interface Reply {
   status: number;
   retryAfter?: string;
   text: string;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function malformed(what: string): NoDecision {

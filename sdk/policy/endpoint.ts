@@ -5,6 +5,7 @@ import { Credentials } from "../cluster/credentials";
 import { selectTarget } from "../cluster/kubeconfig";
 import { Wire } from "../cluster/wire";
 import type { Fields } from "../kube/object";
+import { promptListener } from "../pulumi/log";
 import { InputError } from "../validation/problems";
 import type { AdmissionConfig } from "./config-file";
 import { NoDecision, type Reply } from "./decision";
@@ -64,7 +65,7 @@ function kubeconfigRoute(kubeconfig: string, timeout: number): Route {
   const target = selectTarget({ kubeconfig });
   const fault = urlFault(target.server.href);
   if (fault) throw new InputError(kubeconfig, [{ path: "server", message: fault }]);
-  const credentials = new Credentials(target, timeout);
+  const credentials = new Credentials(target, timeout, promptListener());
   const wire = new Wire(target, timeout);
 
   async function post(body: Fields, renewed = false): Promise<Reply> {

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { StderrListener } from "../cluster/plugin-stderr";
 import { escapeLines } from "../report/escape";
 
 /** What a run has told the user. */
@@ -14,4 +15,16 @@ export class Log {
   async flush(): Promise<void> {
     await Promise.all(this.said.values());
   }
+}
+
+/**
+ * Shows an exec plugin's standard error, such as a login prompt, while the run waits for it. Pulumi's interactive
+ * display has room for one line, so the lines so far are joined.
+ */
+export function promptListener(): StderrListener {
+  const prompt: string[] = [];
+  return (lines) => {
+    prompt.push(lines.replaceAll("\n", " "));
+    void pulumi.log.info(prompt.join(" "), undefined, undefined, true);
+  };
 }

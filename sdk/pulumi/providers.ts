@@ -4,6 +4,7 @@ import { Snapshot } from "../cluster/snapshot";
 import { field, isFields, textAt, type Fields } from "../kube/object";
 import { UNKNOWN } from "../kube/unknown";
 import type { Check } from "../validation/checks";
+import { promptListener } from "./log";
 import { readProps } from "./props";
 import { registeredState } from "./stack-state";
 import { urnOf } from "./urns";
@@ -64,7 +65,7 @@ function destinationFor(configuration: Fields): Destination {
   let cluster: Promise<Cluster> | undefined;
   return {
     is: "cluster",
-    connect: () => (cluster ??= connect(settings)),
+    connect: () => (cluster ??= connect(settings, { onPluginStderr: promptListener() })),
     mayBeUnreachable:
       String(configuration.skipUpdateUnreachable ?? process.env.PULUMI_K8S_SKIP_UPDATE_UNREACHABLE) === "true",
   };

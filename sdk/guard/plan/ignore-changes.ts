@@ -151,7 +151,7 @@ function narrowest({ change, declaredAt, liveAt }: Difference): Location {
 }
 
 /**
- * The engine fails on an `ignoreChanges` path whose parent is not in the inputs, so the path stops at the first absent
+ * The engine cannot ignore a path whose parent is missing from the inputs, so the path stops at the first absent
  * step. `metadata.annotations` is always there, since the guard adds its own.
  */
 function outermostAbsent(declared: KubeObject, location: Location): Location {

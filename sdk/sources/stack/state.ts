@@ -54,7 +54,7 @@ const SETTINGS = ["kubeconfig", "context", "cluster", "namespace"];
 
 /** The Kubernetes objects in the output of `pulumi stack export`, or in a self-managed backend's checkpoint file. */
 export function parseState(text: string, file: string): State {
-  const root = parseJson(text, file);
+  const root = parseStateJson(text, file);
   const checkpoint = field(root, "checkpoint");
   const deployment = isFields(checkpoint) ? (checkpoint.latest ?? {}) : field(root, "deployment");
   if (deployment === undefined) throw fileError(file, undefined, "is not the output of pulumi stack export.");
@@ -69,7 +69,7 @@ export function parseState(text: string, file: string): State {
   return { resources, secrets, unfinished: listAt(deployment, "pending_operations").length > 0 };
 }
 
-function parseJson(text: string, file: string): unknown {
+function parseStateJson(text: string, file: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

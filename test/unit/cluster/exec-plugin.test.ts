@@ -64,8 +64,8 @@ test("long arguments and variables are hidden, but a prompt keeps the issuer's U
       env: [{ name: "KEY", value: `-----BEGIN\n${SECRET}-key\n-----END` }],
     },
   );
-  const rest = "--secret=[hidden] --a-long-option [hidden] [hidden]";
-  await expect(token()).rejects.toThrow(`failed: open [hidden]/device ${rest}`);
+  const rest = "--secret=[secret] --a-long-option [secret] [secret]";
+  await expect(token()).rejects.toThrow(`failed: open [secret]/device ${rest}`);
   expect(shown).toEqual([`login: open ${issuer}/device ${rest}`]);
 });
 
@@ -87,7 +87,7 @@ describe("standard error", () => {
   test.each([SECRET, `${SECRET}\n${SECRET}`])("hides %j wherever a pause splits it", (secret) => {
     for (let at = 0; at <= secret.length; at++) {
       const shown = relayed([`a ${secret.slice(0, at)}`, `${secret.slice(at)} b\n`], [secret]);
-      expect(shown).toContain("[hidden]");
+      expect(shown).toContain("[secret]");
       expect(shown).not.toMatch(/hunt|ter2/);
     }
   });

@@ -46,3 +46,10 @@ describe("importing the library", () => {
     expect((await observeImport("./reader.js")).calls).toEqual(["existsSync"]);
   });
 });
+
+test.each(["diff", "repair", "export"])("the command line loads no Pulumi for %s", async (command) => {
+  const file = JSON.stringify(`${packageDirectory()}/dist/cli/commands/${command}.js`);
+  const loaded = await mustRun(process.execPath, ["-p", `require(${file}); Object.keys(require.cache).join("\\n")`]);
+  expect(loaded).toContain("/cluster/cluster.js");
+  expect(loaded).not.toContain("@pulumi");
+});

@@ -99,7 +99,10 @@ test.each(["yaml", "json", "typescript"])("an export as %s shows none of its Sec
   );
   expect(stdout).toContain("an ordinary edit");
   expect(stderr).toContain(`ConfigMap ${namespace}/settings repeats a Secret's value at data.mode`);
-  expect(leaksIn(stdout + stderr, [...inSecret, ...filledIn])).toEqual([]);
+  // An export knows only the Secrets that it is asked for. The other pastes show, and every PEM file starts alike.
+  const others = [...inVariable, ...elsewhere].map(({ text }) => text).join();
+  const leaks = [...inSecret, ...filledIn].flatMap((paste) => leaksOf(paste, stdout + stderr));
+  expect(leaks.filter((text) => !others.includes(text))).toEqual([]);
 });
 
 test("an exported copy cannot be applied over the real value", async () => {

@@ -65,25 +65,28 @@ function unescaped(text: string, [pattern, decode]: Escape): Decoded[] {
   return escapes.length === 0 ? [] : [{ text: result, sourceOf }];
 }
 
-/** `group` is how many characters stand for a whole number of bytes. A run may be wrapped over lines. */
+/** `group` is how many characters stand for a whole number of bytes. A run has 8 or more, and may be wrapped over lines. */
 const ALPHABETS = [
-  { encoding: "base64", group: 4, run: /(?:[\w+/-]{40,}\r?\n[ \t]*)*[\w+/-]+=*/g },
-  { encoding: "hex", group: 2, run: /(?:[\da-f]{40,}\r?\n[ \t]*)*[\da-f]+/gi },
+  { encoding: "base64", group: 4, run: /(?=[\w+/=-]{8})(?:[\w+/-]{40,}\r?\n[ \t]*)*[\w+/-]+=*/g },
+  { encoding: "hex", group: 2, run: /(?=[\da-f]{8})(?:[\da-f]{40,}\r?\n[ \t]*)*[\da-f]+/gi },
 ] as const;
-const SHORTEST_RUN = 8;
-/** Most of any text, and next to never base64. */
-const WORD = /^[A-Z]?[a-z]+$/;
+/** Such as `replicas`, `imagePullPolicy` or `kube-system`: most of any text, and next to never base64. */
+const WORDS = /^[A-Z]?[a-z]{3,}(?:[A-Z_/-][a-z]{3,})*$/;
+
+/** Bytes that were not base64 or hex seldom decode to four readable characters in a row. */
+const READABLE = /[^\p{Cc}\uFFFD]{4}/u;
 
 function decodedRuns(text: string): Decoded[] {
   const decoded: Decoded[] = [];
   for (const { encoding, group, run } of ALPHABETS) {
     for (const { 0: characters, index } of text.matchAll(run)) {
-      if (characters.length < SHORTEST_RUN || (encoding === "base64" && WORD.test(characters))) continue;
+      if (encoding === "base64" && WORDS.test(characters)) continue;
       const sourceOf = (): Span => [index, index + characters.length];
       const joined = characters.replace(/\s/g, "");
       // The encoded part may start anywhere in the run, as after `token-`.
       for (let offset = 0; offset < group; offset++) {
-        decoded.push({ text: Buffer.from(joined.slice(offset), encoding).toString(), sourceOf, isGuess: true });
+        const guess = Buffer.from(joined.slice(offset), encoding).toString();
+        if (READABLE.test(guess)) decoded.push({ text: guess, sourceOf, isGuess: true });
       }
     }
   }

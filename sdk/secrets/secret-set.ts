@@ -10,17 +10,22 @@ const LONG = 6;
 const MEDIUM = 4;
 /** Such as base64 in a URL, or JSON inside JSON. */
 const NESTED_ENCODINGS = 2;
-const LONGEST_REMEMBERED = 100;
+const LONGEST_REMEMBERED = 4096;
 
 const isSameClass = (a: string, b: string): boolean => /^(\d\d|[A-Za-z]{2})$/.test(a + b);
 
 /** Whether a match of a short secret is more than a chance part of some longer word. */
 function standsApart(text: string, [start, end]: Span): boolean {
-  if (end - start >= LONG) return true;
   const [before, after] = [text.charAt(start - 1), text.charAt(end)];
   if (end - start >= MEDIUM)
     return !isSameClass(before, text.charAt(start)) && !isSameClass(text.charAt(end - 1), after);
   return /^[\s"'=:,/([]?$/.test(before) && /^([\s"'@&;:,/)\]]|$|\.(\s|$))/.test(text.slice(end, end + 2));
+}
+
+/** The four characters at a position, as one small integer. */
+function startCode(text: string, at: number): number {
+  const code = (offset: number): number => (text.charCodeAt(at + offset) & 0x7f) << (7 * offset);
+  return code(0) | code(1) | code(2) | code(3);
 }
 
 /** A piece starts and ends at a fixed step, so up to a step of the secret may lie on either side of it. */
@@ -33,17 +38,19 @@ function aroundPiece(text: string, at: number): Span {
 
 /**
  * Secrets, and the one way to find them in a text: whole or in parts, as they are or encoded.
- * A search costs as much as the text is long, however many secrets there are.
+ * The cost of a search grows with the text, and not with the number of long secrets.
  */
 export class SecretSet {
   private readonly secrets = new Set<string>();
   /** Most runs print nothing, so secrets are indexed only when a text is first searched. */
   private unindexed: string[] = [];
-  private readonly spellings = new Set<string>();
-  private readonly shortLengths = new Set<number>();
+  private readonly long = new Set<string>();
+  private readonly short = new Set<string>();
   private readonly lengthsByStart = new Map<string, Set<number>>();
   private readonly pieces = new Set<string>();
-  /** The same field names and list keys come up in every object. */
+  /** The `startCode` of each long spelling and piece. It rules out most positions without cutting a string. */
+  private readonly startCodes = new Set<number>();
+  /** The same field names, list keys and descriptions come up in object after object. */
   private readonly remembered = new Map<string, Span[]>();
 
   constructor(secrets: Iterable<string> = []) {
@@ -92,40 +99,55 @@ export class SecretSet {
 
   private index(secret: string): void {
     for (const spelling of [...new Set([secret, secret.trim(), ...partsOf(secret)])].flatMap(spellingsOf)) {
-      this.spellings.add(spelling);
+      if (spelling.length < LONG) {
+        this.short.add(spelling);
+        continue;
+      }
       const start = spelling.slice(0, LONG);
-      if (spelling.length < LONG) this.shortLengths.add(spelling.length);
-      else this.lengthsByStart.set(start, (this.lengthsByStart.get(start) ?? new Set()).add(spelling.length));
+      this.long.add(spelling);
+      this.lengthsByStart.set(start, (this.lengthsByStart.get(start) ?? new Set()).add(spelling.length));
+      this.startCodes.add(startCode(spelling, 0));
     }
-    for (const piece of piecesOf(secret)) this.pieces.add(piece);
+    for (const piece of piecesOf(secret)) {
+      this.pieces.add(piece);
+      this.startCodes.add(startCode(piece, 0));
+    }
   }
 
   private findEncoded(text: string, depth: number): Span[] {
-    const encoded = (depth === 0 ? [] : decodingsOf(text)).flatMap((decoded) =>
+    const literal = this.findLong(text).concat(this.findShort(text));
+    const isWhole = literal.some(([start, end]) => end - start === text.length);
+    const encoded = (depth === 0 || isWhole ? [] : decodingsOf(text)).flatMap((decoded) =>
       this.findEncoded(decoded.text, depth - 1)
         .filter(([start, end]) => !decoded.isGuess || end - start >= MEDIUM)
         .map(decoded.sourceOf),
     );
-    return this.findLiteral(text).concat(encoded);
+    return literal.concat(encoded);
   }
 
-  private findLiteral(text: string): Span[] {
+  private findShort(text: string): Span[] {
+    const spans: Span[] = [];
+    for (const secret of this.short) {
+      for (let start = text.indexOf(secret); start !== -1; start = text.indexOf(secret, start + 1)) {
+        if (standsApart(text, [start, start + secret.length])) spans.push([start, start + secret.length]);
+      }
+    }
+    return spans;
+  }
+
+  private findLong(text: string): Span[] {
     const spans: Span[] = [];
     let foundUpTo = 0;
-    const tryLength = (start: number, length: number): void => {
-      const end = start + length;
-      if (end <= foundUpTo || end > text.length || !this.spellings.has(text.slice(start, end))) return;
-      if (!standsApart(text, [start, end])) return;
-      spans.push([start, end]);
-      foundUpTo = end;
-    };
-    for (let start = 0; start < text.length; start++) {
-      for (const length of this.shortLengths) tryLength(start, length);
-      for (const length of this.lengthsByStart.get(text.slice(start, start + LONG)) ?? []) tryLength(start, length);
-      const end = start + PIECE_LENGTH;
-      if (end > foundUpTo && this.pieces.size > 0 && this.pieces.has(text.slice(start, end))) {
-        spans.push(aroundPiece(text, start));
+    for (let start = 0; start + LONG <= text.length; start++) {
+      if (!this.startCodes.has(startCode(text, start))) continue;
+      for (const length of this.lengthsByStart.get(text.slice(start, start + LONG)) ?? []) {
+        const end = start + length;
+        if (end <= foundUpTo || end > text.length || !this.long.has(text.slice(start, end))) continue;
+        spans.push([start, end]);
+        foundUpTo = end;
       }
+      const end = start + PIECE_LENGTH;
+      if (end > foundUpTo && this.pieces.has(text.slice(start, end))) spans.push(aroundPiece(text, start));
     }
     return spans;
   }

@@ -9,8 +9,6 @@ const project = (name, ...otherFolders) => ({
   testEnvironmentOptions: { globalsCleanup: "off" },
   roots: ["<rootDir>/test", "<rootDir>/sdk", "<rootDir>/examples"],
   transform: { "\\.[jt]s$": ["@swc/jest", swc] },
-  // The Kubernetes client and these dependencies of it are ES modules, which Jest cannot require as they are.
-  transformIgnorePatterns: ["/node_modules/(?!@kubernetes/client-node/|openid-client/|oauth4webapi/|jose/)"],
   moduleNameMapper: { "^pulumi-plumbline$": "<rootDir>/sdk/index.ts", "^(\\.{1,2}/.*)\\.js$": ["$1.js", "$1"] },
 });
 

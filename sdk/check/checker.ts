@@ -12,7 +12,7 @@ import { Schema } from "../kube/schema";
 import { shareSecrets } from "../secrets/collect";
 import { Redactor } from "../secrets/redactor";
 import { SecretSet } from "../secrets/secret-set";
-import { stateOutputsOf, type Declaration } from "./declaration";
+import { renderingOf, stateOutputsOf, type Declaration } from "./declaration";
 import { dryRunCreate, type DryRun } from "./dry-run";
 import { judgeInputFor, type JudgeOptions } from "./judge-input";
 import { readRelated, readRelatedForReasons } from "./related-objects";
@@ -83,7 +83,8 @@ export class Checker {
         type && this.schemaOf(ref),
       ]);
       live = found;
-      shareSecrets(this.secrets, { object: declared, secrets, copies: [live, outputs] });
+      const marked = renderingOf(declaration)?.marked ?? secrets;
+      shareSecrets(this.secrets, { object: declared, secrets: marked, copies: [live, outputs] });
       const redactor = newRedactor();
       // A TTL deletes a Job's Pods first, and the Job is on its way out meanwhile.
       const isLeaving = live?.metadata.deletionTimestamp && this.absent(ref, declared).status === "clean";

@@ -1,3 +1,4 @@
+import { normalize } from "../drift/declaration";
 import type { ManagerRoles } from "../drift/field-managers";
 import { rulesFor, rulesFromIgnoreChanges } from "../drift/ignore-rules";
 import type { JudgeInput } from "../drift/judge/input";
@@ -51,7 +52,8 @@ export function judgeInputFor(
       return { ...input, roles: pulumiRoles(origin.fieldManager), history: () => "same", stored: origin.outputs };
     case "program": {
       const recorded = recordedFingerprint(live, origin.fingerprintKey);
-      const history = historyFrom(recorded?.fingerprint, declared, secrets, ignoreChanges);
+      const omitted = origin.rendering ? normalize(declared, origin.rendering.notInFingerprint).secrets : secrets;
+      const history = historyFrom(recorded?.fingerprint, declared, omitted, ignoreChanges);
       return { ...input, roles: pulumiRoles(recorded?.fieldManager), history };
     }
     case "manifest":

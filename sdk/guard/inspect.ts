@@ -100,7 +100,7 @@ async function examine(
   const name = located.is === "found" ? located.name : undefined;
   const declaration: Declaration = {
     object: { ...object, metadata: { ...object.metadata, name: name ?? resource.name, namespace } },
-    origin: { kind: "program", fingerprintKey: own.fingerprintKey },
+    origin: { kind: "program", fingerprintKey: own.fingerprintKey, rendering: resource.rendering },
     secrets,
     partial,
     ignoreChanges: opts.ignoreChanges,

@@ -1,4 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
+import type { Rendering } from "../check/declaration";
 import type { Cluster } from "../cluster/cluster";
 import type { Mode, Settings } from "../drift/settings";
 import type { KubeObject, Location } from "../kube/object";
@@ -12,6 +13,7 @@ export interface GuardedResource {
   /** Values that a preview does not know are `UNKNOWN`, even `metadata`'s fields. */
   object: KubeObject;
   secrets: Location[];
+  rendering?: Rendering;
   hasUnknowns: boolean;
   /** A `*Patch` resource. */
   partial: boolean;

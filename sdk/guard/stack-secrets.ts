@@ -7,8 +7,8 @@ import { openProperties, shareStoredSecrets } from "../sources/stack/properties"
 import type { GuardedResource } from "./resource";
 
 /**
- * Brings the secrets of the whole stack into the run's, before a live value is shown or copied into the inputs. A
- * person may have pasted the secret of a resource that the program registers later, or of another provider's.
+ * Adds the whole stack's secrets to the run's set, before a live value is shown or copied into the inputs. A
+ * person may have pasted the secret of a resource that the program registers later, or of another provider's resource.
  * A run that finds no drift reads nothing for this.
  */
 export class StackSecrets {

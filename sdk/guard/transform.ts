@@ -1,12 +1,15 @@
 import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
+import { omittedForChart } from "../drift/stored/chart-secrets";
 import { isFields, valueAt, withValueAt, type KubeObject } from "../kube/object";
+import { startsWith } from "../kube/path";
 import { HELM_RELEASE_TYPE, kindOfResource } from "../kube/pulumi-provider";
 import { hasUnknowns, UNKNOWN } from "../kube/unknown";
 import { readProps, writeProps } from "../pulumi/props";
 import { clusterOf, currentRun, isMocked } from "../pulumi/run";
 import { childUrn, urnOf } from "../pulumi/urns";
 import { shareMarked } from "../secrets/collect";
+import { renderedSecrets, type ComponentSecrets } from "../secrets/rendered";
 import { inspect } from "./inspect";
 import { sayOnce } from "./log";
 import { applyPlan } from "./plan/registration";
@@ -93,8 +96,8 @@ async function transformResource(
   const props = await readProps(args.props);
   const marked = await secretInputs.narrow(urn, props);
   let resource = resourceOf(args, urn, props.values, marked);
-  resource.secrets = [...marked, ...secretInputs.fromComponent(parent, resource.object)];
-  stackSecrets.addRegistered({ ...resource, secrets: marked });
+  stackSecrets.addRegistered(resource);
+  resource = withComponentSecrets(resource, secretInputs.ofComponent(parent));
   for (const stage of stages) {
     const { annotations = {} } = (await stage(resource)) ?? {};
     if (resource.object.metadata.annotations === (UNKNOWN as unknown)) continue;
@@ -129,6 +132,16 @@ async function noteComponent(
         "Mark only the values that are secret, and call guard() and enforceSchedulingPolicy() first.",
     );
   }
+}
+
+function withComponentSecrets(resource: GuardedResource, component: ComponentSecrets | undefined): GuardedResource {
+  if (component === undefined) return resource;
+  const { object, secrets: marked } = resource;
+  const rendered = renderedSecrets(object, component);
+  const omitted = component.everything ? rendered : omittedForChart(object, component.values);
+  const notInFingerprint = [...marked, ...omitted];
+  const others = rendered.filter((at) => !notInFingerprint.some((secret) => startsWith(at, secret)));
+  return { ...resource, secrets: [...notInFingerprint, ...others], rendering: { marked, notInFingerprint } };
 }
 
 function resourceOf(

@@ -8,9 +8,9 @@ export const TIERS = [
   // What others refer to: a binding needs its role, a token Secret its ServiceAccount, a claim its class.
   "accounts",
   "configuration",
-  "other",
   // What Pods mount, or are reached through.
   "services",
+  "other",
   "workloads",
   // A webhook or an APIService that comes before its server refuses everything after it.
   "webhooks",

@@ -9,7 +9,7 @@ import { MAX_TIMER } from "./opa-client";
 import type { PolicyTls, SchedulingPolicyOptions } from "./options";
 const EXAMPLE = "https://opa.example.com/v1/data/kubernetes/placement";
 
-/** What is wrong with the engine's address. It is never quoted, since it may have a password. */
+/** What is wrong with the engine's address. It is never quoted, since it may contain a password. */
 export function urlFault(text: unknown): string | undefined {
   const url = typeof text === "string" && URL.canParse(text) ? new URL(text) : undefined;
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {

@@ -23,6 +23,7 @@ const MAX_AGE_MS = { preview: 60_000, update: 10_000 };
 export class Providers {
   private readonly destinations = new Map<string, Promise<Destination>>();
   private readonly snapshots = new Map<Cluster, Snapshot>();
+  private readonly freshSnapshots = new Map<Cluster, Snapshot>();
 
   /** @param provider undefined for the default provider */
   async destinationOf(provider: pulumi.ProviderResource | undefined): Promise<Destination> {
@@ -38,6 +39,14 @@ export class Providers {
     const maxAgeMs = MAX_AGE_MS[pulumi.runtime.isDryRun() ? "preview" : "update"];
     const snapshot = this.snapshots.get(cluster) ?? new Snapshot(cluster, { maxAgeMs });
     this.snapshots.set(cluster, snapshot);
+    return snapshot;
+  }
+
+  /** For objects that this update may just have written. It shares only the reads that are under way. */
+  freshSnapshotOf(cluster: Cluster): Snapshot {
+    if (pulumi.runtime.isDryRun()) return this.snapshotOf(cluster);
+    const snapshot = this.freshSnapshots.get(cluster) ?? new Snapshot(cluster, { maxAgeMs: 0 });
+    this.freshSnapshots.set(cluster, snapshot);
     return snapshot;
   }
 }

@@ -1,8 +1,8 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { isFields, valueAt, type Fields, type KubeObject, type Location } from "../kube/object";
+import { isFields, valueAt, type Fields, type Location } from "../kube/object";
 import { startsWith } from "../kube/path";
 import { UNKNOWN } from "../kube/unknown";
-import { componentSecrets, renderedSecrets, type ComponentSecrets } from "../secrets/rendered";
+import { componentSecrets, type ComponentSecrets } from "../secrets/rendered";
 import { readProps, type PlainProps } from "./props";
 import { childUrn, urnOf } from "./urns";
 
@@ -50,9 +50,8 @@ export class SecretInputs {
     if (secrets.length > 0 || outer) this.byComponent.set(urn, componentSecrets(inputs, secrets, outer));
   }
 
-  /** The places in an object that contain a secret input of its parent. */
-  fromComponent(parent: string | undefined, object: KubeObject): Location[] {
-    const secrets = this.byComponent.get(parent);
-    return secrets ? renderedSecrets(object, secrets) : [];
+  /** The secret inputs of a component and of those around it, if there are any. */
+  ofComponent(urn: string | undefined): ComponentSecrets | undefined {
+    return this.byComponent.get(urn);
   }
 }

@@ -7,7 +7,7 @@ const OWNER_ONLY = { directory: 0o700, file: 0o600 };
 /** A file's name may have 255 bytes, and an object's name 253. */
 const LABEL_LENGTH = 150;
 
-/** Copies of objects that a repair deleted. They have secrets in the clear, so only the user can read them. */
+/** Copies of objects that a repair deleted. They contain secrets in the clear, so only the user can read them. */
 export class Backups {
   constructor(readonly directory: string) {}
 

@@ -7,7 +7,10 @@ import { hasUnknowns } from "../kube/unknown";
 /** How a validator words a refusal that only a new object can get round. A CRD's rules choose their own words. */
 const INVALID_CHANGE = /immutable|(may|can|must) ?not (be )?(chang|updat|modif)|updates to .* are forbidden/i;
 /** Fewer for a webhook or a policy, whose "cannot be modified" may be a freeze that no deletion should get round. */
-const DENIED_CHANGE = /immutable|may not change|cannot be (changed|updated)/i;
+const DENIED_CHANGE = /(?<!(must|should) be )immutable|may not change|cannot be (changed|updated)/i;
+/** A ValidatingAdmissionPolicy denies with 422, as a validator does. */
+const DENIAL = /denied (the )?request/;
+const TEMPORARY = /\b(until|during|freeze|frozen|maintenance window)\b/i;
 /** The name of an object, a webhook or a policy, in which such a word says nothing. */
 const QUOTED_NAME = /"[\w.:/-]*"|'[\w.:/-]*'/g;
 
@@ -15,7 +18,8 @@ const QUOTED_NAME = /"[\w.:/-]*"|'[\w.:/-]*'/g;
 export function isImmutableRefusal(error: unknown, ref: ObjectRef): boolean {
   if (!hasStatus(error, 400, 403, 422)) return false;
   const words = error.message.replace(describeRef(ref), "").replace(QUOTED_NAME, "");
-  return (error.status === 422 ? INVALID_CHANGE : DENIED_CHANGE).test(words);
+  const isInvalid = error.status === 422 && !DENIAL.test(words);
+  return isInvalid ? INVALID_CHANGE.test(words) : DENIED_CHANGE.test(words) && !TEMPORARY.test(words);
 }
 
 /**

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { isSecretData, isSecretKind } from "../kube/kinds";
 import { field, leavesOf, textAt, valueAt, type KubeObject, type Location } from "../kube/object";
-import { isDistinctive } from "./parts";
-import { SecretSet } from "./secret-set";
+import { credentialsIn, isCredentialName, isDistinctive, tokensIn } from "./parts";
+import { MEDIUM, SecretSet } from "./secret-set";
 
 // Which values are secret. An object's own are all masked in what is said about it. A run's are masked in what is said
 // about any object, so they are only those that would not turn up there by chance.
@@ -20,8 +20,22 @@ type Named = [name: string, value: string];
 const COPY_OF_MANIFEST = /\b(original|applied)\b/;
 /** A shorter annotation that occurs in a Secret's value is a name or a flag. */
 const SHORTEST_ANNOTATION = 24;
-/** Pulumi marks a whole list as secret for one value in it. These fields may be that value; an image or a name is not. */
-const MAY_BE_THE_SECRET = /^(value|args|command|data|stringData)$|(passw(or)?d|secret|token)$/i;
+const FREE_TEXT_FIELDS = ["value", "args", "command", "data", "stringData"];
+/** Named like credentials, and none. */
+const KEY_FIELDS = ["key", "topologyKey"];
+const KUBECONFIG = /\bcurrent-context["']?\s*:/;
+
+/** Pulumi marks a whole list as secret for one value in it. Such a field may be that value; an image or a name is not. */
+function mayBeTheSecret(step: string | number): boolean {
+  const name = String(step);
+  return FREE_TEXT_FIELDS.includes(name) || (isCredentialName(name) && !KEY_FIELDS.includes(name));
+}
+
+function share(shared: SecretSet, name: string, value: string): void {
+  // The rest of a kubeconfig is the names of a cluster and a namespace, which are all over the stack.
+  if (KUBECONFIG.test(value)) for (const part of [...credentialsIn(value), ...tokensIn(value)]) shared.add(part);
+  else if (isDistinctive(name, value)) shared.add(value);
+}
 
 function readingsOf(encoded: string): string[] {
   const bytes = Buffer.from(encoded, "base64");
@@ -48,7 +62,8 @@ function repeatingAnnotations(secret: KubeObject | undefined, values: readonly s
 
 /** Everything that is secret in one object, however short. */
 export function ownSecrets({ object, secrets = [], copies = [] }: SecretBearer): SecretSet {
-  const own = SecretSet.ofValues(secrets.filter((at) => !isSecretData(object, at)).map((at) => valueAt(object, at)));
+  const marked = secrets.filter((at) => !isSecretData(object, at)).map((at) => valueAt(object, at));
+  const own = SecretSet.ofValues(marked, MEDIUM);
   for (const secret of isSecretKind(object) ? [object, ...copies] : []) {
     const values = dataOf(secret).map(([, value]) => value);
     for (const text of [...values, ...repeatingAnnotations(secret, values)]) own.add(text);
@@ -61,17 +76,17 @@ export function shareMarked(shared: SecretSet, root: unknown, location: Location
   const value = valueAt(root, location);
   for (const [at, text] of leavesOf(value, location)) {
     const steps = at.slice(Math.max(location.length - 1, 0));
-    if (typeof value === "object" && !steps.some((step) => MAY_BE_THE_SECRET.test(String(step)))) continue;
     // A variable is known by its name, not by `value`.
     const name = (at.at(-1) === "value" && textAt(root, ...at.slice(0, -1), "name")) || String(at.at(-1));
-    if (isDistinctive(name, text)) shared.add(text);
+    if (typeof value !== "object" || steps.some(mayBeTheSecret)) share(shared, name, text);
+    else for (const credential of credentialsIn(text)) shared.add(credential);
   }
 }
 
 /** Adds an object's secrets to a run's. */
 export function shareSecrets(shared: SecretSet, { object, secrets = [], copies = [] }: SecretBearer): void {
   for (const [key, value] of isSecretKind(object) ? [object, ...copies].flatMap(dataOf) : []) {
-    if (isDistinctive(key, value)) shared.add(value);
+    share(shared, key, value);
   }
   for (const at of secrets.filter((location) => !isSecretData(object, location))) {
     shareMarked(shared, object, at);

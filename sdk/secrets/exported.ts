@@ -1,8 +1,9 @@
 import { isSecretData, isSecretKind } from "../kube/kinds";
 import { isFields, leavesOf, withValueAt, type KubeObject, type Location } from "../kube/object";
 import { ownSecrets, shareSecrets } from "./collect";
+import { isCredentialName } from "./parts";
 import { redact } from "./redact-object";
-import { SecretSet } from "./secret-set";
+import { MEDIUM, SecretSet } from "./secret-set";
 
 const IDENTITY = ["apiVersion", "kind", "metadata.name", "metadata.namespace"];
 const USERS_MAPS = ["labels", "annotations", "matchLabels", "nodeSelector", "data", "binaryData"];
@@ -12,6 +13,8 @@ export interface Exported {
   object: KubeObject;
   /** Where it had a copy of a value of one of the exported Secrets. */
   copies: Location[];
+  /** The entries of maps whose key was such a copy. */
+  maskedKeys: Location[];
 }
 
 /**
@@ -23,9 +26,9 @@ export function maskExported(objects: readonly KubeObject[]): Exported[] {
   const shared = new SecretSet();
   for (const secret of objects.filter(isSecretKind)) {
     // A user name is often the application's name too, which is printed anyway and is all over the manifests.
-    const data = leavesOf(secret.data).filter(([, encoded]) => {
+    const data = leavesOf(secret.data).filter(([[key], encoded]) => {
       const value = Buffer.from(encoded, "base64").toString();
-      return !names.some((name) => name.includes(value));
+      return isCredentialName(String(key)) || !names.some((name) => name.includes(value));
     });
     shareSecrets(shared, { object: { ...secret, data: Object.fromEntries(data.map(([[key], text]) => [key, text])) } });
   }
@@ -35,7 +38,9 @@ export function maskExported(objects: readonly KubeObject[]): Exported[] {
 function withDataMasked(secret: KubeObject): KubeObject {
   const own = ownSecrets({ object: secret });
   // Left out, not masked: the TypeScript form takes the data from configuration, and these only repeat it.
-  const kept = Object.entries(secret.metadata.annotations ?? {}).filter(([, text]) => !own.occursIn(text));
+  const kept = Object.entries(secret.metadata.annotations ?? {}).filter(
+    ([, text]) => text.length < MEDIUM || !own.occursIn(text),
+  );
   const metadata = withValueAt(
     secret.metadata,
     ["annotations"],
@@ -47,13 +52,20 @@ function withDataMasked(secret: KubeObject): KubeObject {
 
 function withCopiesMasked(object: KubeObject, shared: SecretSet): Exported {
   const copies: Location[] = [];
+  const maskedKeys: Location[] = [];
   const mask = (value: unknown, at: Location): unknown => {
     if (Array.isArray(value)) return value.map((item, index) => mask(item, [...at, index]));
     if (isFields(value)) {
       // Only in a map of the user's own can a key be a copy. A field's name is one by chance.
       const isMap = !isSecretData(object, at) && USERS_MAPS.includes(String(at.at(-1)));
-      const entries = Object.entries(value).map(([key, item]) => [isMap ? shared.mask(key) : key, item] as const);
-      return Object.fromEntries(entries.map(([key, item]) => [key, mask(item, [...at, key])]));
+      const entries = Object.entries(value).map(([key, item], index) => {
+        if (!isMap || !shared.occursIn(key)) return [key, mask(item, [...at, key])];
+        // Numbered, or two masked keys could become one.
+        const masked = `${shared.mask(key)}-${index + 1}`;
+        maskedKeys.push([...at, masked]);
+        return [masked, mask(item, [...at, masked])];
+      });
+      return Object.fromEntries(entries);
     }
     const isScalar = typeof value === "string" || typeof value === "number";
     if (!isScalar || IDENTITY.includes(at.join(".")) || isSecretData(object, at) || !shared.occursIn(String(value)))
@@ -61,5 +73,5 @@ function withCopiesMasked(object: KubeObject, shared: SecretSet): Exported {
     copies.push(at);
     return [shared.mask(String(value))];
   };
-  return { object: mask(object, []) as KubeObject, copies };
+  return { object: mask(object, []) as KubeObject, copies, maskedKeys };
 }

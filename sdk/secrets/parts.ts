@@ -5,11 +5,13 @@ import { unescapeBackslashes, unescapePercent } from "./encodings";
 /** Shorter values, such as a user name or a port, turn up all over a cluster without being copies. */
 const SHORTEST_VALUE = 8;
 const SHORTEST_CREDENTIAL = 4;
-const CREDENTIAL_NAME = /(pass(word|wd|phrase)?|pwd?|secret|token|key|pin|auth|bearer|credentials?)$/i;
+const CREDENTIAL_NAME = /(pass(word|wd|phrase)?|pwd?|secret|token|key(-data)?|pin|auth|bearer|credentials?)$/i;
+
+export const isCredentialName = (name: string): boolean => CREDENTIAL_NAME.test(name);
 
 /** Whether a value with this name is unusual enough that the same text elsewhere is a copy of it. */
 export function isDistinctive(name: string, value: string): boolean {
-  return value.trim().length >= (CREDENTIAL_NAME.test(name) ? SHORTEST_CREDENTIAL : SHORTEST_VALUE);
+  return value.trim().length >= (isCredentialName(name) ? SHORTEST_CREDENTIAL : SHORTEST_VALUE);
 }
 
 type Setting = [name: string, value: string];
@@ -68,23 +70,36 @@ function linesOf(text: string): string[] {
 export function partsOf(secret: string): string[] {
   const values = settingsIn(secret)
     .filter(([name, value]) => isDistinctive(name, value) && !SWITCH.test(value))
-    .filter(([name, value]) => CREDENTIAL_NAME.test(name) || !COMMONPLACE.test(value))
+    .filter(([name, value]) => isCredentialName(name) || !COMMONPLACE.test(value))
     .flatMap(([, value]) => [value, unescapePercent(value), ...linesOf(value)]);
   return [...linesOf(secret), ...values];
 }
 
+/** The passwords and tokens in a text that is no secret as a whole. */
+export function credentialsIn(text: string): string[] {
+  return settingsIn(text)
+    .filter(([name, value]) => isCredentialName(name) && isDistinctive(name, value) && !SWITCH.test(value))
+    .flatMap(([, value]) => [value, unescapePercent(value)]);
+}
+
 export const TOKEN_CHARACTER = /[\w+/-]/;
 const TOKEN = /[\w+/-]{16,}/g;
+/** A URL's path or a vendor's prefix, as in `com/services/` and `live_`, is not part of the token after it. */
+const WORD_BEFORE_TOKEN = /(?<![A-Za-z\d+])[a-z]{3,}[/_-]/g;
 const CHANGE_OF_CLASS = /\d(?=[A-Za-z])|[A-Za-z](?=\d)|[a-z](?=[A-Z])/g;
 export const PIECE_LENGTH = 8;
 
-/** A secret's random-looking stretches, such as keys and tokens, cut up so that any longer excerpt contains a piece. */
-export function piecesOf(secret: string): string[] {
+/** A text's random-looking stretches, such as keys and tokens. */
+export function tokensIn(text: string): string[] {
   // Random text changes between digits, lower case and upper case at two places in five. Names do so far less.
-  const tokens = (secret.match(TOKEN) ?? []).filter(
+  return (text.replace(WORD_BEFORE_TOKEN, " ").match(TOKEN) ?? []).filter(
     (token) => (token.match(CHANGE_OF_CLASS)?.length ?? 0) >= token.length / 6,
   );
-  return tokens.flatMap((token) =>
+}
+
+/** A secret's tokens, cut up so that any longer excerpt contains a piece. */
+export function piecesOf(secret: string): string[] {
+  return tokensIn(secret).flatMap((token) =>
     Array.from({ length: Math.floor(token.length / PIECE_LENGTH) }, (_, index) =>
       token.slice(index * PIECE_LENGTH, (index + 1) * PIECE_LENGTH),
     ),

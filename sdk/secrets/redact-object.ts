@@ -27,7 +27,7 @@ function secretObjects(value: unknown, at: Location, impliedKind?: string): Loca
   return listAt(value, "items").flatMap((item, index) => secretObjects(item, [...at, "items", index], itemKind));
 }
 
-/** A copy without the values of a Secret, and without anything that Pulumi has secret. */
+/** A copy without the values of a Secret, and without anything that Pulumi marks as secret. */
 export function redact(original: KubeObject, secrets: readonly Location[]): Redacted {
   const found = secretObjects(original, []);
   const dataMaps = found.flatMap((at) => ["data", "stringData"].map((key) => [...at, key]));

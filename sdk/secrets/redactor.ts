@@ -99,7 +99,10 @@ export function withNameMasked<Ref extends ObjectRef>(ref: Ref, secrets: readonl
   return { ...ref, ...Object.fromEntries(secretNameParts(ref, secrets).map((part) => [part, MASK])) };
 }
 
-/** The same name and namespace, to mask in a message. */
+/** The same name and namespace, to mask in a message or a file's name, however short. */
 export function secretNames(ref: ObjectRef, secrets: readonly Location[] = []): SecretSet {
-  return SecretSet.ofValues(secretNameParts(ref, secrets).map((part) => ref[part]));
+  return SecretSet.ofValues(
+    secretNameParts(ref, secrets).map((part) => ref[part]),
+    1,
+  );
 }

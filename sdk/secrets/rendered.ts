@@ -12,6 +12,19 @@ export interface ComponentSecrets {
   everything: boolean;
 }
 
+/**
+ * Fields that name an object, its image or its place, which a policy must see. A short secret or a part of one, such as
+ * the password `postgres`, is in them by chance.
+ */
+const NAMING_FIELD =
+  /^(name|namespace|\w+Name|labels|selector|image|nodeSelector|affinity|tolerations|topologySpreadConstraints)$/;
+const USERS_TEXT = ["data", "stringData", "annotations"];
+
+function isNaming(at: Location): boolean {
+  const steps = at.map(String);
+  return steps.some((step) => NAMING_FIELD.test(step)) && !steps.some((step) => USERS_TEXT.includes(step));
+}
+
 /** @param outer those of the component's parent */
 export function componentSecrets(
   inputs: Fields,
@@ -23,7 +36,7 @@ export function componentSecrets(
   return { values, texts: SecretSet.ofValues(values), everything };
 }
 
-/** The places in a component's child that contain one of the component's secrets. */
+/** The values in a component's child that contain one of the component's secrets. Names are not searched. */
 export function renderedSecrets(object: KubeObject, { texts, everything }: ComponentSecrets): Location[] {
   const content = Object.entries(object).filter(([key]) => key !== "apiVersion" && key !== "kind");
   if (everything) {
@@ -31,5 +44,7 @@ export function renderedSecrets(object: KubeObject, { texts, everything }: Compo
     const metadata = Object.keys(object.metadata).filter((key) => key !== "name" && key !== "namespace");
     return content.flatMap(([key]) => (key === "metadata" ? metadata.map((inner) => [key, inner]) : [[key]]));
   }
-  return leavesOf(Object.fromEntries(content)).flatMap(([at, text]) => (texts.occursIn(text) ? [at] : []));
+  return leavesOf(Object.fromEntries(content)).flatMap(([at, text]) =>
+    !isNaming(at) && texts.occursIn(text) ? [at] : [],
+  );
 }

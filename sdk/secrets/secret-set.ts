@@ -4,10 +4,10 @@ import { partsOf, PIECE_LENGTH, piecesOf, TOKEN_CHARACTER } from "./parts";
 
 export const MASK = "[secret]";
 
-/** From this length a secret is masked wherever it occurs. */
+/** From this length a secret is masked wherever it occurs, unless a set says otherwise. */
 const LONG = 6;
 /** From this length it is masked as a word. A shorter one must stand by itself, or no message could be read. */
-const MEDIUM = 4;
+export const MEDIUM = 4;
 /** Such as base64 in a URL, or JSON inside JSON. */
 const NESTED_ENCODINGS = 2;
 const LONGEST_REMEMBERED = 4096;
@@ -53,13 +53,20 @@ export class SecretSet {
   /** The same field names, list keys and descriptions come up in object after object. */
   private readonly remembered = new Map<string, Span[]>();
 
-  constructor(secrets: Iterable<string> = []) {
+  /** @param insideWordsFrom the length from which a secret is masked inside a longer word too */
+  constructor(
+    secrets: Iterable<string> = [],
+    private readonly insideWordsFrom = LONG,
+  ) {
     for (const secret of secrets) this.add(secret);
   }
 
   /** Every string and number in these values. */
-  static ofValues(values: unknown): SecretSet {
-    return new SecretSet(leavesOf(values).map(([, text]) => text));
+  static ofValues(values: unknown, insideWordsFrom?: number): SecretSet {
+    return new SecretSet(
+      leavesOf(values).map(([, text]) => text),
+      insideWordsFrom,
+    );
   }
 
   get size(): number {
@@ -129,7 +136,8 @@ export class SecretSet {
     const spans: Span[] = [];
     for (const secret of this.short) {
       for (let start = text.indexOf(secret); start !== -1; start = text.indexOf(secret, start + 1)) {
-        if (standsApart(text, [start, start + secret.length])) spans.push([start, start + secret.length]);
+        const span: Span = [start, start + secret.length];
+        if (secret.length >= this.insideWordsFrom || standsApart(text, span)) spans.push(span);
       }
     }
     return spans;

@@ -1,6 +1,9 @@
 import type { Finished } from "../../dev/process";
 import type { Both } from "./versions";
 
+/** Sentences for people, which a later version may improve. */
+const PROSE = /\/(reason|error|detail|note|notices\/\[\d+\])$/;
+
 const isStructure = (value: unknown) => typeof value === "object" && value !== null;
 
 /** What tells an item of a report or of a state from its neighbours. Other items go by position. */
@@ -27,7 +30,10 @@ export function losses(was: unknown, now: unknown, at = ""): string[] {
     const current = entries(now);
     return [...entries(was)].flatMap(([key, value]) => losses(value, current.get(key), `${at}/${key}`));
   }
-  return was === undefined || was === now ? [] : [`${at} was ${JSON.stringify(was)}, and is ${JSON.stringify(now)}`];
+  const isReworded = PROSE.test(at) && typeof was === typeof now;
+  return was === undefined || was === now || isReworded
+    ? []
+    : [`${at} was ${JSON.stringify(was)}, and is ${JSON.stringify(now)}`];
 }
 
 /** The JSON that a command printed. */

@@ -34,8 +34,10 @@ export async function exportObjects(args: Arguments<ExportFlag>, terminal: Termi
   const cluster = await connect({ kubeconfig, context, namespace });
   const exported = maskExported(await Promise.all(wanted.map(([kind, name]) => read(cluster, kind, name))));
   terminal.print(FORMATS[format](exported));
-  for (const { object, copies } of exported.filter((it) => it.copies.length > 0)) {
-    const places = `${describeRef(refOf(object))} repeats a Secret's value at ${copies.map(formatLocation).join(", ")}`;
+  for (const { object, copies, maskedKeys } of exported) {
+    const masked = [...copies, ...maskedKeys].map(formatLocation);
+    if (masked.length === 0) continue;
+    const places = `${describeRef(refOf(object))} repeats a Secret's value at ${masked.join(", ")}`;
     terminal.tell(`warning: ${escapeText(places)}. That is masked, and must be filled in before it can be deployed.\n`);
   }
   return EXIT.ok;

@@ -15,7 +15,7 @@ import { SecretSafeProblems } from "../../validation/secret-safe-problems";
  * no more unknown or secret than it was, and fails if the second check does, so a renderer sees only valid values.
  *
  * @param subject such as `Pod "web"`
- * @param options.keepPromises for manifests that pass through. `podSpec()` gives Promises that have Outputs, and as one
+ * @param options.keepPromises for manifests that pass through. `podSpec()` gives Promises that contain Outputs, and as one
  * Output all of its containers would be secret or unknown for a single value.
  */
 export function checkArguments<Args>(subject: string, args: Args, check: Check, { keepPromises = false } = {}): Args {

@@ -54,7 +54,7 @@ export async function limitRangesFor(
   const where = name ?? cluster?.defaultNamespace;
   if (typeof where !== "string") return { ranges: declared, complete: !off };
 
-  const snapshot = cluster && currentRun().providers.snapshotOf(cluster);
+  const snapshot = cluster && currentRun().providers.freshSnapshotOf(cluster);
   const { ranges, complete } = await readLimitRanges(snapshot, where, declared);
   if (!complete) {
     await warnOn(

@@ -4,7 +4,7 @@ import { groupOf, type Fields, type KindRef, type ObjectMeta } from "../../kube/
 import { typeToken } from "../../kube/pulumi-provider";
 import { childOptions } from "./children";
 
-/** A manifest with a plain `apiVersion` and `kind`. Every other field may be or have Outputs. */
+/** A manifest with a plain `apiVersion` and `kind`. Every other field may be or contain Outputs. */
 export interface ChildManifest extends KindRef {
   metadata: unknown;
 }

@@ -3,6 +3,7 @@
 // annotations that no object has, so Pulumi does nothing with them.
 import { GUARD_PREFIX } from "./annotations";
 
+// Both names are stored in users' stacks, and must never change.
 const SEPARATOR = `metadata.annotations["${GUARD_PREFIX}holds"]`;
 const SUSPENDED = `metadata.annotations["${GUARD_PREFIX}suspended:`;
 

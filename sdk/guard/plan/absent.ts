@@ -8,7 +8,7 @@ import { mayHaveInterruptedReplacement } from "./without-read";
 export interface Absence {
   /** False when the object may exist under another name or API version. */
   surely: boolean;
-  /** One that the stack's state cannot have. */
+  /** A new value for the token annotation, which differs from whatever the state has stored. */
   token: string;
 }
 

@@ -34,8 +34,9 @@ export class GuardAnnotations {
   }
 
   get fingerprint(): string {
-    const { declared, secrets } = normalize(this.resource.object, this.resource.secrets);
-    return fingerprintOf(declared, secrets, this.resource.opts.ignoreChanges);
+    const { object, secrets, rendering, opts } = this.resource;
+    const normalized = normalize(object, rendering?.notInFingerprint ?? secrets);
+    return fingerprintOf(normalized.declared, normalized.secrets, opts.ignoreChanges);
   }
 
   /** The annotations that every write sets. */

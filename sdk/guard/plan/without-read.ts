@@ -15,7 +15,7 @@ export function planWithoutRead(
 }
 
 /**
- * Whether the stack may have a replacement that the guard began, and that ended between the deletion and the create.
+ * Whether the guard may have begun to replace this object in an update that stopped between the deletion and the create.
  * Unless it is told to delete first, the engine finishes that by creating the object and then deleting its name.
  */
 export function mayHaveInterruptedReplacement(

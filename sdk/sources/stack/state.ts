@@ -50,6 +50,7 @@ export interface State {
 }
 
 const PROVIDER_TYPE = "pulumi:providers:kubernetes";
+const USERS_METADATA = ["labels", "annotations", "finalizers", "ownerReferences"];
 const SETTINGS = ["kubeconfig", "context", "cluster", "namespace"];
 
 /** The Kubernetes objects in the output of `pulumi stack export`, or in a self-managed backend's checkpoint file. */
@@ -123,7 +124,10 @@ function readResource(resource: Fields, provider: StoredProvider | undefined): S
   if (resource.pendingReplacement === true) {
     return { ...stored, status: "pending", notice: "An update deleted it for a replacement. Run pulumi up to finish." };
   }
-  const secretOutputs = textsAt(resource, "additionalSecretOutputs").map((key): Location => [key]);
+  // The name and the namespace are in the resource's ID, for all to see.
+  const secretOutputs = textsAt(resource, "additionalSecretOutputs").flatMap((key): Location[] =>
+    key === "metadata" ? USERS_METADATA.map((inner) => [key, inner]) : [[key]],
+  );
   const declaration = {
     object: named(inputs, ref),
     secrets: [...secrets, ...secretOutputs],

@@ -1,6 +1,5 @@
 import path from "node:path";
 import { readFileSync } from "node:fs";
-import type { Awaited } from "../../../sdk/components/operator-application/crd-wait";
 import { formatYaml, parseYaml } from "../../../sdk/input/yaml/yaml";
 import { startTestCluster, testCluster } from "../../support/cluster";
 import { tempDirectory } from "../../support/files";

@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Awaited } from "../../../sdk/components/operator-application/crd-wait";
 import { plumbline } from "../../support/cli";
 import { testCluster } from "../../support/cluster";
 import {

@@ -18,6 +18,32 @@ new k8s.apps.v1.Deployment("web", {
 });
 `;
 
+const inOneUpdate = `
+import * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import * as plumbline from "pulumi-plumbline";
+
+plumbline.guard();
+const namespace = new pulumi.Config().require("namespace");
+const limits = [{ type: "Container", default: { cpu: "300m" } }];
+const range = new k8s.core.v1.LimitRange("cap", { metadata: { namespace, name: "cap" }, spec: { limits } });
+const pod = new plumbline.Pod("web", {
+  namespace: range.metadata.namespace,
+  annotations: { "pulumi.com/skipAwait": "true" },
+  containers: [{ name: "app", image: "nginx:1.27" }],
+});
+export const resources = pod.effectiveResources;
+`;
+
+test("a component sees a LimitRange that its update has just created", async () => {
+  const stack = await Stack.create({
+    program: inOneUpdate,
+    config: { namespace: await testCluster().namespace("new") },
+  });
+  succeeded(await stack.up());
+  expect(JSON.stringify(await stack.outputs())).toContain('"cpu":"300m"');
+});
+
 test("components and the guard share one read of a namespace's LimitRanges, and a warning keeps a name secret", async () => {
   const cluster = testCluster();
   const namespace = await cluster.namespace("reads");

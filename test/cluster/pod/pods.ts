@@ -1,4 +1,3 @@
-import type { Awaited } from "../../../sdk/components/operator-application/crd-wait";
 import { testCluster } from "../../support/cluster";
 import { Stack } from "../../support/stack";
 

@@ -1,7 +1,6 @@
 import path from "node:path";
 import { cpSync, existsSync, readdirSync, readFileSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { waitFor } from "../../../dev/process";
-import type { Awaited } from "../../../sdk/components/operator-application/crd-wait";
 import { tempDirectory } from "../../support/files";
 import { valueOf } from "../../support/mocks";
 import { containerOf, propertiesOf, render } from "../../support/spark-history-server";

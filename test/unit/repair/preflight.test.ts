@@ -15,6 +15,10 @@ test.each([
   [403, 'admission webhook "immutable.example.com" denied the request: no owner label', false],
   [422, "ValidatingAdmissionPolicy 'immutable-tags' with binding 'all' denied request: no latest", false],
   [403, 'admission webhook "freeze.example.com" denied the request: shop cannot be modified until Monday', false],
+  [422, "ValidatingAdmissionPolicy 'hold' with binding 'all' denied request: Pods cannot be modified", false],
+  [422, "ValidatingAdmissionPolicy 'size' with binding 'all' denied request: spec.size is immutable", true],
+  [403, 'admission webhook "a.example.com" denied the request: shop cannot be updated until Monday', false],
+  [403, 'admission webhook "a.example.com" denied the request: image tags must be immutable', false],
   [403, 'widgets "immutable" is forbidden: User "ci" cannot update resource "widgets"', false],
   [500, "the store is immutable", false],
 ])("a %d with %j calls for a replacement: %s", (status, words, expected) => {

@@ -2,7 +2,7 @@ import { resultOf } from "../../../sdk/check/results";
 import { judge } from "../../../sdk/drift/judge/judge";
 import { Schema } from "../../../sdk/kube/schema";
 import { shareSecrets } from "../../../sdk/secrets/collect";
-import { Redactor } from "../../../sdk/secrets/redactor";
+import { Redactor, secretNames } from "../../../sdk/secrets/redactor";
 import { SecretSet } from "../../../sdk/secrets/secret-set";
 
 const object = (kind: string, rest: object) => ({ apiVersion: "v1", kind, metadata: { name: "a" }, ...rest });
@@ -42,4 +42,16 @@ test.each([
 ])("a Secret's annotation %s", (key, text, expected) => {
   const declared = secret('{"password":"eyJhbGciOiJSUzI1NiJ9.a-long-token"}');
   expect(shown(checked(declared, { metadata: { name: "a", annotations: { [key]: text } } }))).toEqual([expected]);
+});
+
+test("an object's own short secret is masked inside a word", () => {
+  const own = checked(object("ConfigMap", { data: { pw: "s3crt" } }), { data: { pw: "s3crt", flag: "-ps3crt" } }, [
+    ["data", "pw"],
+  ]);
+  expect(shown(own)).toEqual(["-p[secret]"]);
+});
+
+test("a secret name is masked however short", () => {
+  const names = secretNames({ apiVersion: "v1", kind: "Pod", name: "web" }, [["metadata", "name"]]);
+  expect(names.mask("backups/Pod_web-1a2b.yaml")).toBe("backups/Pod_[secret]-1a2b.yaml");
 });

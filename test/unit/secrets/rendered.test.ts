@@ -48,3 +48,14 @@ test("of secret YAML text only the identity is left", () => {
     ["data"],
   ]);
 });
+
+test("a password that is also the application's name leaves names, labels and images to the policy", () => {
+  const chart = componentSecrets({ url: "postgres://app:postgres@db" }, [["url"]]);
+  const containers = [{ name: "postgres", image: "postgres:16", env: [{ name: "PW", value: "postgres" }] }];
+  const metadata = { name: "postgres-0", labels: { app: "postgres" }, annotations: { name: "postgres" } };
+  const spec = { containers, serviceAccountName: "postgres", nodeSelector: { pool: "postgres" } };
+  expect(renderedSecrets({ apiVersion: "v1", kind: "Pod", metadata, spec }, chart)).toEqual([
+    ["metadata", "annotations", "name"],
+    ["spec", "containers", 0, "env", 0, "value"],
+  ]);
+});

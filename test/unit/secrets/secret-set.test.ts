@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { shareSecrets } from "../../../sdk/secrets/collect";
+import YAML from "js-yaml";
+import { shareMarked, shareSecrets } from "../../../sdk/secrets/collect";
 import { SecretSet } from "../../../sdk/secrets/secret-set";
 import { leaksOf, pastes } from "../../support/secret-pastes";
 
@@ -50,6 +51,12 @@ test.each([
     "true production db.example.com",
     "true production db.example.com",
   ],
+  [
+    "a URL's token, and not its path",
+    "https://hooks.example.com/services/T01AB2C3D/B04EF5G6H/x9Yz8Wv7Ut6Sr5Qp4On3Ml2K",
+    "example.com/services x9Yz8Wv7Ut6Sr5Qp4On3Ml2K",
+    "example.com/services [secret]",
+  ],
   ["no part of a name", "allowPrivilegeEscalation", "PrivilegeEscalation", "PrivilegeEscalation"],
 ])("masks %s", (_, secret, text, expected) => {
   expect(new SecretSet([secret]).mask(text)).toBe(expected);
@@ -83,3 +90,37 @@ test("binary data is masked in base64 and in hex", () => {
   });
   expect(shared.mask(`${bytes.toString("base64")} ${bytes.toString("hex")}`)).toBe("[secret] [secret]");
 });
+
+test("of an object that is secret as a whole, the credentials are masked elsewhere", () => {
+  const shared = new SecretSet();
+  const values = {
+    image: "example.com/shop:1.27",
+    affinity: { topologyKey: "kubernetes.io/hostname" },
+    billing: { apiKey: "opensesame", dsn: "postgres://shop:Hunter2@db/shop" },
+  };
+  shareMarked(shared, { values }, ["values"]);
+  expect(shared.mask("example.com/shop:1.27 kubernetes.io/hostname opensesame Hunter2")).toBe(
+    "example.com/shop:1.27 kubernetes.io/hostname [secret] [secret]",
+  );
+});
+
+const KUBECONFIG = {
+  apiVersion: "v1",
+  "current-context": "prod-eu-west-1",
+  contexts: [{ name: "prod-eu-west-1", context: { namespace: "team-payments" } }],
+  users: [
+    { name: "a", user: { token: "opensesame" } },
+    { name: "b", user: { exec: { env: [{ name: "ACCESS", value: "x9Yz8Wv7Ut6Sr5Qp4On3Ml2K" }] } } },
+  ],
+};
+
+test.each([YAML.dump(KUBECONFIG), JSON.stringify(KUBECONFIG)])(
+  "of a kubeconfig, only the credentials %#",
+  (kubeconfig) => {
+    const shared = new SecretSet();
+    shareMarked(shared, { kubeconfig }, ["kubeconfig"]);
+    expect(shared.mask("apiVersion: v1 prod-eu-west-1 team-payments opensesame x9Yz8Wv7Ut6Sr5Qp4On3Ml2K")).toBe(
+      "apiVersion: v1 prod-eu-west-1 team-payments [secret] [secret]",
+    );
+  },
+);

@@ -57,6 +57,16 @@ test("in a list of containers that is secret, all but their names are", () => {
   ]);
 });
 
+test("an output that is made secret is secret as declared too, but for the name, which the ID shows", () => {
+  const [found] = read(resource("a", { additionalSecretOutputs: ["data", "metadata"] }));
+  expect(found.declaration.secrets).toEqual(
+    expect.arrayContaining([["data"], ["metadata", "labels"], ["metadata", "annotations"]]),
+  );
+  for (const shown of [["metadata"], ["metadata", "name"], ["metadata", "namespace"]]) {
+    expect(found.declaration.secrets).not.toContainEqual(shown);
+  }
+});
+
 test("what the stack does not keep in a cluster is left out", () => {
   const found = read(
     resource("read", { external: true }),

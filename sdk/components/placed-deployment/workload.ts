@@ -49,7 +49,11 @@ function asWhole(child: KubeObject, whole: KubeObject, { replicas, annotations }
  *
  * @param decided the policy's annotations, or undefined if it was not in force yet
  */
-export function reviewOfChild(whole: Review, decided: Record<string, string> | undefined, additions: Additions): ChildReview {
+export function reviewOfChild(
+  whole: Review,
+  decided: Record<string, string> | undefined,
+  additions: Additions,
+): ChildReview {
   return async ({ object: child, secrets, hasUnknowns }, reviewer) => {
     const object = asWhole(child, whole.object, additions);
     if (decided !== undefined && isDeepStrictEqual(object, whole.object)) return {};

@@ -41,7 +41,8 @@ test("a component sees a LimitRange that its update has just created", async () 
     config: { namespace: await testCluster().namespace("new") },
   });
   succeeded(await stack.up());
-  expect(JSON.stringify(await stack.outputs())).toContain('"cpu":"300m"');
+  const { resources } = await stack.outputs();
+  expect(resources.containers.app.limits).toEqual({ cpu: { value: "300m", source: "LimitRange", limitRange: "cap" } });
 });
 
 test("components and the guard share one read of a namespace's LimitRanges, and a warning keeps a name secret", async () => {

@@ -1,24 +1,21 @@
 import { lstatSync, renameSync, writeFileSync } from "node:fs";
 import { codeOf } from "../cluster/errors";
-import { formatJson } from "../report/json";
-import { formatJunit } from "../report/junit";
-import { formatMarkdown } from "../report/markdown";
-import { formatPrometheus } from "../report/prometheus";
 import type { Report } from "../report/report";
-import { formatSarif } from "../report/sarif";
-import { formatText } from "../report/text";
 import { CommandError } from "../validation/problems";
 import { choice } from "./flags";
 import type { Terminal } from "./terminal";
 
+/* eslint-disable @typescript-eslint/no-require-imports -- A command loads only the formats that it writes. */
+const prometheus = () => require("../report/prometheus") as typeof import("../report/prometheus");
 const FORMATS = {
-  text: formatText,
-  json: formatJson,
-  markdown: formatMarkdown,
-  junit: formatJunit,
-  sarif: formatSarif,
-  prometheus: formatPrometheus,
-} satisfies Record<string, (report: Report, color: boolean) => string>;
+  text: () => (require("../report/text") as typeof import("../report/text")).formatText,
+  json: () => (require("../report/json") as typeof import("../report/json")).formatJson,
+  markdown: () => (require("../report/markdown") as typeof import("../report/markdown")).formatMarkdown,
+  junit: () => (require("../report/junit") as typeof import("../report/junit")).formatJunit,
+  sarif: () => (require("../report/sarif") as typeof import("../report/sarif")).formatSarif,
+  prometheus: () => prometheus().formatPrometheus,
+} satisfies Record<string, () => (report: Report, color: boolean) => string>;
+/* eslint-enable @typescript-eslint/no-require-imports */
 
 type Format = keyof typeof FORMATS;
 
@@ -42,10 +39,17 @@ export function parseOutputs(values: string[]): ReportOutput[] {
 }
 
 export function writeReport(report: Report, output: ReportOutput, terminal: Terminal, color: boolean): void {
-  writeOutput(FORMATS[output.format](report, color && output.file === undefined), output, terminal);
+  writeOutput(FORMATS[output.format]()(report, color && output.file === undefined), output, terminal);
 }
 
-export function writeOutput(text: string, { format, file }: ReportOutput, terminal: Terminal): void {
+/** Says in the metrics that the check failed. A collector would otherwise go on serving the last good run. */
+export function writeFailure(source: Report["source"], outputs: ReportOutput[], terminal: Terminal): void {
+  for (const output of outputs.filter(({ format }) => format === "prometheus")) {
+    writeOutput(prometheus().formatRunMetrics(source, new Date(), false), output, terminal);
+  }
+}
+
+function writeOutput(text: string, { format, file }: ReportOutput, terminal: Terminal): void {
   if (file === undefined) return terminal.print(text);
   try {
     // A collector may read its file at any moment. A rename would destroy a link or a device, though.

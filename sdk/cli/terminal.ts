@@ -1,5 +1,3 @@
-import { createInterface } from "node:readline";
-
 /** What a command may do with the process's three streams. */
 export interface Terminal {
   /** Results, on stdout. */
@@ -46,6 +44,7 @@ export function processTerminal(): Terminal {
 }
 
 async function ask(question: string): Promise<boolean> {
+  const { createInterface } = await import("node:readline");
   process.stderr.write(`${question} [y/N] `);
   for await (const answer of createInterface({ input: process.stdin, terminal: false })) {
     process.stdin.pause();

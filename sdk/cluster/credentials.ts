@@ -1,10 +1,15 @@
 import type { OutgoingHttpHeaders } from "node:http";
 import { type Fields, isFields, textAt } from "../kube/object";
-import { authProviderCredential, type AuthProviderOptions } from "./auth-provider";
+import type { AuthProviderOptions } from "./auth-provider";
 import { ClusterError } from "./errors";
-import { type Credential, execCredential } from "./exec-plugin";
+import type { Credential } from "./exec-plugin";
 import { dataOrFile, type Entry, type ResolvedContext } from "./kubeconfig";
 import { type StderrListener, writeToStderr } from "./plugin-stderr";
+
+/* eslint-disable @typescript-eslint/no-require-imports -- Loaded only for a kubeconfig that uses them. */
+const execPlugin = () => require("./exec-plugin") as typeof import("./exec-plugin");
+const authProvider = () => require("./auth-provider") as typeof import("./auth-provider");
+/* eslint-enable @typescript-eslint/no-require-imports */
 
 /** The headers and the client certificate with which a request says who sends it. */
 export interface Identity {
@@ -84,9 +89,9 @@ async function pluginCredential(
   const { exec, "auth-provider": provider } = context.user.fields;
   const hasCertificate = Boolean(certificate.cert && certificate.key);
   // With a client certificate, client-go skips an exec plugin, but not an auth-provider.
-  if (isFields(exec)) return hasCertificate ? {} : execCredential(exec, context, options);
+  if (isFields(exec)) return hasCertificate ? {} : execPlugin().execCredential(exec, context, options);
   if (!isFields(provider)) return {};
-  const credential = await authProviderCredential(context, options);
+  const credential = await authProvider().authProviderCredential(context, options);
   // A plain HTTP server, such as kubectl proxy, needs no token.
   if (credential || hasCertificate || context.server.protocol === "http:") return credential ?? {};
   const message = `the kubeconfig's auth-provider "${textAt(provider, "name")}" gave no token. Log in again`;

@@ -6,7 +6,6 @@ import { readYamlFile } from "../input/yaml/yaml";
 import { field, withValueAt } from "../kube/object";
 import { parsePathPattern, placesIn } from "../kube/path-pattern";
 import { Problems } from "../validation/problems";
-import { validateSettings } from "./validate";
 
 const FILE_NAMES = ["plumbline.yaml", "plumbline.yml"];
 
@@ -54,6 +53,8 @@ function readSettingsFile(file: string): Settings {
   if (second !== undefined) throw fileError(file, second.lineOf(), "a second document starts here. Join the two.");
   // An unquoted `off` is false in YAML 1.1.
   const value = field(document.value, "mode") === false ? withValueAt(document.value, ["mode"], "off") : document.value;
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- A command with no settings does not load the checks.
+  const { validateSettings } = require("./validate") as typeof import("./validate");
   const problems = new Problems(file);
   const settings = validateSettings(value, problems);
   const lines = problems.all.map(({ path, message }) => ({

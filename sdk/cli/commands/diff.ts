@@ -1,11 +1,10 @@
 import { reportedTarget } from "../../check/target";
 import type { Status } from "../../drift/result";
-import { formatRunMetrics } from "../../report/prometheus";
 import { sortObjects, type Report } from "../../report/report";
 import { checkSource, describeSource, tellErrors } from "../check-source";
 import { EXIT } from "../exit";
 import { choice, type Arguments } from "../flags";
-import { parseOutputs, writeOutput, writeReport } from "../outputs";
+import { parseOutputs, writeFailure, writeReport } from "../outputs";
 import type { Terminal } from "../terminal";
 import type { DiffFlag } from "../usage";
 import { packageVersion } from "../version";
@@ -21,10 +20,7 @@ export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promi
   const source = describeSource(args);
 
   const objects = await checkedObjects(args, terminal).catch((error: unknown) => {
-    // A collector would otherwise go on serving the last good run.
-    for (const output of outputs.filter(({ format }) => format === "prometheus")) {
-      writeOutput(formatRunMetrics(source, new Date(), false), output, terminal);
-    }
+    writeFailure(source, outputs, terminal);
     throw error;
   });
 

@@ -2,7 +2,7 @@ import { matchesAnyGlob } from "../../kube/glob";
 import { CRD } from "../../kube/kinds";
 import { field, groupKind, isFields, LAST_APPLIED, listAt, textAt, type KubeObject } from "../../kube/object";
 import { fieldPathOf, type Path } from "../../kube/path";
-import { covers, parsePathPattern } from "../../kube/path-pattern";
+import { covers, parsePathPattern, type PathPattern } from "../../kube/path-pattern";
 import { AUTONAMED, PATCH_FORCE } from "../../kube/pulumi-provider";
 import type { Difference } from "../compare/compare";
 import type { FieldManager } from "../field-managers";
@@ -312,20 +312,20 @@ function isOpenShiftPullSecret({ difference, live, managers }: RuleContext): boo
   );
 }
 
+type ParsedWrite = KnownWrite & { patterns: PathPattern[] };
 type Lookup = (context: RuleContext, owners?: readonly FieldManager[]) => string | undefined;
 
 function lookupIn(writes: KnownWrite[]): Lookup {
-  const table = writes.map((write) => ({ ...write, patterns: write.paths.map(parsePathPattern) }));
   // Every difference of every object is looked up, so the few entries that could apply are found once.
-  const shortlists = new Map<string, typeof table>();
-  const shortlist = (kind: string, top: Path): typeof table => {
+  const shortlists = new Map<string, ParsedWrite[]>();
+  const shortlist = (kind: string, top: Path): ParsedWrite[] => {
     const key = `${kind} ${top.length} ${fieldPathOf(top)}`;
     const known = shortlists.get(key);
     if (known) return known;
-    const found = table.filter(
-      ({ kinds, patterns }) =>
-        (kinds?.includes(kind) ?? true) && patterns.some((pattern) => covers(pattern.slice(0, top.length), top)),
-    );
+    const found = writes
+      .filter(({ kinds }) => kinds?.includes(kind) ?? true)
+      .map((write) => ({ ...write, patterns: write.paths.map(parsePathPattern) }))
+      .filter(({ patterns }) => patterns.some((pattern) => covers(pattern.slice(0, top.length), top)));
     shortlists.set(key, found);
     return found;
   };
@@ -345,6 +345,9 @@ function lookupIn(writes: KnownWrite[]): Lookup {
     )?.reason;
   };
 }
+
+/** Every entry. Its paths are parsed only when its kind is met, so a test parses them all. */
+export const KNOWN_WRITES = [BOOKKEEPING, DEPLOYERS_LABELS, COUNTERS, CONTROLLERS, ROUTE_LISTS, SERVER_ASSIGNED].flat();
 
 export const matchBookkeeping = lookupIn(BOOKKEEPING);
 export const matchDeployerLabel = lookupIn(DEPLOYERS_LABELS);

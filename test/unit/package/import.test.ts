@@ -53,3 +53,10 @@ test.each(["diff", "repair", "export"])("the command line loads no Pulumi for %s
   expect(loaded).toContain("/cluster/cluster.js");
   expect(loaded).not.toContain("@pulumi");
 });
+
+test("diff starts with no source, format or credential plugin loaded", async () => {
+  const file = JSON.stringify(`${packageDirectory()}/dist/cli/commands/diff.js`);
+  const loaded = await mustRun(process.execPath, ["-p", `require(${file}); Object.keys(require.cache).join("\\n")`]);
+  expect(loaded).toContain("/sources/load.js");
+  expect(loaded).not.toMatch(/sources\/(stack|manifests)|report\/(sarif|junit|prometheus)|exec-plugin|auth-provider/);
+});

@@ -26,6 +26,7 @@ export function writeToStderr(lines: string): void {
 /** Passes a plugin's standard error on as it arrives. A secret is hidden even if it arrives in pieces. */
 export class StderrRelay {
   private readonly secrets: string[];
+  private readonly secretSet: SecretSet;
   private pending = "";
   /** The start of `pending` that has been shown. It is kept because a secret may begin in it. */
   private shown = "";
@@ -38,6 +39,7 @@ export class StderrRelay {
     private readonly listener: StderrListener,
   ) {
     this.secrets = secrets.map(plainText).filter(Boolean);
+    this.secretSet = new SecretSet(this.secrets);
   }
 
   write(chunk: string): void {
@@ -53,7 +55,7 @@ export class StderrRelay {
   private flush(last = false): void {
     clearTimeout(this.timer);
     this.timer = undefined;
-    const text = new SecretSet(this.secrets).mask(plainText(this.pending));
+    const text = this.secretSet.mask(plainText(this.pending));
     const unfinished = last ? "" : secretStartAtEnd(text, this.secrets);
     const waits = unfinished.length >= SECRET_START_LENGTH;
     const from = text.startsWith(this.shown) ? this.shown.length : 0;

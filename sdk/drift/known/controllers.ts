@@ -315,6 +315,14 @@ function isOpenShiftPullSecret({ difference, live, managers }: RuleContext): boo
 type ParsedWrite = KnownWrite & { patterns: PathPattern[] };
 type Lookup = (context: RuleContext, owners?: readonly FieldManager[]) => string | undefined;
 
+const parsedWrites = new Map<KnownWrite, ParsedWrite>();
+
+function parsed(write: KnownWrite): ParsedWrite {
+  const result = parsedWrites.get(write) ?? { ...write, patterns: write.paths.map(parsePathPattern) };
+  parsedWrites.set(write, result);
+  return result;
+}
+
 function lookupIn(writes: KnownWrite[]): Lookup {
   // Every difference of every object is looked up, so the few entries that could apply are found once.
   const shortlists = new Map<string, ParsedWrite[]>();
@@ -324,7 +332,7 @@ function lookupIn(writes: KnownWrite[]): Lookup {
     if (known) return known;
     const found = writes
       .filter(({ kinds }) => kinds?.includes(kind) ?? true)
-      .map((write) => ({ ...write, patterns: write.paths.map(parsePathPattern) }))
+      .map(parsed)
       .filter(({ patterns }) => patterns.some((pattern) => covers(pattern.slice(0, top.length), top)));
     shortlists.set(key, found);
     return found;

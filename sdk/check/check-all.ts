@@ -44,7 +44,7 @@ export async function checkAll(source: Source, options: CheckAllOptions): Promis
 }
 
 /** With the secrets that the run has met since. It starts from the verdict, where no mask has broken up a secret. */
-export function maskedAgain(checked: CheckedTarget): CheckedTarget {
+function maskedAgain(checked: CheckedTarget): CheckedTarget {
   const { result, verdict, redactor, target } = checked;
   const masked = verdict
     ? resultOf(verdict, redactor, stateOutputsOf(target.declaration))

@@ -1,4 +1,5 @@
 import type { Cluster } from "../cluster/cluster";
+import { messageOf } from "../cluster/errors";
 import { Snapshot } from "../cluster/snapshot";
 import { expectedToVanish, normalize } from "../drift/declaration";
 import { rulesFor } from "../drift/ignore-rules";
@@ -96,7 +97,7 @@ export class Checker {
       return { result, declared, live, verdict, dryRun, history: input.history, redactor };
     } catch (error) {
       const redactor = newRedactor();
-      const message = redactor.text(error instanceof Error ? error.message : String(error));
+      const message = redactor.text(messageOf(error));
       return { result: { ...emptyResult(refOf(declared), "error"), error: message }, declared, redactor };
     }
   }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { Cluster } from "../cluster/cluster";
-import { hasStatus } from "../cluster/errors";
+import { hasStatus, messageOf } from "../cluster/errors";
 import { tokenVolumeOf } from "../drift/known/admission-plugins";
 import { CRD } from "../kube/kinds";
 import { groupKind, listAt, textAt, valueAt, withValueAt, type KubeObject } from "../kube/object";
@@ -37,7 +37,7 @@ export async function dryRunCreate(cluster: Cluster, declared: KubeObject, live:
     });
   } catch (error) {
     if (!hasStatus(error, 400, 403, 404, 405, 409, 422) && !/webhook/.test(String(error))) throw error;
-    const rejection = (error instanceof Error ? error.message : String(error)).replaceAll(alias, name);
+    const rejection = messageOf(error).replaceAll(alias, name);
     return refusal(rejection, live);
   }
   const renames = [

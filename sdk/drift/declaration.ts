@@ -1,4 +1,4 @@
-import { isSecretKind } from "../kube/kinds";
+import { isPod, isSecretKind } from "../kube/kinds";
 import {
   field,
   groupKind,
@@ -84,7 +84,7 @@ export function expectedToVanish(declared: KubeObject): string | undefined {
   const annotation = (key: string): string | undefined => textAt(declared, "metadata", "annotations", key);
   const hook = annotation("helm.sh/hook") ?? annotation("argocd.argoproj.io/hook");
   const policy = annotation("helm.sh/hook-delete-policy") ?? annotation("argocd.argoproj.io/hook-delete-policy");
-  const runs = groupKind(declared) === "Job.batch" || groupKind(declared) === "Pod";
+  const runs = groupKind(declared) === "Job.batch" || isPod(declared);
   // Any other hook stays, unless its policy removes it or its event has not come.
   if (hook !== undefined && (runs || /succeeded/i.test(policy ?? "") || !/install|sync/i.test(hook))) {
     return "a hook, which lasts only while it runs";

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import type { Checker } from "../check/checker";
 import type { Declaration } from "../check/declaration";
+import { messageOf } from "../cluster/errors";
 import type { Difference } from "../drift/compare/compare";
 import { expectedToVanish } from "../drift/declaration";
 import { formatToken } from "../drift/stored/token";
@@ -65,7 +66,7 @@ export async function inspect(
   try {
     return await work;
   } catch (error) {
-    const cause = error instanceof Error ? error.message : String(error);
+    const cause = messageOf(error);
     const redactor = new Redactor(resource.object, resource.secrets, [], secrets);
     const failure = `${label} could not be checked for drift: ${redactor.text(cause)}`;
     if (!(error instanceof StopRun) && (mode === "warn" || destination.mayBeUnreachable)) {

@@ -1,3 +1,4 @@
+import { messageOf } from "../cluster/errors";
 import type { Snapshot } from "../cluster/snapshot";
 import { isKubeObject, refOf, type ObjectRef } from "../kube/object";
 import { currentRun } from "../pulumi/run";
@@ -50,7 +51,7 @@ export class StackSecrets {
         if (isKubeObject(object) || !this.registered.has(urn)) shareStoredSecrets(secrets, stored);
       }
     } catch (error) {
-      const cause = error instanceof Error ? error.message : String(error);
+      const cause = messageOf(error);
       log.once(
         "info",
         `Only the secrets of resources that are registered so far are masked, since the stack's state could not be read: ${cause}`,

@@ -13,7 +13,6 @@ export type Side = (typeof SIDES)[number];
 
 export type Requirements = Record<Side, ReadonlyMap<string, Amount>>;
 
-/** A container, or the Pod's own `resources`. */
 /** A container, or the Pod itself where it has resources of its own. */
 export interface Consumer extends Requirements {
   location: Location;

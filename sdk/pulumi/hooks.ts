@@ -1,6 +1,7 @@
 import { AsyncResource } from "node:async_hooks";
 import { randomBytes } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
+import { messageOf } from "../cluster/errors";
 import { escapeLines } from "../report/escape";
 import type { Log } from "./log";
 
@@ -49,7 +50,7 @@ export class Hooks {
       try {
         await handlers.get(args.urn)?.(args);
       } catch (error) {
-        throw new Error(escapeLines(error instanceof Error ? error.message : String(error)), { cause: error });
+        throw new Error(escapeLines(messageOf(error)), { cause: error });
       } finally {
         await this.log.flush();
       }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Checked, Checker } from "../check/checker";
 import type { Declaration } from "../check/declaration";
 import { ClusterError, type Cluster } from "../cluster/cluster";
-import { codeOf, hasStatus } from "../cluster/errors";
+import { codeOf, hasStatus, messageOf } from "../cluster/errors";
 import type { Verdict } from "../drift/judge/verdict";
 import { lossByReplacement } from "../drift/known/unsafe-repairs";
 import { mayReplace, planRepair, type RepairPlan } from "../drift/repair/plan";
@@ -197,7 +197,7 @@ export class Repair {
   }
 
   private failure(error: unknown, current: Checked): RepairStep {
-    const message = error instanceof Error ? error.message : String(error);
+    const message = messageOf(error);
     return this.step("failed", current.redactor.text(this.checked.redactor.text(message)));
   }
 

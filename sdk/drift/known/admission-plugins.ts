@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { isPod } from "../../kube/kinds";
 import { field, groupKind, listAt, textAt, valueAt, type KubeObject } from "../../kube/object";
 import { fieldPathOf } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
@@ -96,7 +97,7 @@ export function matchAdmissionPlugin(
         ? "a new Node's taint"
         : undefined;
     default:
-      return groupKind(live) === "Pod" ? matchPodPlugin(difference, declared, live, related) : undefined;
+      return isPod(live) ? matchPodPlugin(difference, declared, live, related) : undefined;
   }
 }
 

@@ -47,16 +47,19 @@ describe("importing the library", () => {
   });
 });
 
-test.each(["diff", "repair", "export"])("the command line loads no Pulumi for %s", async (command) => {
+function modulesLoadedBy(command: string): Promise<string> {
   const file = JSON.stringify(`${packageDirectory()}/dist/cli/commands/${command}.js`);
-  const loaded = await mustRun(process.execPath, ["-p", `require(${file}); Object.keys(require.cache).join("\\n")`]);
+  return mustRun(process.execPath, ["-p", `require(${file}); Object.keys(require.cache).join("\\n")`]);
+}
+
+test.each(["diff", "repair", "export"])("the command line loads no Pulumi for %s", async (command) => {
+  const loaded = await modulesLoadedBy(command);
   expect(loaded).toContain("/cluster/cluster.js");
   expect(loaded).not.toContain("@pulumi");
 });
 
 test("diff starts with no source, format or credential plugin loaded", async () => {
-  const file = JSON.stringify(`${packageDirectory()}/dist/cli/commands/diff.js`);
-  const loaded = await mustRun(process.execPath, ["-p", `require(${file}); Object.keys(require.cache).join("\\n")`]);
+  const loaded = await modulesLoadedBy("diff");
   expect(loaded).toContain("/sources/load.js");
   expect(loaded).not.toMatch(/sources\/(stack|manifests)|report\/(sarif|junit|prometheus)|exec-plugin|auth-provider/);
 });

@@ -17,13 +17,14 @@ const withoutPulumi = {
   config: ["kube", "validation", "input", "drift"],
   cluster: ["kube", "secrets", "validation", "input"],
   check: ["kube", "secrets", "limits", "drift", "cluster"],
-  sources: checking,
+  helm: checking,
+  sources: [...checking, "helm"],
   repair: checking,
   export: checking,
   report: [...basics, "check", "repair"],
   cli: [...checking, "sources", "repair", "export", "report"],
 };
-const inProgram = [...checking, "sources", "repair", "report", "pulumi"];
+const inProgram = [...checking, "helm", "sources", "repair", "report", "pulumi"];
 const withPulumi = {
   pulumi: ["kube", "secrets", "validation", "cluster", "report"],
   guard: inProgram,

@@ -1,7 +1,7 @@
 import type { Cluster } from "../cluster/cluster";
 import { shareSecrets } from "../secrets/collect";
 import { Checker } from "./checker";
-import { stateOutputsOf } from "./declaration";
+import { markedSecretsOf, stateOutputsOf } from "./declaration";
 import { today, type JudgeOptions } from "./judge-input";
 import { resultOf } from "./results";
 import type { CheckedTarget, Source, Target } from "./target";
@@ -35,7 +35,8 @@ export async function checkAll(source: Source, options: CheckAllOptions): Promis
     return { ...checked, target };
   };
 
-  for (const { declaration } of targets) shareSecrets(secrets, declaration);
+  for (const { declaration } of targets)
+    shareSecrets(secrets, { ...declaration, secrets: markedSecretsOf(declaration) ?? declaration.secrets });
   const declaredSecrets = secrets.size;
   const first = await Promise.all(targets.map(check));
   // A live Secret had a value that no declaration has, and some results were masked before it was read.

@@ -2,6 +2,7 @@ import type { Cluster } from "../cluster/cluster";
 import { messageOf } from "../cluster/errors";
 import { Snapshot } from "../cluster/snapshot";
 import { expectedToVanish, normalize } from "../drift/declaration";
+import { isForeign } from "../drift/field-managers";
 import type { History } from "../drift/history";
 import { rulesFor } from "../drift/ignore-rules";
 import { WANTS, type Evidence, type JudgeInput, type Want } from "../drift/judge/input";
@@ -13,7 +14,7 @@ import { Schema } from "../kube/schema";
 import { shareSecrets } from "../secrets/collect";
 import { Redactor } from "../secrets/redactor";
 import { SecretSet } from "../secrets/secret-set";
-import { markedSecretsOf, stateOutputsOf, type Declaration } from "./declaration";
+import { markedSecretsOf, stateOutputsOf, type Declaration, type Origin } from "./declaration";
 import { dryRunCreate, type DryRun } from "./dry-run";
 import { judgeInputFor, type JudgeOptions } from "./judge-input";
 import { readRelated, readRelatedForReasons } from "./related-objects";
@@ -91,11 +92,12 @@ export class Checker {
       shareSecrets(this.secrets, { object: declared, secrets: marked, copies: [live, outputs] });
       const redactor = newRedactor();
       // A TTL deletes a Job's Pods first, and the Job is on its way out meanwhile.
-      const isLeaving = live?.metadata.deletionTimestamp && this.absent(ref, declared).status === "clean";
-      if (!live || !schema || isLeaving) return { result: this.absent(ref, declared), declared, redactor };
+      const absent = (): ObjectResult => this.absent(ref, declared, declaration.origin);
+      const isLeaving = live?.metadata.deletionTimestamp && absent().status !== "missing";
+      if (!live || !schema || isLeaving) return { result: absent(), declared, redactor };
 
       const input = judgeInputFor({ ...declaration, object: declared, secrets }, live, schema, this.options);
-      const { verdict, dryRun } = await this.judged(input);
+      const { verdict, dryRun } = await this.judged(input, declaration.origin);
       const result = resultOf(verdict, redactor, outputs);
       return { result, declared, live, verdict, dryRun, history: input.history, redactor };
     } catch (error) {
@@ -128,12 +130,16 @@ export class Checker {
   }
 
   /** managedFields decide most objects. For the rest, evidence is gathered kind by kind, while an outcome is open. */
-  private async judged(input: JudgeInput): Promise<{ verdict: Verdict; dryRun?: DryRun }> {
+  private async judged(input: JudgeInput, origin: Origin): Promise<{ verdict: Verdict; dryRun?: DryRun }> {
     const { declared, live, partial } = input;
     let dryRun: DryRun | undefined;
     let evidence: Evidence = { related: await readRelatedForReasons(this.snapshot, live) };
     let verdict = judge(input, evidence);
     const gather: Record<Want, () => Promise<Evidence>> = {
+      hooks: async () => {
+        const times = verdict.managers.filter(isForeign).map(({ entry }) => Date.parse(entry.time ?? ""));
+        return origin.kind === "release" ? { earlierHooks: await origin.hooksAt(times) } : {};
+      },
       related: async () => ({ related: await readRelated(this.snapshot, live) }),
       "dry run": async () => (partial ? {} : (dryRun = await dryRunCreate(this.cluster, declared, live))),
       targeting: async () => ({ targeting: await this.survey.targeting(live) }),
@@ -147,13 +153,16 @@ export class Checker {
     return { verdict, dryRun };
   }
 
-  private absent(ref: ObjectRef, declared: KubeObject): ObjectResult {
+  private absent(ref: ObjectRef, declared: KubeObject, origin: Origin): ObjectResult {
     const { policy, today } = this.options;
     const rule = rulesFor(ref, policy.ignore ?? [], today).find(
       ({ pattern, manager }) => pattern.length === 0 && !manager,
     );
     const expected = expectedToVanish(declared);
     const reason = expected ?? rule?.reason;
+    const dropping = origin.kind === "release" ? origin.unfinished.find((it) => !it.declared) : undefined;
+    if (reason === undefined && dropping)
+      return { ...emptyResult(ref, "unchecked"), notices: [`It is gone, as it is from ${dropping.description}.`] };
     if (reason === undefined) return emptyResult(ref, "missing");
     return {
       ...emptyResult(ref, "clean"),

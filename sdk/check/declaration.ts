@@ -1,4 +1,6 @@
 import type { LastDeployment } from "../drift/history";
+import type { Hook, ReleaseFacts } from "../drift/judge/input";
+import type { ReleaseId } from "../kube/helm";
 import type { KubeObject, Location } from "../kube/object";
 
 /** Where a declaration comes from, which decides who its deployer is and whether it is known to be deployed. */
@@ -20,8 +22,27 @@ export type Origin =
       /** For a chart's child, whose `secrets` include values that merely contain one: those that Pulumi marks. */
       marked?: readonly Location[];
     }
+  | ReleaseOrigin
   /** A file. Nothing tells whether it was deployed. */
   | { kind: "manifest" };
+
+/** The stored manifest of a Helm release's deployed revision. */
+export interface ReleaseOrigin extends ReleaseFacts {
+  kind: "release";
+  release: ReleaseId;
+  /** That of the program which deployed the revision, as far as its record tells. */
+  fieldManager: string;
+  /** It was deployed by server-side apply. */
+  applies: boolean;
+  /** When the release's newest record was last written, in milliseconds. */
+  writtenAt: number;
+  protect?: boolean;
+  isInUpdate?: boolean;
+  /** Reads the hooks of the revisions that were being deployed at these times. */
+  hooksAt(times: readonly number[]): Promise<Hook[]>;
+  /** Reads whether the release still has the same revisions. */
+  isCurrent(): Promise<boolean>;
+}
 
 /** An object as someone declared it. */
 export interface Declaration {
@@ -35,7 +56,8 @@ export interface Declaration {
 }
 
 export function markedSecretsOf({ origin }: Declaration): readonly Location[] | undefined {
-  return origin.kind === "program" ? origin.marked : undefined;
+  // A release's `secrets` are the values that contain one, and the secrets themselves are the run's already.
+  return origin.kind === "release" ? [] : origin.kind === "program" ? origin.marked : undefined;
 }
 
 /** The live object as Pulumi last saw it, if the declaration is a stack's. */

@@ -1,7 +1,9 @@
+import { normalize } from "../drift/declaration";
 import type { ManagerRoles } from "../drift/field-managers";
 import { ALL_DEPLOYED, historyOf } from "../drift/history";
 import { rulesFor, rulesFromIgnoreChanges } from "../drift/ignore-rules";
 import type { JudgeInput } from "../drift/judge/input";
+import { deployersOfRelease, releaseThatTookOver } from "../drift/release-managers";
 import type { DriftPolicy } from "../drift/settings";
 import { isOn, storedFingerprint } from "../drift/stored/resource";
 import { refOf, type KubeObject } from "../kube/object";
@@ -66,6 +68,23 @@ export function judgeInputFor(
         ...stored,
         roles: pulumiRoles(fieldManager),
         history: historyOf(declared, live, schema, last),
+      };
+    }
+    case "release": {
+      const taker = releaseThatTookOver(declared, live);
+      const unfinished = origin.unfinished.map((it) => ({
+        ...it,
+        declared: it.declared && normalize(it.declared, []).declared,
+      }));
+      const frozen = origin.frozen ?? (taker && `the release ${taker} has taken the object over`);
+      const own = [...deployersOfRelease(declared, live, origin), ...(deployers ?? [])];
+      return {
+        ...input,
+        isInUpdate: origin.isInUpdate,
+        // Without a field manager of its own, the one of a Pulumi patch would pass for it.
+        roles: { deployers: own, fieldManager: taker ? "" : origin.fieldManager, personTools },
+        history: ALL_DEPLOYED,
+        release: { hooks: origin.hooks, unfinished, frozen },
       };
     }
     case "manifest":

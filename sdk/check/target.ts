@@ -1,5 +1,6 @@
 import type { Cluster } from "../cluster/cluster";
 import type { ObjectResult, Status } from "../drift/result";
+import type { ReleaseId } from "../kube/helm";
 import type { Location, ObjectRef } from "../kube/object";
 import { secretNames, withNameMasked } from "../secrets/redactor";
 import type { SecretSet } from "../secrets/secret-set";
@@ -13,6 +14,8 @@ export interface Provenance {
   line?: number;
   /** The Pulumi resource. */
   urn?: string;
+  /** The Helm release whose manifest has the object, and the revision of that manifest. */
+  release?: ReleaseId & { revision: number };
   /** The API server, since one stack can have the same name in two clusters. */
   server?: string;
 }
@@ -30,7 +33,7 @@ export interface Target {
 
 export type CheckedTarget = Checked & { target: Target };
 
-/** What a stack or a set of manifests declares. */
+/** What a stack, some manifests or some Helm releases declare. */
 export interface Source {
   targets: Target[];
   /** Objects whose status is known without a comparison. */

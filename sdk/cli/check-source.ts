@@ -3,7 +3,7 @@ import type { ReportedObject, Source } from "../check/target";
 import { readSettings } from "../config/settings";
 import { escapeLines, escapeText } from "../report/escape";
 import { loadSource } from "../sources/load";
-import type { SourceOptions } from "../sources/options";
+import type { SourceOptions, SourceStreams } from "../sources/options";
 import { CommandError } from "../validation/problems";
 import type { Arguments } from "./flags";
 import type { Terminal } from "./terminal";
@@ -14,20 +14,30 @@ const ERRORS_TOLD = 20;
 
 /** Names the source in a report's title and in metrics. */
 export function describeSource(args: Arguments<SourceFlag>): string {
-  return args.get("stack") ?? args.get("state") ?? args.all("filename").join(",");
+  return args.get("stack") ?? args.get("state") ?? [...args.all("filename"), ...args.list("release")].join(",");
 }
 
-/** Whichever of `--stack`, `--state` and `-f` was given. */
+/** Whichever of `--stack`, `--state`, `--release` and `-f` was given. */
 function sourceOptions(args: Arguments<SourceFlag>): SourceOptions {
   const [extra] = args.positionals;
-  if (extra !== undefined)
-    throw new CommandError(`Unexpected argument "${extra}". Put -f before each file, or --stack before a stack.`);
+  if (extra !== undefined) {
+    // The shell has put the names of files in place of a `*`.
+    const fix = args.has("release")
+      ? "Put --release before each name, and a * in quotes"
+      : "Put -f before each file, or --stack before a stack";
+    throw new CommandError(`Unexpected argument "${extra}". ${fix}.`);
+  }
   const [stack, file, provider] = [args.get("stack"), args.get("state"), args.get("provider")];
   const fromStack = stack !== undefined || file !== undefined;
-  if (fromStack === args.has("filename")) {
-    const lead = fromStack ? "A stack and manifests cannot be checked in one run" : "Nothing to check";
-    throw new CommandError(`${lead}. Give --stack NAME, --state FILE or -f FILE.`);
+  const given = [fromStack && "a stack", args.has("release") && "Helm releases", args.has("filename") && "manifests"];
+  const sources = given.filter(Boolean).join(" and ").replace(/^a/, "A");
+  if (given.filter(Boolean).length !== 1) {
+    const lead = sources ? `${sources} cannot be checked in one run` : "Nothing to check";
+    throw new CommandError(`${lead}. Give --stack NAME, --state FILE, --release NAME or -f FILE.`);
   }
+  const [names, allNamespaces] = [args.list("release"), args.has("all-namespaces")];
+  if (allNamespaces && !args.has("release")) throw new CommandError("--all-namespaces applies only to --release.");
+  if (args.has("release") && names.length === 0) throw new CommandError("--release needs a value: NAME.");
   const cluster = {
     kubeconfig: args.get("kubeconfig"),
     context: args.get("context"),
@@ -36,6 +46,7 @@ function sourceOptions(args: Arguments<SourceFlag>): SourceOptions {
   if (file !== undefined) return { kind: "state", file, provider, ...cluster };
   if (stack !== undefined) return { kind: "stack", stack, provider, ...cluster };
   if (provider !== undefined) throw new CommandError("--provider applies only to a stack.");
+  if (names.length > 0) return { kind: "releases", names, allNamespaces, ...cluster };
   return { kind: "manifests", paths: args.all("filename"), recursive: args.has("recursive"), ...cluster };
 }
 
@@ -46,11 +57,12 @@ export async function checkSource(
 ): Promise<{ source: Source; options: CheckAllOptions; found: CheckedSource }> {
   const policy = readSettings({ file: args.get("config"), directory: "." });
   const wanted = sourceOptions(args);
-  terminal.progress(wanted.kind === "manifests" ? "Reading the manifests..." : "Reading the stack...");
-  const source = await loadSource(wanted, {
+  terminal.progress(`Reading the ${wanted.kind === "state" ? "stack" : wanted.kind}...`);
+  const streams: SourceStreams = {
     warn: (message) => terminal.tell(`warning: ${escapeLines(message)}\n`),
     input: () => terminal.input(),
-  });
+  };
+  const source = await loadSource(wanted, streams, policy);
   const options = { policy, deployers: args.has("deployer") ? args.list("deployer") : undefined };
   const onProgress = (done: number, total: number): void => {
     if (done % Math.ceil(total / PROGRESS_STEPS) === 0) terminal.progress(`Checked ${done} of ${total} objects...`);

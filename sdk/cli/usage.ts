@@ -12,6 +12,8 @@ const SOURCE_FLAGS = {
   stack: { short: "s", value: "NAME", about: "Check a Pulumi stack, read with pulumi stack export" },
   state: { value: "FILE|-", about: "Check a stack that is exported already" },
   provider: { value: "NAME", about: "Check only the stack's resources that use this provider" },
+  release: { value: "NAME", repeatable: true, about: "Check this Helm release; takes *, and may be repeated" },
+  "all-namespaces": { short: "A", about: "Look for the releases in every namespace" },
   filename: { short: "f", value: "FILE|DIR|-", repeatable: true, about: "Check these manifests; may be repeated" },
   recursive: { short: "R", about: "Also read the subdirectories of a directory" },
   deployer: { value: "MANAGER", repeatable: true, about: "The field manager that deploys the manifests" },
@@ -65,7 +67,7 @@ Usage:
   plumbline COMMAND [flags]
 
 Commands:
-  diff      Check a Pulumi stack or manifests against the cluster
+  diff      Check a Pulumi stack, Helm releases or manifests against the cluster
   repair    Put back what has drifted
   export    Print an object as it would be declared
 
@@ -78,14 +80,15 @@ Examples:
 Run plumbline COMMAND --help for its flags, or plumbline --version.
 `;
 
-export const DIFF_HELP = `Check a Pulumi stack or manifests against the cluster. No program is run and nothing is changed.
+export const DIFF_HELP = `Check a Pulumi stack, Helm releases or manifests against the cluster. Nothing is run or changed.
 
 Usage:
-  plumbline diff (--stack NAME | --state FILE | -f FILE|DIR|-) [flags]
+  plumbline diff (--stack NAME | --state FILE | --release NAME | -f FILE|DIR|-) [flags]
 
 Examples:
   plumbline diff --stack prod
   plumbline diff --state prod.json --kubeconfig read-only.yaml -o json
+  plumbline diff --release '*' -A
   helm template web ./chart -n shop | plumbline diff -f - -n shop --fail-on pending
   plumbline diff -f manifests/ -R -o text -o junit=drift.xml
 
@@ -98,10 +101,11 @@ Exit code: 0 no drift, 1 drifted or missing, 2 error.
 export const REPAIR_HELP = `Put back the fields that have drifted and create what is missing. Shows its plan and asks first.
 
 Usage:
-  plumbline repair (--stack NAME | --state FILE | -f FILE|DIR|-) [flags]
+  plumbline repair (--stack NAME | --state FILE | --release NAME | -f FILE|DIR|-) [flags]
 
 Examples:
   plumbline repair --stack prod --dry-run
+  plumbline repair --release web -n shop
   plumbline repair -f app.yaml --yes
   plumbline repair -f app.yaml --allow-replace=Job,Service
 

@@ -130,14 +130,15 @@ export class Cluster {
   }
 
   /** Every page. Empty when the server lacks the kind. */
-  async list(query: ListQuery): Promise<KubeObject[]> {
+  async list(query: ListQuery, part?: "metadata"): Promise<KubeObject[]> {
+    const accept = part && METADATA_ONLY;
     for (let attempt = 1; ; attempt++) {
       try {
         // The last attempt is one unlimited page, which has no token to expire.
         const limit = attempt < LIST_ATTEMPTS ? PAGE_SIZE : undefined;
-        const pages = [await this.page(query, limit)];
+        const pages = [await this.readPage(query, { limit }, accept)];
         for (let next = pages[0]?.next; next; next = pages.at(-1)?.next)
-          pages.push(await this.page(query, limit, next));
+          pages.push(await this.readPage(query, { limit, continue: next }, accept));
         return pages.flatMap((page) => page.items);
       } catch (error) {
         if (!hasStatus(error, 410) || attempt === LIST_ATTEMPTS) throw error;
@@ -162,7 +163,10 @@ export class Cluster {
       const list = await this.call("list", ref, { query: { labelSelector, fieldSelector, ...paging }, accept });
       const remaining = valueAt(list, ["metadata", "remainingItemCount"]);
       return {
-        items: listAt(list, "items").map((item) => ({ apiVersion, kind, ...(item as Fields) }) as KubeObject),
+        // The items of a built-in list have no kind, and those of a list of metadata have their own.
+        items: listAt(list, "items").map(
+          (item) => Object.assign({ apiVersion, kind }, item, { apiVersion, kind }) as KubeObject,
+        ),
         next: textAt(list, "metadata", "continue") || undefined,
         remaining: typeof remaining === "number" ? remaining : undefined,
       };

@@ -44,7 +44,7 @@ export function rulesFromIgnoreChanges(paths: readonly string[]): ActiveRule[] {
 
 export function ruleCovering(
   rules: readonly ActiveRule[],
-  { path, declaredAt }: Difference,
+  { path, declaredAt }: Pick<Difference, "path" | "declaredAt">,
   managerNames: readonly string[],
 ): ActiveRule | undefined {
   return rules.find(

@@ -85,6 +85,10 @@ export function replacementNotAllowed(ref: ObjectRef, loss: string | undefined):
   );
 }
 
+export function replacementOfProtected(ref: ObjectRef): string {
+  return `${describeRef(ref)} must be replaced to repair it, but its Release is protected. ${WARN_MODE_HINT}`;
+}
+
 export function replacementRejected(ref: ObjectRef, rejection: string): string {
   return `${describeRef(ref)} must be replaced to repair it, but is left as it is, since the server would refuse the new one: ${rejection}. ${WARN_MODE_HINT}`;
 }
@@ -104,13 +108,20 @@ export function deleted(ref: ObjectRef): string {
   return `${describeRef(ref)} was deleted outside Pulumi.`;
 }
 
-/** Why a deleted object is not created again, if it is not. */
-export function reasonToLeaveDeleted(ref: ObjectRef, { mode }: RunSettings): string | undefined {
+/**
+ * Why a deleted object is not created again, if it is not.
+ * @param command what creates it anyway
+ */
+export function reasonToLeaveDeleted(
+  ref: ObjectRef,
+  { mode }: RunSettings,
+  command = "pulumi up --refresh",
+): string | undefined {
   if (mode === "fail") return `${deleted(ref)} The mode is "fail". To create it again, set PLUMBLINE_MODE=repair.`;
   if (!["PersistentVolumeClaim", "PersistentVolume"].includes(groupKind(ref))) return undefined;
   return (
     `${deleted(ref)} A new one would not have its data, so it is not created again unasked. ` +
-    `Restore it, or create an empty one with: pulumi up --refresh. ${WARN_MODE_HINT}`
+    `Restore it, or create an empty one with: ${command}. ${WARN_MODE_HINT}`
   );
 }
 

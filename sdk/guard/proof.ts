@@ -30,6 +30,13 @@ export class ClusterProof {
     this.searches.set(destination, search);
     return (await search) || this.proven.has(destination);
   }
+
+  /** For a Helm release, which has no stored UID: whether the provider has objects, and none of them is there. */
+  async fails(state: StackState, destination: ClusterDestination, snapshot: Snapshot): Promise<boolean> {
+    const assumed = state.hasSeveralProviders() ? undefined : destination;
+    const hasWitness = state.objects().some(({ urn }) => (this.destinations.get(urn) ?? assumed) === destination);
+    return hasWitness && !(await this.holds(state, destination, snapshot));
+  }
 }
 
 async function hasAny(resources: readonly StoredResource[], snapshot: Snapshot): Promise<boolean> {

@@ -4,7 +4,7 @@ import type { Cluster } from "../cluster/cluster";
 import type { Verdict } from "../drift/judge/verdict";
 import type { Mode, Settings } from "../drift/settings";
 import type { KubeObject, Location } from "../kube/object";
-import type { Handler, HookKind } from "../pulumi/hooks";
+import type { Handler } from "../pulumi/hooks";
 import type { LiveValue, Plan } from "./plan/situation";
 
 /** For a chart's child, whose `secrets` include the values that merely contain one of the chart's. */
@@ -40,7 +40,7 @@ export interface Guarded {
   plan: Plan;
   /** Those of the plan's live values that contain a secret of the run. */
   pastedSecrets?: LiveValue[];
-  handlers?: Partial<Record<HookKind, Handler>>;
+  handlers?: Partial<Record<"beforeUpdate" | "beforeCreate", Handler>>;
 }
 
 /** What a component asks of the guard for one child. */

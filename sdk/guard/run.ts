@@ -4,6 +4,7 @@ import { today } from "../check/judge-input";
 import type { Cluster } from "../cluster/cluster";
 import { mergeSettings, readSettings } from "../config/settings";
 import { MODES, type Mode, type Settings } from "../drift/settings";
+import { Storage } from "../helm/storage";
 import type { KubeObject } from "../kube/object";
 import { currentRun } from "../pulumi/run";
 import { InputError } from "../validation/problems";
@@ -30,6 +31,7 @@ export class GuardRun {
   readonly stackSecrets = new StackSecrets();
   readonly proof = new ClusterProof();
   private readonly checkers = new Map<Cluster, Checker>();
+  private readonly storages = new Map<Cluster, Storage>();
   private merged?: Settings;
   private read?: Promise<StackState | undefined>;
 
@@ -53,6 +55,13 @@ export class GuardRun {
 
   mode(): Mode {
     return modeFromEnvironment() ?? this.settings().mode;
+  }
+
+  /** Helm's records as they were before this run changed them. */
+  storageOf(cluster: Cluster): Storage {
+    const storage = this.storages.get(cluster) ?? new Storage(cluster);
+    this.storages.set(cluster, storage);
+    return storage;
   }
 
   checkerFor(cluster: Cluster): Checker {

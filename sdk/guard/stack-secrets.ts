@@ -1,8 +1,13 @@
 import type { Snapshot } from "../cluster/snapshot";
+import { openRevision } from "../helm/release";
+import type { Storage } from "../helm/storage";
+import type { StoredRelease } from "../helm/stored-release";
+import { isSecretKind } from "../kube/kinds";
 import { isKubeObject, refOf, type ObjectRef } from "../kube/object";
 import { currentRun } from "../pulumi/run";
 import { shareSecrets } from "../secrets/collect";
 import { openProperties, shareStoredSecrets } from "../sources/stack/properties";
+import { releaseIn } from "./release/stored";
 import type { GuardedResource } from "./resource";
 import type { StackState } from "./state";
 
@@ -22,17 +27,26 @@ export class StackSecrets {
     shareSecrets(currentRun().secrets, { object, secrets });
   }
 
-  /** @param snapshot where to read the stack's Secrets too, since one may have been edited or filled since it was stored */
-  async load(state: StackState | undefined, snapshot: Snapshot | undefined): Promise<void> {
+  /** @param live where to read the stack's Secrets too, since one may have been edited or filled since it was stored */
+  async load(state: StackState | undefined, live?: { snapshot: Snapshot; storage: Storage }): Promise<void> {
     const refs = (this.storedSecrets ??= state ? this.addStored(state) : []);
-    if (snapshot === undefined) return;
+    if (live === undefined) return;
+    const { snapshot, storage } = live;
     const { secrets } = currentRun();
     const read = async (ref: ObjectRef): Promise<void> => {
       const object = await snapshot.get(ref);
       if (object) shareSecrets(secrets, { object });
     };
+    // The state has none of a Helm release's Secrets.
+    const readRelease = async (release: StoredRelease): Promise<void> => {
+      const deployed = (await storage.historyOf(release)).findLast(({ status }) => status === "deployed");
+      const objects = deployed ? (await openRevision(deployed, storage, { secrets })).objects : [];
+      await Promise.allSettled(objects.filter(isSecretKind).map(refOf).map(read));
+    };
+    const releases = (): StoredRelease[] => [...(state?.resources.values() ?? [])].flatMap((it) => releaseIn(it) ?? []);
     // A Secret that cannot be read is an error of its own check.
-    const reads = this.liveSecrets.get(snapshot) ?? Promise.allSettled(refs.map(read));
+    const reads =
+      this.liveSecrets.get(snapshot) ?? Promise.allSettled([...refs.map(read), ...releases().map(readRelease)]);
     this.liveSecrets.set(snapshot, reads);
     await reads;
   }

@@ -5,7 +5,6 @@ import { isFields, valueAt, withValueAt, type KubeObject } from "../kube/object"
 import { startsWith } from "../kube/path";
 import { HELM_RELEASE_TYPE, isKubernetesType, kindOfResource } from "../kube/pulumi-provider";
 import { hasUnknowns, UNKNOWN } from "../kube/unknown";
-import type { HookKind } from "../pulumi/hooks";
 import { readProps, writeProps } from "../pulumi/props";
 import { clusterOf, currentRun, isMocked } from "../pulumi/run";
 import { keepingOptions } from "../pulumi/transforms";
@@ -15,6 +14,8 @@ import { renderedSecrets, type ComponentSecrets } from "../secrets/rendered";
 import { inspect } from "./inspect";
 import { sayOnce } from "./log";
 import { applyPlan } from "./plan/registration";
+import { inspectRelease } from "./release/inspect";
+import { Stashes } from "./release/stash";
 import type { ChildGuarding, Guarded, GuardedResource, Stage } from "./resource";
 import { guardRun } from "./run";
 
@@ -59,7 +60,7 @@ function coverStack(): void {
 /** They change nothing, and note what only the older, synchronous kind of transformation sees. */
 function transformations(): pulumi.ResourceTransformation[] {
   const { secretInputs, aliases, providers } = currentRun();
-  return [secretInputs.remember, aliases.remember, providers.remember];
+  return [secretInputs.remember, aliases.remember, providers.remember, currentRun().part(Stashes).remember];
 }
 
 function requireHooks(): void {
@@ -94,13 +95,7 @@ async function transformResource(
         `Helm Release ${name} is not checked by the scheduling policy: Pulumi does not see its objects. Use a helm.v4.Chart.`,
       );
     }
-    if (guarding && guardRun().mode() !== "off") {
-      sayOnce(
-        "info",
-        `Helm Release ${name} is not checked for drift: Pulumi does not see its objects. A helm.v4.Chart is checked.`,
-      );
-    }
-    return undefined;
+    return guarding && inspectRelease(args, urn);
   }
   if (!guarding && stages.length === 0) return undefined;
 
@@ -131,7 +126,10 @@ async function transformResource(
 
 /** The update hook is there even with no handler: the engine writes the whole state for each resource whose hooks change. */
 function withHooks({ urn, opts }: GuardedResource, { handlers = {} }: Guarded): pulumi.ResourceHookBinding {
-  const listOf = (kind: HookKind) => [...(opts.hooks?.[kind] ?? []), currentRun().hooks.add(kind, urn, handlers[kind])];
+  const listOf = (kind: keyof typeof handlers) => [
+    ...(opts.hooks?.[kind] ?? []),
+    currentRun().hooks.add(kind, urn, handlers[kind]),
+  ];
   return {
     ...opts.hooks,
     beforeUpdate: listOf("beforeUpdate"),

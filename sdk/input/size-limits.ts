@@ -6,6 +6,8 @@ export const INPUT_LIMITS = {
   fileBytes: 128 * MIB,
   /** Bytes in a stack's state, which has each object several times. Node's longest string is 512 MiB. */
   stateBytes: 500 * MIB,
+  /** Bytes in a Helm release's record, unpacked. Packed, it must fit into one object. */
+  releaseBytes: 64 * MIB,
   /** Levels of mappings and lists inside one another. */
   depth: 200,
   /** Values that a file's aliases may add when they are expanded. */

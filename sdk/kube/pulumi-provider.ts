@@ -1,4 +1,4 @@
-import { field, textAt, type KindRef, type ObjectRef } from "./object";
+import { field, parseJson, textAt, type KindRef, type ObjectRef } from "./object";
 
 // What Pulumi's Kubernetes provider writes into objects and stacks. None of it needs Pulumi's SDK.
 
@@ -14,6 +14,8 @@ export const PULUMI_UPDATER = "pulumi-kubernetes";
 
 export const PROVIDER_TYPE = "pulumi:providers:kubernetes";
 export const HELM_RELEASE_TYPE = "kubernetes:helm.sh/v3:Release";
+/** The end of a name that the provider has made up for a release. */
+export const AUTONAMED_RELEASE = /-[\da-f]{8}$/;
 
 /** The type token under which the provider and its SDKs know a kind. */
 export function typeToken({ apiVersion, kind }: KindRef): string {
@@ -51,4 +53,10 @@ const UNDERSCORED_KEY =
 export function refOfId({ apiVersion, kind }: KindRef, id: string): ObjectRef {
   const [name = "", namespace] = id.split("/").reverse();
   return { apiVersion, kind, ...(namespace === undefined ? {} : { namespace }), name };
+}
+
+/** Helm's storage driver, by a provider's `helmReleaseSettings`. A stack stores those as JSON. */
+export function helmDriverOf(settings: unknown, environment: Record<string, string | undefined>): string {
+  const driver = textAt(typeof settings === "string" ? parseJson(settings) : settings, "driver");
+  return (driver || environment.PULUMI_K8S_HELM_DRIVER || "secret").toLowerCase();
 }

@@ -25,6 +25,7 @@ function uniqueName(name: string): string {
 export const HOOKS = {
   beforeUpdate: { name: "plumbline", onDryRun: true },
   beforeCreate: { name: "plumbline-vacancy", onDryRun: false },
+  beforeReleaseStep: { name: "plumbline-release", onDryRun: true },
 } as const;
 
 export type HookKind = keyof typeof HOOKS;

@@ -2,7 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { connect, type Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
 import { field, isFields, textAt, type Fields } from "../kube/object";
-import { PROVIDER_TYPE } from "../kube/pulumi-provider";
+import { helmDriverOf, PROVIDER_TYPE } from "../kube/pulumi-provider";
 import { UNKNOWN } from "../kube/unknown";
 import type { Check } from "../validation/checks";
 import { hostOfRun } from "./host";
@@ -15,6 +15,7 @@ const CONNECTION_KEYS = ["kubeconfig", "context", "cluster", "namespace"] as con
 const KEYS = [
   ...CONNECTION_KEYS,
   ...["renderYamlToDirectory", "skipUpdateUnreachable", "enableConfigMapMutable", "enableSecretMutable"],
+  "helmReleaseSettings",
 ];
 
 /** Where a Kubernetes provider writes. */
@@ -28,6 +29,7 @@ export interface ClusterDestination {
   namespace?: string;
   /** ConfigMap and Secret, if the provider updates their data and does not replace them for it. */
   mutableKinds: string[];
+  helmDriver: string;
   /** The provider takes its cluster from an environment that may not be this process's. */
   mayBeElsewhere: boolean;
 }
@@ -120,6 +122,7 @@ function destinationFor(
       ...(isSet("enableConfigMapMutable", "PULUMI_K8S_ENABLE_CONFIGMAP_MUTABLE") ? ["ConfigMap"] : []),
       ...(isSet("enableSecretMutable", "PULUMI_K8S_ENABLE_SECRET_MUTABLE") ? ["Secret"] : []),
     ],
+    helmDriver: helmDriverOf(configuration.helmReleaseSettings, process.env),
     mayBeElsewhere: !kubeconfig && !knowsEnvironment,
   };
 }

@@ -24,6 +24,8 @@ interface Options {
 interface Message {
   getOptions(): Options | undefined;
   setOptions(options: Options): void;
+  getProperties(): unknown;
+  setProperties(properties: unknown): void;
 }
 
 interface Request extends Message {
@@ -37,8 +39,14 @@ interface CallbackServer {
   _callbacks?: Map<string, (bytes: Uint8Array) => Promise<Message>>;
 }
 
-/** For each of our transforms, the `hideDiffs` that it has added to a resource, until its answer is sent. */
-const hiddenBy = new WeakMap<pulumi.ResourceTransform, Map<string, string[]>>();
+/** What a transform has made of a resource. */
+interface Answer {
+  hideDiffs: string[];
+  keepsProps: boolean;
+}
+
+/** For each of our transforms, its answers until they are sent. */
+const answersOf = new WeakMap<pulumi.ResourceTransform, Map<string, Answer>>();
 const watched = new WeakSet<CallbackServer>();
 
 /**
@@ -46,14 +54,15 @@ const watched = new WeakSet<CallbackServer>();
  * It is bound, because an inline Automation API program finds its engine through the async context.
  */
 export function keepingOptions(transform: pulumi.ResourceTransform): pulumi.ResourceTransform {
-  const hidden = new Map<string, string[]>();
+  const answers = new Map<string, Answer>();
   const bound: pulumi.ResourceTransform = AsyncResource.bind(async (args: pulumi.ResourceTransformArgs) => {
     const result = await transform(args);
     const parent = (args.opts.parent && (await urnOf(args.opts.parent))) ?? "";
-    if (result) hidden.set(JSON.stringify([parent, args.type, args.name]), result.opts.hideDiffs ?? []);
+    const key = JSON.stringify([parent, args.type, args.name]);
+    if (result) answers.set(key, { hideDiffs: result.opts.hideDiffs ?? [], keepsProps: result.props === args.props });
     return result;
   });
-  hiddenBy.set(bound, hidden);
+  answersOf.set(bound, answers);
   watch((requireFromSdk("./runtime/settings") as { getCallbacks(): CallbackServer | undefined }).getCallbacks());
   return bound;
 }
@@ -64,28 +73,30 @@ function watch(server: CallbackServer | undefined): void {
   const register = server.registerTransform.bind(server);
   server.registerTransform = async (transform) => {
     const callback = await register(transform);
-    const hidden = hiddenBy.get(transform);
+    const answers = answersOf.get(transform);
     const handle = server._callbacks?.get(callback.getToken());
-    if (hidden && handle)
-      server._callbacks?.set(callback.getToken(), async (bytes) => restored(bytes, await handle(bytes), hidden));
+    if (answers && handle)
+      server._callbacks?.set(callback.getToken(), async (bytes) => restored(bytes, await handle(bytes), answers));
     return callback;
   };
 }
 
-function restored(bytes: Uint8Array, response: Message, hidden: Map<string, string[]>): Message {
-  if (hidden.size === 0) return response;
+function restored(bytes: Uint8Array, response: Message, answers: Map<string, Answer>): Message {
+  if (answers.size === 0) return response;
   const { TransformRequest } = requireFromSdk("./proto/resource_pb") as {
     TransformRequest: { deserializeBinary(bytes: Uint8Array): Request };
   };
   const request = TransformRequest.deserializeBinary(bytes);
   const key = JSON.stringify([request.getParent(), request.getType(), request.getName()]);
-  const [options, changed, paths] = [request.getOptions(), response.getOptions(), hidden.get(key)];
-  hidden.delete(key);
-  if (!options || !changed || !paths) return response;
+  const [options, changed, answer] = [request.getOptions(), response.getOptions(), answers.get(key)];
+  answers.delete(key);
+  if (!options || !changed || !answer) return response;
+  // Props that pass through the SDK again lose their dependencies.
+  if (answer.keepsProps) response.setProperties(request.getProperties());
   options.setIgnoreChangesList(changed.getIgnoreChangesList());
   options.setReplaceOnChangesList(changed.getReplaceOnChangesList());
   options.setHooks(changed.getHooks());
-  options.setHideDiffList([...new Set([...options.getHideDiffList(), ...paths])]);
+  options.setHideDiffList([...new Set([...options.getHideDiffList(), ...answer.hideDiffs])]);
   if (changed.getDeleteBeforeReplace()) options.setDeleteBeforeReplace(true);
   response.setOptions(options);
   return response;

@@ -28,8 +28,13 @@ export function createObject(cluster: Cluster, object: KubeObject, fieldManager:
   return onceSettled(() => cluster.create(object, { fieldManager, fieldValidation: "Ignore" }));
 }
 
+/** For a deployer that applies, whose next apply would conflict with a create. It is not forced, so it overwrites nothing. */
+export function createByApply(cluster: Cluster, object: KubeObject, fieldManager: string): Promise<KubeObject> {
+  return onceSettled(() => cluster.apply(object, { fieldManager, fieldValidation: "Ignore" }));
+}
+
 /** Tries a write again while what the object needs may still be on its way. */
-export async function onceSettled<T>(write: () => Promise<T>): Promise<T> {
+async function onceSettled<T>(write: () => Promise<T>): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     try {
       return await write();

@@ -1,12 +1,16 @@
 import { newChecker, type CheckAllOptions, type CheckedSource } from "../check/check-all";
 import { reportedTarget, type CheckedTarget, type ReportedObject, type Source } from "../check/target";
+import type { ObjectResult } from "../drift/result";
 import { tierOf, TIERS } from "../kube/creation-order";
 import { secretNames } from "../secrets/redactor";
 import { CommandError } from "../validation/problems";
 import type { Backups } from "./backups";
+import { helmOwnerAmong, type HelmOwner } from "./helm-owner";
 import { Repair, type RepairOptions, type RepairStep } from "./repair";
 
-export interface RepairAllOptions extends CheckAllOptions, Pick<RepairOptions, "replaceable" | "backups"> {}
+export interface RepairAllOptions extends CheckAllOptions, Pick<RepairOptions, "replaceable"> {
+  backups: Backups;
+}
 
 /** An object as it was before the repair, and what is done about it. */
 export type RepairedObject = ReportedObject & { repair?: RepairStep };
@@ -16,6 +20,9 @@ interface Task {
   repair: Repair;
   step: RepairStep;
 }
+
+/** For a release's own entry, whose notice has the way back. */
+const RELEASE_STEP: RepairStep = { outcome: "refused", detail: "only Helm can change a release. See the note." };
 
 /** The repairs of all of a source's objects. Nothing is written before `carryOut`. */
 export class SourceRepair {
@@ -29,8 +36,9 @@ export class SourceRepair {
   /** @throws CommandError if a stack's objects were looked for in what may be the wrong cluster */
   static async plan(source: Source, found: CheckedSource, options: RepairAllOptions): Promise<SourceRepair> {
     refuseWrongCluster(found, options.backups);
-    const broken = inWriteOrder(found.checked.filter(({ result }) => ["drifted", "missing"].includes(result.status)));
+    const broken = inWriteOrder(found.checked.filter(({ result }) => isBroken(result)));
     const firstMissing = broken.find(({ result }) => result.status === "missing");
+    const helmOwners = helmOwnersIn(found.checked);
     const tasks = broken.map(async (checked): Promise<[CheckedTarget, Task]> => {
       const { cluster, declaration } = checked.target;
       const repair = new Repair(cluster, declaration, checked, {
@@ -38,6 +46,7 @@ export class SourceRepair {
         replaceable: options.replaceable,
         backups: options.backups,
         deployer: options.deployers?.[0],
+        helm: helmOwners.get(groupOf(checked)),
       });
       const followsCreation = firstMissing !== undefined && rankOf(firstMissing) < rankOf(checked);
       return [checked, { repair, step: await repair.plan(followsCreation) }];
@@ -46,7 +55,8 @@ export class SourceRepair {
   }
 
   count(outcome: RepairStep["outcome"]): number {
-    return this.withOutcome(outcome).length;
+    const releases = outcome === "refused" ? this.source.decided.filter(isBroken) : [];
+    return this.withOutcome(outcome).length + releases.length;
   }
 
   /** One at a time, so that an interruption leaves at most one object half done, and at most one Pod is down. */
@@ -69,12 +79,32 @@ export class SourceRepair {
         repair: step && { ...step, detail: mask(step.detail), backup: mask(step.backup) },
       };
     });
-    return [...this.source.decided, ...objects];
+    const decided = this.source.decided.map((it) => (isBroken(it) ? { ...it, repair: RELEASE_STEP } : it));
+    return [...decided, ...objects];
   }
 
   private withOutcome(outcome: RepairStep["outcome"]): Task[] {
     return [...this.tasks.values()].filter(({ step }) => step.outcome === outcome);
   }
+}
+
+function isBroken({ status }: ObjectResult): boolean {
+  return status === "drifted" || status === "missing";
+}
+
+/** The same for the objects of one release, and for all those of no release. */
+function groupOf({ target: { provenance } }: CheckedTarget): string {
+  return JSON.stringify([provenance.server, provenance.release]);
+}
+
+function helmOwnersIn(checked: CheckedTarget[]): Map<string, HelmOwner | undefined> {
+  const groups = new Map<string, CheckedTarget[]>();
+  for (const each of checked)
+    groups
+      .set(groupOf(each), groups.get(groupOf(each)) ?? [])
+      .get(groupOf(each))
+      ?.push(each);
+  return new Map([...groups].map(([key, group]) => [key, helmOwnerAmong(group)]));
 }
 
 function rankOf({ target }: CheckedTarget): number {

@@ -6,12 +6,14 @@ import { codeOf, isOvertaken, messageOf } from "../cluster/errors";
 import type { Verdict } from "../drift/judge/verdict";
 import { lossByReplacement } from "../drift/known/unsafe-repairs";
 import { mayReplace, planRepair, type RepairPlan } from "../drift/repair/plan";
+import { isHelmHook, withHelmMarks } from "../kube/helm";
 import { isPod } from "../kube/kinds";
 import { refOf, type KubeObject } from "../kube/object";
 import { PULUMI_UPDATER } from "../kube/pulumi-provider";
 import type { Backups } from "./backups";
-import { createObject, lacksPrerequisite, tryCreate } from "./create";
+import { createByApply, createObject, lacksPrerequisite, tryCreate } from "./create";
 import { awaitDeletion } from "./deletion";
+import type { HelmOwner } from "./helm-owner";
 import { patchObject } from "./patch";
 import { needsReplacement } from "./preflight";
 
@@ -29,9 +31,12 @@ export interface RepairOptions {
   newChecker(): Checker;
   /** The kinds that may be replaced beside Pod. Without it, nothing may be. */
   replaceable?: readonly string[];
-  backups: Backups;
+  /** Where a replaced object is saved. `pulumi up` saves none. */
+  backups?: Backups;
   /** The field manager for a manifest whose object does not show its deployer. */
   deployer?: string;
+  /** How Helm has written the other objects of the same release, or of the same manifests. */
+  helm?: HelmOwner;
 }
 
 const ATTEMPTS = 5;
@@ -41,6 +46,8 @@ const DELETION_SECONDS = 60;
 export class Repair {
   private action: RepairStep["action"];
   private backup?: string;
+  private isDeleted = false;
+  private isWritten = false;
 
   constructor(
     private readonly cluster: Cluster,
@@ -68,7 +75,11 @@ export class Repair {
     let current = this.checked;
     for (let attempt = 1; ; attempt++) {
       try {
+        const { origin } = this.declaration;
+        if (origin.kind === "release" && !(await origin.isCurrent()))
+          return this.step("refused", "its release has changed since the plan was made. Run the repair again.");
         await this.write(current);
+        this.isWritten = true;
         return this.outcomeOf(await this.recheck());
       } catch (error) {
         // After a conflict or a lost answer, only a new read can tell what is left to do.
@@ -83,12 +94,23 @@ export class Repair {
     }
   }
 
+  hasWritten(): boolean {
+    return this.isWritten;
+  }
+
   private async planCreation(): Promise<RepairStep> {
     if (this.declaration.partial)
       return this.step("refused", "the stack only patches this object, so cannot create it.");
+    const { origin } = this.declaration;
+    if (origin.kind === "release" && origin.frozen) return this.step("refused", `${origin.frozen}.`);
     this.action = "create";
-    await tryCreate(this.cluster, this.checked.declared, this.managerOf(this.checked.verdict));
-    return this.step("planned", this.checked.live && "The old one must finish its deletion first.");
+    const { object, fieldManager } = this.creation();
+    await tryCreate(this.cluster, object, fieldManager);
+    const effects = [
+      this.checked.live ? "The old one must finish its deletion first." : [],
+      origin.kind === "release" && origin.hooks.length > 0 ? "What a hook wrote into the old one is not put back." : [],
+    ];
+    return this.step("planned", effects.flat().join(" ") || undefined);
   }
 
   private async planChange(verdict: Verdict): Promise<RepairStep> {
@@ -103,7 +125,7 @@ export class Repair {
     const { origin } = this.declaration;
     const loss = lossByReplacement(live) ?? [];
     if (this.declaration.partial) return this.step("refused", "it needs replacing, and the stack only patches it.");
-    if (origin.kind === "stack" && origin.protect)
+    if ("protect" in origin && origin.protect)
       return this.step("refused", "it needs replacing, and the stack protects it.");
     if (plan.left.some(({ spared }) => spared))
       return this.step("refused", "it needs replacing, which would also undo what may be a controller's changes.");
@@ -112,7 +134,7 @@ export class Repair {
       const advice = `the drift cannot be undone in place. To delete it and create it again, add ${flag}.`;
       return this.step("refused", [advice, loss].flat().join(" "));
     }
-    await tryCreate(this.cluster, declared, plan.fieldManager);
+    await tryCreate(this.cluster, this.creation().object, plan.fieldManager);
     const effects = [
       loss,
       pending.length > 0 ? "That also deploys its pending changes." : [],
@@ -121,36 +143,48 @@ export class Repair {
     return this.step("planned", effects.flat().join(" ") || undefined);
   }
 
-  private async write({ declared, live, verdict }: Checked): Promise<void> {
+  private async write({ live, verdict }: Checked): Promise<void> {
     if (this.action === "patch" && verdict) {
       return patchObject(this.cluster, this.withApplier(verdict), this.planOf(verdict));
     }
-    const fieldManager = this.managerOf(this.checked.verdict);
+    const { object, fieldManager, applies } = this.creation();
     if (this.action === "replace" && live && !live.metadata.deletionTimestamp) {
       // The plan may have waited long for an answer, and a policy or an earlier step may have come in between.
-      await tryCreate(this.cluster, declared, fieldManager);
+      await tryCreate(this.cluster, object, fieldManager);
       this.backup = this.save(live);
+      this.isDeleted = true;
       const { uid, resourceVersion } = live.metadata;
       await this.cluster.delete(refOf(live), { uid, resourceVersion });
     }
     if (live && !(await awaitDeletion(this.cluster, live, DELETION_SECONDS))) {
       throw new Error("the old object is still being deleted. Run the repair again when it is gone.");
     }
-    await createObject(this.cluster, declared, fieldManager);
+    await (applies ? createByApply : createObject)(this.cluster, object, fieldManager);
   }
 
-  private save(live: KubeObject): string {
+  /** The object as its deployer would create it. */
+  private creation(): { object: KubeObject; fieldManager: string; applies?: boolean } {
+    const { declared, verdict } = this.checked;
+    const { origin } = this.declaration;
+    const { helm } = this.options;
+    if (origin.kind === "manifest" && helm && !isHelmHook(declared))
+      return { ...helm, object: withHelmMarks(declared, helm.release) };
+    const applies = origin.kind === "release" && origin.applies;
+    return { object: declared, fieldManager: this.managerOf(verdict), applies };
+  }
+
+  private save(live: KubeObject): string | undefined {
     const { backups } = this.options;
     try {
-      return backups.save(live, this.cluster.server);
+      return backups?.save(live, this.cluster.server);
     } catch (error) {
-      throw new Error(`Cannot save the old object in ${backups.directory} (${codeOf(error)}), so it was not deleted.`);
+      throw new Error(`Cannot save the old object in ${backups?.directory} (${codeOf(error)}), so it was not deleted.`);
     }
   }
 
   /** Whether the object, read again, has only the drift that the user agreed to undo. A deletion needs all of it. */
   private isAsPlanned(current: Checked): boolean {
-    if (current.result.status === "missing") return this.action === "create" || this.backup !== undefined;
+    if (current.result.status === "missing") return this.action === "create" || this.isDeleted;
     const essence = ({ verdict }: Checked) =>
       verdict?.drift.map(({ path, change, live }) => [path, change, live]) ?? [];
     const [now, planned] = [essence(current), essence(this.checked)];
@@ -169,14 +203,22 @@ export class Repair {
     const { origin, partial } = this.declaration;
     // A Patch must not take over the provider's shared name, which may own the rest of the object.
     if (origin.kind === "stack") return partial ? (origin.fieldManager ?? "plumbline") : PULUMI_UPDATER;
+    if (origin.kind === "release") {
+      // The record does not tell `helm` from `helm.exe`, and to an apply they are two managers.
+      const applier = verdict?.managers.find(({ role, entry }) => role === "deployer" && entry.operation === "Apply");
+      const { helm } = this.options;
+      return (origin.applies && (applier?.name ?? (helm?.applies && helm.fieldManager))) || origin.fieldManager;
+    }
     if (verdict?.managers.some(({ role }) => role === "deployer")) return planRepair(verdict).fieldManager;
     return this.options.deployer?.replaceAll("*", "") || "plumbline";
   }
 
-  /** A Patch's managedFields entry vanishes when an edit takes its only field, yet the field must go back to it. */
+  /** An applier's managedFields entry vanishes when edits take all its fields, yet they must go back to it. */
   private withApplier(verdict: Verdict): Verdict {
     const { origin, partial } = this.declaration;
-    const name = partial && origin.kind === "stack" ? origin.fieldManager : undefined;
+    if (origin.kind === "release" && !origin.applies) return { ...verdict, managers: [] };
+    const ofPatch = partial && origin.kind === "stack" ? origin.fieldManager : undefined;
+    const name = origin.kind === "release" ? this.managerOf(verdict) : ofPatch;
     if (name === undefined) return verdict;
     return { ...verdict, managers: [{ name, role: "deployer", entry: { manager: name, operation: "Apply" } }] };
   }

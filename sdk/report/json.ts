@@ -15,14 +15,14 @@ export function formatJson({ objects }: Report): string {
 
 /** Fields are picked by name, so that the order is fixed and nothing else that a result carries is printed. */
 export function objectJson(object: ReportedObject): Record<string, unknown> {
-  const { apiVersion, kind, namespace, name, status, notices, error, file, line, urn, server } = object;
+  const { apiVersion, kind, namespace, name, status, notices, error, file, line, urn, release, server } = object;
   const identity = { apiVersion, kind, namespace, name, status };
   const differences = {
     drift: object.drift.map(findingJson),
     ignored: object.ignored.map(({ path, reason, rule }) => ({ path, reason, rule })),
     pending: object.pending.map(findingJson),
   };
-  return { ...identity, ...differences, notices, error, file, line, urn, server };
+  return { ...identity, ...differences, notices, error, file, line, urn, release, server };
 }
 
 function findingJson({ path, change, declared, live, by, at, note, rule }: Finding): Finding {

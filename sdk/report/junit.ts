@@ -1,7 +1,7 @@
 import type { ReportedObject } from "../check/target";
 import { groupKind } from "../kube/object";
 import { escapeText } from "./escape";
-import { spansClusters, type Report } from "./report";
+import { placeOf, spansClusters, type Report } from "./report";
 import { detailLines } from "./text";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
@@ -23,8 +23,9 @@ function outcomeOf({ status }: ReportedObject, { failing }: Report): "error" | "
 }
 
 function testCase(object: ReportedObject, report: Report, showServer: boolean): string {
-  const { namespace, name, server, status, file, line } = object;
-  const title = `${namespace ? `${namespace}/` : ""}${name}${showServer && server ? ` (${server})` : ""}`;
+  const { namespace, name, release, server, status, file, line } = object;
+  const place = placeOf({ release, server }, showServer);
+  const title = `${namespace ? `${namespace}/` : ""}${name}${place ? ` (${place})` : ""}`;
   const start = `    <testcase${attributes({ classname: groupKind(object), name: title, file, line })}`;
   const details = detailLines(object, report.explain).map(xml).join("\n");
   const outcome = outcomeOf(object, report);

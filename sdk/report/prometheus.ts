@@ -1,3 +1,4 @@
+import { describeRelease } from "../kube/helm";
 import { groupOf } from "../kube/object";
 import { escapeText } from "./escape";
 import { type Report, STATUSES, countByStatus } from "./report";
@@ -33,7 +34,8 @@ export function formatPrometheus({ objects, source, time, seconds }: Report): st
     .filter(({ status }) => status !== "clean")
     .map((object): Sample => {
       const { server = "", kind, namespace = "", name, status, drift } = object;
-      return [{ source, server, group: groupOf(object), kind, namespace, name, status }, drift.length];
+      const release = object.release && { release: describeRelease(object.release) };
+      return [{ source, server, group: groupOf(object), kind, namespace, name, status, ...release }, drift.length];
     });
   return [
     gauge("objects", "Declared objects, by status.", totals),

@@ -1,5 +1,6 @@
 import type { Provenance, ReportedObject } from "../check/target";
 import type { ObjectResult, Status } from "../drift/result";
+import { describeRelease } from "../kube/helm";
 
 /** One run's results, masked but not yet escaped. */
 export interface Report {
@@ -46,7 +47,15 @@ function sortedBy<T>(items: readonly T[], keyOf: (item: T) => (string | undefine
 }
 
 export function sortObjects<T extends ReportedObject>(objects: readonly T[]): T[] {
-  return sortedBy(objects, (it) => [it.apiVersion, it.kind, it.namespace, it.name, it.server, it.urn]).map((it) => ({
+  return sortedBy(objects, (it) => [
+    it.apiVersion,
+    it.kind,
+    it.namespace,
+    it.name,
+    it.server,
+    it.urn,
+    placeOf(it, false),
+  ]).map((it) => ({
     ...it,
     drift: sortedBy(it.drift, ({ path }) => [path]),
     pending: sortedBy(it.pending, ({ path }) => [path]),
@@ -63,8 +72,10 @@ export function spansClusters(objects: readonly Provenance[]): boolean {
   return new Set(objects.flatMap(({ server }) => server ?? [])).size > 1;
 }
 
-/** `app.yaml:12`, or the server where there are several. */
-export function placeOf({ file, line, server }: Provenance, showServer: boolean): string | undefined {
+/** `app.yaml:12` or `release shop/web`, and the server where there are several. */
+export function placeOf({ file, line, release, server }: Provenance, showServer: boolean): string | undefined {
   if (file !== undefined) return `${file}:${line}`;
-  return showServer ? server : undefined;
+  return (
+    [release && `release ${describeRelease(release)}`, showServer && server].filter(Boolean).join(", ") || undefined
+  );
 }

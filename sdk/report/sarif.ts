@@ -7,7 +7,7 @@ import { describeRef, groupKind } from "../kube/object";
 import { escapeText, unicodeEscape } from "./escape";
 import { describeFinding, describePending } from "./finding";
 import { safeJson } from "./json";
-import type { Report } from "./report";
+import { placeOf, type Report } from "./report";
 
 type Rule = Exclude<Status, "clean">;
 
@@ -47,14 +47,15 @@ function plainMessage(text: string): string {
 }
 
 function resultOf(object: ReportedObject, { rule, path, text }: Item, report: Report): unknown {
-  const { file, line, urn, namespace, name } = object;
+  const { file, line, urn, release, namespace, name } = object;
+  const subject = describeRef(object) + (release ? ` (${placeOf({ release }, false)})` : "");
   const identity = JSON.stringify([urn, groupKind(object), namespace, name, rule, path]);
   // Code scanning drops a result that has no file, and a stack's nearest one is its project's.
   const artifactLocation = { uri: file === undefined ? "Pulumi.yaml" : uriOf(file) };
   return {
     ruleId: rule,
     level: report.failing.has(rule) ? "error" : "note",
-    message: { text: plainMessage(`${escapeText(describeRef(object))}: ${text}`) },
+    message: { text: plainMessage(`${escapeText(subject)}: ${text}`) },
     locations: [
       {
         physicalLocation: { artifactLocation, region: { startLine: line ?? 1 } },

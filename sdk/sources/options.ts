@@ -2,7 +2,7 @@
 export interface ClusterChoice {
   kubeconfig?: string;
   context?: string;
-  /** For manifests, the namespace of objects that state none. For a stack, the only namespace to check. */
+  /** For manifests, the namespace of objects that state none. Otherwise the only namespace to check. */
   namespace?: string;
 }
 
@@ -18,7 +18,14 @@ export type StackOptions = ClusterChoice & {
   provider?: string;
 } & ({ kind: "stack"; stack: string } | { kind: "state"; /** `-` is the input stream. */ file: string });
 
-export type SourceOptions = ManifestOptions | StackOptions;
+export interface ReleasesOptions extends ClusterChoice {
+  kind: "releases";
+  /** `*` matches any text. */
+  names: string[];
+  allNamespaces?: boolean;
+}
+
+export type SourceOptions = ManifestOptions | StackOptions | ReleasesOptions;
 
 /** What a source may do besides reading files. */
 export interface SourceStreams {

@@ -15,6 +15,8 @@ export interface Evidence {
   noDryRun?: string;
   /** Custom resources that have a controller work on this object. */
   targeting?: Listed & { objects: KubeObject[] };
+  /** The hooks of the release's other revisions that may have written to this object. */
+  earlierHooks?: Hook[];
   /** What the suspects do elsewhere in the cluster. */
   controllers?: Listed & { work: ControllerWork[]; lacksLeases?: boolean };
 }
@@ -32,8 +34,28 @@ export interface ControllerWork {
   namespace?: string;
 }
 
+/** A Job or a Pod that Helm runs as it deploys a release. */
+export interface Hook {
+  name: string;
+  /** Its containers' images, commands, arguments and variables. */
+  text: string;
+  /** The base names of its images and commands. */
+  programs: string[];
+  /** When it ran, in milliseconds by the API server's clock. */
+  ran?: { from: number; to: number };
+}
+
+/** What a Helm release does to an object, beside deploying its manifest. */
+export interface ReleaseFacts {
+  hooks: readonly Hook[];
+  /** The revisions after the deployed one, each with its form of the object, if it has the object. */
+  unfinished: readonly { description: string; declared?: KubeObject }[];
+  /** Why no repair may touch the object, if none may. */
+  frozen?: string;
+}
+
 /** The kinds of evidence, in the order in which they are gathered. */
-export const WANTS = ["related", "dry run", "targeting", "controllers"] as const;
+export const WANTS = ["hooks", "related", "dry run", "targeting", "controllers"] as const;
 export type Want = (typeof WANTS)[number];
 
 /** A declaration and its live object, with what is known of them before any evidence is gathered. */
@@ -53,6 +75,7 @@ export interface JudgeInput {
   partial?: boolean;
   /** The declaration is a manifest, to which the deployer adds labels of its own. */
   fromManifest?: boolean;
+  release?: ReleaseFacts;
   /** The object as the deployer last saw it. */
   stored?: KubeObject;
   /** Where the declaration is known to differ from the live object, though its own value is not at hand. */

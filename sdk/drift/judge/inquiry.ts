@@ -70,7 +70,8 @@ export class Inquiry {
 
   /** From 4.29 the provider creates an object with two list items of one key, and then cannot apply to it. */
   providerCannotUpdate(): boolean {
-    const { declared, schema, roles, isInUpdate } = this.input;
+    const { declared, schema, roles, isInUpdate, release } = this.input;
+    if (release) return false;
     const applies = isInUpdate === true && roles?.fieldManager !== undefined && roles.fieldManager !== PULUMI_UPDATER;
     return applies && !isPod(declared) && (this.repeatsAKey ??= repeatsAKey(declared, schema));
   }

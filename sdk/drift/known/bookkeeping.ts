@@ -1,3 +1,4 @@
+import { releaseMarkedOn } from "../../kube/helm";
 import { LAST_APPLIED } from "../../kube/object";
 import { AUTONAMED, PATCH_FORCE } from "../../kube/pulumi-provider";
 import { GUARD_ANNOTATIONS, GUARD_PREFIX } from "../stored/annotations";
@@ -43,6 +44,13 @@ export const DEPLOYERS_LABELS = new WriteTable<KnownWrite>([
       ...labels("app.kubernetes.io/managed-by", "app.kubernetes.io/instance", "argocd.argoproj.io/*"),
       ...labels("*.toolkit.fluxcd.io/*"),
     ],
+  },
+  {
+    reason: "Helm sets its own value",
+    paths: labels("app.kubernetes.io/managed-by"),
+    overwrites: true,
+    when: ({ difference, live, authors }) =>
+      difference.live === "Helm" && authors.length === 0 && releaseMarkedOn(live) !== undefined,
   },
 ]);
 

@@ -1,3 +1,4 @@
+import { MANAGED_BY } from "../../kube/helm";
 import { field, textAt, valueAt, withValueAt, type KubeObject, type Location } from "../../kube/object";
 import { AUTONAMED, PATCH_FORCE, PULUMI_MANAGERS } from "../../kube/pulumi-provider";
 import { isForeign, managersOf, ownersOf, type FieldManager } from "../field-managers";
@@ -18,8 +19,6 @@ export interface Annotation {
   key: string;
   value: string;
 }
-
-const MANAGED_BY = ["metadata", "labels", "app.kubernetes.io/managed-by"];
 
 /** Who had written to the object when it was stored. */
 export function storedManagers({ inputs, outputs, fieldManager }: StoredObject): FieldManager[] {

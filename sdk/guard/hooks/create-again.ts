@@ -6,7 +6,7 @@ import { describeRef, field, refOf, withValueAt } from "../../kube/object";
 import { AUTONAMED, PATCH_FIELD_MANAGER, PULUMI_UPDATER } from "../../kube/pulumi-provider";
 import type { Handler } from "../../pulumi/hooks";
 import { currentRun } from "../../pulumi/run";
-import { createObject, onceSettled } from "../../repair/create";
+import { createByApply, createObject } from "../../repair/create";
 import { Redactor } from "../../secrets/redactor";
 import { sayOnce } from "../log";
 import { deleted } from "../messages";
@@ -35,9 +35,8 @@ export function creationHandler(
     const fieldManager = declared.metadata.annotations?.[PATCH_FIELD_MANAGER] ?? stored.fieldManager ?? PULUMI_UPDATER;
     try {
       // As the provider's own field manager, so that its next apply owns just what the program declares.
-      const created = await (fieldManager === PULUMI_UPDATER
-        ? createObject(cluster, object, fieldManager)
-        : onceSettled(() => cluster.apply(object, { fieldManager, fieldValidation: "Ignore" })));
+      const create = fieldManager === PULUMI_UPDATER ? createObject : createByApply;
+      const created = await create(cluster, object, fieldManager);
       if (isCrd(created)) await waitForCrdStatus(cluster, created);
     } catch (error) {
       const cause = new Redactor(declared, declaration.secrets, [], currentRun().secrets).text(messageOf(error));

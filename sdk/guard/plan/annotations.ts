@@ -4,10 +4,11 @@ import { isInDeclaredAtomicValue } from "../../drift/compare/compare";
 import { formatImageChanges } from "../../drift/declaration";
 import { isForeign, ownersOf } from "../../drift/field-managers";
 import type { Judged } from "../../drift/judge/verdict";
+import type { Finding } from "../../drift/result";
 import { GUARD_ANNOTATIONS } from "../../drift/stored/annotations";
 import { fingerprintOf, revised, sealOf } from "../../drift/stored/fingerprint";
 import { guardAnnotationsIn, storedFingerprint } from "../../drift/stored/resource";
-import { field, textAt, valueAt, type KubeObject, type Location } from "../../kube/object";
+import { field, textAt, valueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
 import { overlaps } from "../../kube/path";
 import { PATCH_FORCE } from "../../kube/pulumi-provider";
 import { hasUnknowns, UNKNOWN } from "../../kube/unknown";
@@ -76,8 +77,13 @@ export function nextFingerprint(situation: Situation, sorted: Sorted, held: read
 /** What a write undoes, as JSON, which Pulumi's diff prints field by field. */
 export function undoes(situation: Situation, edits: readonly Judged[]): Annotations {
   if (edits.length === 0) return {};
-  const entries = edits.slice(0, MOST_PATHS).map((edit) => {
-    const finding = findingOf({ ...edit, is: "drift" }, situation.redactor);
+  const findings = edits.slice(0, MOST_PATHS).map((edit) => findingOf({ ...edit, is: "drift" }, situation.redactor));
+  return notice(situation, JSON.stringify(editsInPlan(findings, edits.length)));
+}
+
+/** Findings by their path, short and safe to print. */
+export function editsInPlan(findings: readonly Finding[], total = findings.length): Fields {
+  const entries = findings.slice(0, MOST_PATHS).map((finding) => {
     const excerpts = describeValues(finding);
     const side = (name: "live" | "declared"): unknown => {
       const value = finding[name];
@@ -87,8 +93,8 @@ export function undoes(situation: Situation, edits: readonly Judged[]): Annotati
     const by = finding.by && escapeText(finding.by);
     return [escapeText(finding.path), { live: side("live"), declared: side("declared"), by }];
   });
-  const rest = edits.length > MOST_PATHS ? [["(more)", `${edits.length - MOST_PATHS} paths`]] : [];
-  return notice(situation, JSON.stringify(Object.fromEntries([...entries, ...rest])));
+  const rest = total > MOST_PATHS ? [["(more)", `${total - MOST_PATHS} paths`]] : [];
+  return Object.fromEntries([...entries, ...rest]) as Fields;
 }
 
 /** Two keys take turns, so that Pulumi plans an update and prints the whole text even if it is the last one again. */

@@ -1,15 +1,21 @@
+import { today } from "../../check/judge-input";
 import { bareResult, reported, type Source } from "../../check/target";
+import type { DriftPolicy } from "../../drift/settings";
+import { readStoredRelease } from "../../helm/release";
+import { Storage } from "../../helm/storage";
 import { INPUT_LIMITS } from "../../input/size-limits";
 import { readTextFile, readTextStream } from "../../input/text";
+import type { ObjectRef } from "../../kube/object";
 import { CommandError } from "../../validation/problems";
 import { didYouMean } from "../../validation/spelling";
 import type { SourceStreams, StackOptions } from "../options";
+import { addRelease } from "../releases";
 import { exportStack } from "./export";
 import { connectProviders } from "./providers";
 import { parseState, type StoredResource } from "./state";
 
 /** The objects in a stack's state, each with its own provider's cluster. */
-export async function loadStack(options: StackOptions, streams: SourceStreams): Promise<Source> {
+export async function loadStack(options: StackOptions, streams: SourceStreams, policy: DriftPolicy): Promise<Source> {
   const { name, text } = await readState(options, streams);
   const state = parseState(text, name);
   if (state.resources.length === 0) throw new CommandError(`${name} has no Kubernetes objects to check.`);
@@ -22,6 +28,9 @@ export async function loadStack(options: StackOptions, streams: SourceStreams): 
   const clusters = await connectProviders([...providers], overrides);
 
   const source: Source = { targets: [], decided: [], secrets: state.secrets };
+  const releaseOptions = { ignore: policy.ignore ?? [], today: today(), secrets: source.secrets };
+  const selects = ({ namespace }: ObjectRef): boolean => !options.namespace || namespace === options.namespace;
+  const releases: Promise<void>[] = [];
   for (const resource of resources) {
     const { urn, ref, uid, provider, secrets } = resource;
     const cluster = (provider && clusters.get(provider)) ?? "The state does not hold this resource's provider.";
@@ -30,6 +39,9 @@ export async function loadStack(options: StackOptions, streams: SourceStreams): 
       source.decided.push(reported(bareResult(ref, resource.status, resource.notice), provenance, secrets));
     } else if (typeof cluster === "string") {
       source.decided.push(reported(bareResult(ref, "error", cluster), provenance, secrets));
+    } else if ("release" in resource) {
+      const read = readStoredRelease(resource.release, new Storage(cluster), releaseOptions);
+      releases.push(read.then((release) => addRelease(source, release, cluster, { urn, selects })));
     } else {
       const { deployed, ...declared } = resource.declaration;
       source.targets.push({
@@ -40,6 +52,7 @@ export async function loadStack(options: StackOptions, streams: SourceStreams): 
       });
     }
   }
+  await Promise.all(releases);
   return source;
 }
 
@@ -60,7 +73,9 @@ function selected(resources: StoredResource[], { provider, namespace }: StackOpt
     const known = [...new Set(resources.map(nameOf))];
     throw new CommandError(`No object of the stack uses a provider "${provider}". ${didYouMean(provider, known)}`);
   }
-  const found = ofProvider.filter(({ ref }) => !namespace || ref.namespace === namespace);
+  const found = ofProvider.filter(
+    (it) => !namespace || it.ref.namespace === namespace || ("release" in it && it.namespaces.includes(namespace)),
+  );
   if (found.length === 0) throw new CommandError(`The stack has no objects to check in namespace "${namespace}".`);
   return found;
 }

@@ -2,11 +2,13 @@ import type { Declaration, Origin } from "../../check/declaration";
 import type { ClusterSettings } from "../../cluster/kubeconfig";
 import { withDeclaredValues } from "../../drift/stored/declared-values";
 import { declaredValuesIn, usersIgnoreChanges } from "../../drift/stored/ignore-changes";
+import { storedRelease, type StoredRelease } from "../../helm/stored-release";
 import { fileError } from "../../input/text";
 import {
   field,
   isFields,
   isKubeObject,
+  leavesOf,
   listAt,
   textAt,
   valueAt,
@@ -15,7 +17,7 @@ import {
   type Location,
   type ObjectRef,
 } from "../../kube/object";
-import { HELM_RELEASE_TYPE, isKubernetesType, kindOfResource, refOfId } from "../../kube/pulumi-provider";
+import { HELM_RELEASE_TYPE, helmDriverOf, isKubernetesType, kindOfResource, refOfId } from "../../kube/pulumi-provider";
 import { SecretSet } from "../../secrets/secret-set";
 import { openProperties, shareStoredSecrets, withoutProviderKeys } from "./properties";
 
@@ -24,6 +26,7 @@ export interface StoredProvider {
   settings: ClusterSettings;
   /** The settings that could not be decrypted. */
   sealed: string[];
+  helmDriver: string;
 }
 
 /** A resource's stored inputs, and what else the state says about its deployment. */
@@ -31,7 +34,7 @@ export interface StoredDeclaration extends Omit<Declaration, "origin"> {
   deployed: Omit<Extract<Origin, { kind: "stack" }>, "kind">;
 }
 
-/** A Kubernetes resource of a stack: its declaration, or else why it has none that can be checked. */
+/** A Kubernetes resource of a stack: its declaration, its Helm release, or else why it has none that can be checked. */
 export type StoredResource = {
   urn: string;
   ref: ObjectRef;
@@ -40,7 +43,11 @@ export type StoredResource = {
   uid?: string;
   /** Where its inputs are secret. */
   secrets: Location[];
-} & ({ declaration: StoredDeclaration } | { status: "unchecked" | "pending"; notice: string });
+} & (
+  | { declaration: StoredDeclaration }
+  | { release: StoredRelease; namespaces: string[] }
+  | { status: "unchecked" | "pending"; notice: string }
+);
 
 export interface State {
   resources: StoredResource[];
@@ -111,6 +118,7 @@ function readProvider({ urn, inputs }: Fields): StoredProvider {
       ...Object.fromEntries(SETTINGS.map((key) => [key, textAt(value, key) || undefined])),
       ...(isFields(envVarMappings) && { envVarMappings }),
     },
+    helmDriver: helmDriverOf(field(value, "helmReleaseSettings"), process.env),
     sealed: SETTINGS.filter((key) => sealed.some(([first]) => first === key)),
   };
 }
@@ -124,11 +132,6 @@ function readResource(resource: Fields, provider: StoredProvider | undefined): S
   const stored = { urn: String(resource.urn), ref, provider, uid: textAt(outputs, "metadata", "uid"), secrets };
   const unchecked = (notice: string) => ({ ...stored, status: "unchecked" as const, notice });
 
-  if (resource.type === HELM_RELEASE_TYPE) {
-    return unchecked(
-      "The state does not hold a Helm Release's objects. Check them with: helm get manifest NAME | plumbline diff -f -",
-    );
-  }
   if (sealed.length > 0) {
     return unchecked("It holds a secret that could not be decrypted. Its stack must be exported with --show-secrets.");
   }
@@ -136,11 +139,19 @@ function readResource(resource: Fields, provider: StoredProvider | undefined): S
   if (resource.pendingReplacement === true) {
     return { ...stored, status: "pending", notice: "An update deleted it for a replacement. Run pulumi up to finish." };
   }
+  const ignoreChanges = textsAt(resource, "ignoreChanges");
+  const protect = resource.protect === true;
+  if (resource.type === HELM_RELEASE_TYPE) {
+    const { namespace = textAt(inputs, "namespace") ?? "default", name } = ref;
+    const release = storedRelease({ namespace, name }, inputs, secrets, outputs);
+    // `resourceNames` has `namespace/name` for each object whose manifest states a namespace.
+    const namespaces = leavesOf(field(outputs, "resourceNames")).flatMap(([, id]) => id.split("/").slice(0, -1));
+    return { ...stored, release: { ...release, ignoreChanges, protect, driver: provider?.helmDriver }, namespaces };
+  }
   // The name and the namespace are in the resource's ID, for all to see.
   const secretOutputs = textsAt(resource, "additionalSecretOutputs").flatMap((key): Location[] =>
     key === "metadata" ? USERS_METADATA.map((inner) => [key, inner]) : [[key]],
   );
-  const ignoreChanges = textsAt(resource, "ignoreChanges");
   const values = declaredValuesIn(ignoreChanges);
   const written = values.length > 0 ? openProperties(valueAt(resource, ["outputs", "__inputs"])).value : undefined;
   const declared = withDeclaredValues(named(inputs, ref), values, { written, outputs });
@@ -152,7 +163,7 @@ function readResource(resource: Fields, provider: StoredProvider | undefined): S
     deployed: {
       outputs: isKubeObject(outputs) ? outputs : undefined,
       fieldManager: textAt(resource, "outputs", "__fieldManager"),
-      protect: resource.protect === true,
+      protect,
       withheld: declared.withheld,
     },
   };

@@ -4,6 +4,7 @@ import { ROUNDED } from "../../compare/compare";
 import { UNRECORDED } from "../../field-managers";
 import { jobOf } from "../../known/targeting";
 import { unrepairable } from "../../known/unsafe-repairs";
+import { hookBehind } from "../hook-writes";
 import { isMetadata, type Question, type Rule } from "../question";
 import type { Answer, Drift } from "../verdict";
 
@@ -42,6 +43,7 @@ function driftOf(question: Question): Answer {
 
 function unsafeToRepair(question: Question): string | undefined {
   const { difference, inquiry } = question;
+  if (inquiry.input.release?.frozen) return inquiry.input.release.frozen;
   if (inquiry.input.withheld?.some((place) => overlaps(place, difference.declaredAt)))
     return "the state does not have the declared value, so only pulumi up repairs it";
   if (difference.equivalence === ROUNDED)
@@ -57,11 +59,16 @@ function sparing(question: Question): { as: Drift["spared"]; why: string } | und
   const isAsked = matchesAnyGlob([inquiry.input.policy?.repairWriters ?? []].flat(), author?.name ?? UNRECORDED);
   const isScaling = trace === "scale" || author?.entry.subresource === "scale";
   const isCommonWork = isScaling || (difference.change === "added" && isMetadata(difference));
-  const doubt =
-    isAsked || author?.role === "person" ? undefined : DOUBTS.map((it) => it(question, isCommonWork)).find(Boolean);
+  const doubts = isAsked ? [] : author?.role === "person" ? [mayBeHook] : [mayBeHook, ...DOUBTS];
+  const doubt = doubts.map((it) => it(question, isCommonWork)).find(Boolean);
   // A scale to zero has always been drift, so the mode `fail` stops for it.
   const as = isCommonWork && author ? "common work" : "controller";
   return doubt ? { as, why: `${doubt}, so this is not undone unasked` } : undefined;
+}
+
+function mayBeHook(question: Question): string | undefined {
+  const found = hookBehind(question);
+  return found && `the release's hook ${found.hook.name} may have written it`;
 }
 
 /** The reasons to think that a repair would undo a controller's work. */

@@ -4,6 +4,7 @@ import * as declaration from "./declaration";
 import * as deployment from "./deployment";
 import * as drift from "./drift";
 import * as harmless from "./harmless";
+import * as release from "./release";
 import * as targeting from "./targeting";
 
 /** The first rule that answers decides. A rule that costs requests comes after those that could spare them. */
@@ -21,12 +22,14 @@ export const RULES: Rule[] = [
   controllers.addedMetadata,
   declaration.otherResource,
   targeting.autoscaler,
+  release.unfinishedRevision,
   deployment.serverAssigned,
   deployment.deployToolsMark,
   deployment.admitted,
   deployment.admissionPlugin,
   deployment.admittedBefore,
   deployment.pruned,
+  release.releaseHook,
   deployment.dryRun,
   targeting.targeted,
   declaration.notDeployed,

@@ -1,8 +1,7 @@
-import { mustRun } from "../../../dev/process";
-import { condaProgram } from "../../../dev/toolchain/conda";
 import { testCluster } from "../../support/cluster";
 import { tempDirectory } from "../../support/files";
-import { asAdmin, reportOf } from "./support";
+import { helmIn } from "../../support/helm";
+import { asAdmin, reportOf } from "../cli/support";
 
 const chart = {
   "Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\n",
@@ -35,11 +34,9 @@ metadata:
 
 test("a release is checked against helm template, and Helm can upgrade it after a repair", async () => {
   const cluster = testCluster();
-  const [program, namespace] = await Promise.all([condaProgram("helm", "kubernetes-helm"), cluster.namespace("helm")]);
-  const [directory, home] = [tempDirectory(chart), tempDirectory()];
-  const env = { KUBECONFIG: cluster.kubeconfig, HOME: home };
-  const helm = (verb: string, ...flags: string[]) =>
-    mustRun(program, [verb, "web", directory, "-n", namespace, ...flags], { env });
+  const [namespace, directory] = [await cluster.namespace("helm"), tempDirectory(chart)];
+  const program = await helmIn(namespace, 4);
+  const helm = (verb: string, ...flags: string[]) => program(verb, "web", directory, ...flags);
   const source = ["-f", "-", "-n", namespace];
   const statuses = async (input: string) => Object.values((await reportOf(["diff", ...source], { input })).statuses);
 

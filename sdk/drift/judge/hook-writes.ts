@@ -1,0 +1,93 @@
+import type { FieldManager } from "../field-managers";
+import type { Hook } from "./input";
+import type { Question } from "./question";
+
+// A hook's Job writes under the name of whatever it runs, often kubectl. So the time of the write, and what the hook's
+// containers say, must tell it from a person's.
+
+/** managedFields have whole seconds. */
+const SECOND = 1000;
+/** The only tools of a person's that a Job runs too. */
+const SCRIPTABLE = /^(kubectl(?!-edit$)|oc$|curl$|wget$)/i;
+
+interface Write {
+  hook: Hook;
+  author: FieldManager;
+  /** Whether the writer's last write was while the hook ran. `perhaps` in the hook's first or last second. */
+  during: "yes" | "perhaps" | "no";
+  namesTool: boolean;
+  /** It names the object and the field. */
+  namesField: boolean;
+  /** It also has the value that was added there. */
+  namesAddition: boolean;
+}
+
+/** The first that applies decides. A `possible` write is drift that is not undone unasked. */
+const SIGNS: [name: string, "certain" | "possible", (write: Write) => boolean][] = [
+  [
+    "the writer has the name of the hook's program",
+    "certain",
+    ({ author, hook }) => author.role === "unknown" && hook.programs.includes(author.name),
+  ],
+  [
+    "an unknown program wrote as it ran",
+    "certain",
+    ({ author, during }) => author.role === "unknown" && during !== "no",
+  ],
+  ["a script wrote as it ran", "certain", ({ author, during }) => author.role === "script" && during === "yes"],
+  ["its tool wrote as it ran", "certain", ({ namesTool, during }) => namesTool && during === "yes"],
+  [
+    "the field that it names was written as it ran",
+    "certain",
+    ({ namesField, during }) => namesField && during !== "no",
+  ],
+  // The same tool's next write to the object moves the time of all its fields.
+  ["it spells the addition out", "certain", ({ namesTool, namesAddition }) => namesTool && namesAddition],
+  ["it names the field", "possible", ({ namesTool, namesField }) => namesTool && namesField],
+  ["a tool wrote as it ran", "possible", ({ during }) => during === "yes"],
+];
+
+/** The hook that made a difference, or may have. */
+export function hookBehind(question: Question): { hook: Hook; is: "certain" | "possible" } | undefined {
+  const { author, inquiry } = question;
+  const hooks = [...(inquiry.input.release?.hooks ?? []), ...(inquiry.evidence.earlierHooks ?? [])];
+  if (!author || !mayBeHooks(author)) return undefined;
+  const writes = hooks.map((hook) => writeOf(hook, author, question));
+  for (const [, is, applies] of SIGNS) {
+    const write = writes.find(applies);
+    if (write) return { hook: write.hook, is };
+  }
+  return undefined;
+}
+
+export function mayBeHooks({ role, name }: FieldManager): boolean {
+  return role === "unknown" || role === "script" || (role === "person" && SCRIPTABLE.test(name));
+}
+
+function writeOf(hook: Hook, author: FieldManager, { difference, live }: Question): Write {
+  const time = Date.parse(author.entry.time ?? "");
+  const { from = NaN, to = NaN } = hook.ran ?? {};
+  const during = from <= time && time + SECOND <= to ? "yes" : from < time + SECOND && time <= to ? "perhaps" : "no";
+  const namesObject = hasWord(hook.text, live.metadata.name);
+  const namesField =
+    namesObject &&
+    hasWord(
+      hook.text,
+      difference.path.findLast((step) => typeof step === "string"),
+    );
+  const added = difference.change === "added" && typeof difference.live !== "object" ? String(difference.live) : "";
+  return {
+    hook,
+    author,
+    during,
+    namesTool: hasWord(hook.text, author.name.replace(/^kubectl-.*/, "kubectl")),
+    namesField,
+    namesAddition: namesField && hasWord(hook.text, added),
+  };
+}
+
+function hasWord(text: string, word: string | undefined): boolean {
+  const parts = word ? text.split(word) : [];
+  const isApart = (character = ""): boolean => !/[\w-]/.test(character);
+  return parts.slice(1).some((after, index) => isApart(parts[index]?.at(-1)) && isApart(after[0]));
+}

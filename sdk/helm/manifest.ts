@@ -1,0 +1,41 @@
+import { parseManifests } from "../input/manifests";
+import { withHelmMarks, type ReleaseId } from "../kube/helm";
+import { groupKind, withValueAt, type KubeObject } from "../kube/object";
+import { InputError } from "../validation/problems";
+import { RecordError, type ReleaseRecord } from "./record";
+import type { Revision } from "./revision";
+
+/**
+ * A revision's objects as Helm sent them, without hooks and `crds/`. Each has a namespace, as the manifest does not say
+ * which kinds have none.
+ */
+export function objectsOf({ manifest }: ReleaseRecord, revision: Revision): KubeObject[] {
+  try {
+    return parseManifests(manifest, "manifest").map(({ object }) => asSent(object, revision));
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    throw new RecordError(`Helm's record ${revision.record.name} is corrupt: ${error.message}`);
+  }
+}
+
+function asSent(object: KubeObject, release: ReleaseId): KubeObject {
+  const namespace = object.metadata.namespace || release.namespace;
+  return withHelmMarks(withValueAt(object, ["metadata", "namespace"], namespace), release);
+}
+
+/** The objects of a revision's hooks, each with its hook. One that cannot be read has never run either. */
+export function hookObjectsOf({ hooks }: ReleaseRecord) {
+  return hooks.flatMap((hook) => {
+    try {
+      return parseManifests(hook.manifest, "hook").map(({ object }) => ({ ...hook, object }));
+    } catch (error) {
+      if (error instanceof InputError) return [];
+      throw error;
+    }
+  });
+}
+
+/** The same for one object in every revision, whatever its API version. */
+export function identityOf(object: KubeObject): string {
+  return JSON.stringify([groupKind(object), object.metadata.namespace, object.metadata.name]);
+}

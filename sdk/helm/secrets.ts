@@ -1,0 +1,41 @@
+import { isCrd } from "../kube/kinds";
+import { leavesOf, textAt, valueAt, type KubeObject, type Location } from "../kube/object";
+import { shareSecrets } from "../secrets/collect";
+import { credentialsIn, isCredentialName, isDistinctive } from "../secrets/parts";
+import { renderedSecrets } from "../secrets/rendered";
+import { SecretSet } from "../secrets/secret-set";
+import { hookObjectsOf } from "./manifest";
+import type { ReleaseRecord } from "./record";
+
+// Nothing in a record is marked as secret, so the secrets are found by where they are and by their names.
+
+/** Named like credentials, but they hold the name of a Secret or of a key in one. */
+const REFERENCE = /^existing|^(key|secret|topologyKey)$|(password|pull|tls|ca|cert)(secret|key)$/i;
+const KEYS_OF_A_SECRET = "secretKeys";
+
+/** The passwords and tokens among a release's values. */
+export function credentialsAmong(values: unknown): string[] {
+  return leavesOf(values).flatMap(([at, text]) => {
+    const name = (at.at(-1) === "value" && textAt(values, ...at.slice(0, -1), "name")) || String(at.at(-1));
+    const isCredential = isCredentialName(name) && !REFERENCE.test(name) && at.at(-2) !== KEYS_OF_A_SECRET;
+    return isCredential && isDistinctive(name, text) ? [text] : credentialsIn(text);
+  });
+}
+
+/** Adds a revision's secrets to the run's: those of its Secrets, of its hooks' Secrets, and of its values. */
+export function shareReleaseSecrets(shared: SecretSet, record: ReleaseRecord, objects: readonly KubeObject[]): void {
+  for (const object of [...objects, ...hookObjectsOf(record).map((it) => it.object)]) shareSecrets(shared, { object });
+  for (const credential of credentialsAmong(record.values)) shared.add(credential);
+}
+
+/**
+ * Finds the places in an object that the chart has filled with a secret value. An edit there is a secret too.
+ * @param marked where the stack marks the values as secret
+ */
+export function secretPlacesFor({ values }: ReleaseRecord, marked: readonly Location[]) {
+  const secrets = [...marked.map((at) => valueAt(values, at)), ...credentialsAmong(values)];
+  const component = { values: secrets, texts: SecretSet.ofValues(secrets), everything: false };
+  // A CRD has no values in it, and can have a megabyte of text to search.
+  return (object: KubeObject): Location[] =>
+    component.texts.size === 0 || isCrd(object) ? [] : renderedSecrets(object, component);
+}

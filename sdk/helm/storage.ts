@@ -1,0 +1,74 @@
+import type { Cluster } from "../cluster/cluster";
+import type { ReleaseId } from "../kube/helm";
+import { decodeRecord, RecordError, type ReleaseRecord } from "./record";
+import { revisionOf, type Revision } from "./revision";
+
+/** The kinds in which Helm keeps its records. Its `sql` and `memory` drivers leave nothing in the cluster. */
+export const RECORD_KINDS = ["Secret", "ConfigMap"] as const;
+export type RecordKind = (typeof RECORD_KINDS)[number];
+
+/** Helm's records in one cluster. It reads each list and each record once, so a new one sees them as they are now. */
+export class Storage {
+  private readonly lists = new Map<string, Promise<Revision[][]>>();
+  private readonly records = new Map<Revision, Promise<ReleaseRecord>>();
+
+  constructor(readonly cluster: Cluster) {}
+
+  /**
+   * The revisions of each release, oldest first, from one list of metadata.
+   * @param namespace undefined for all
+   */
+  histories(kind: RecordKind, namespace: string | undefined, name?: string): Promise<Revision[][]> {
+    const key = JSON.stringify([kind, namespace, name]);
+    const list = this.lists.get(key) ?? this.list(kind, namespace, name);
+    this.lists.set(key, list);
+    return list;
+  }
+
+  /**
+   * One release's revisions, oldest first. Both kinds are searched, since the environment may have chosen the driver.
+   * @throws RecordError for a driver that keeps them outside the cluster
+   */
+  async historyOf({ namespace, name }: ReleaseId, driver = "secret"): Promise<Revision[]> {
+    if (!/^(secret|configmap)s?$/.test(driver))
+      throw new RecordError(`Helm's ${driver} driver keeps no record in the cluster.`);
+    for (const kind of driver.startsWith("secret") ? RECORD_KINDS : RECORD_KINDS.toReversed()) {
+      const [history] = await this.histories(kind, namespace, name);
+      if (history) return history;
+    }
+    return [];
+  }
+
+  /** Whether no revision has come or gone since this one was the newest. It reads the cluster again. */
+  async isNewest({ record, namespace, name, uid }: Revision): Promise<boolean> {
+    const [history] = await this.list(record.kind, namespace, name);
+    const newest = history?.at(-1);
+    return newest !== undefined && newest.uid === uid && !newest.status.startsWith("uninstall");
+  }
+
+  read(revision: Revision): Promise<ReleaseRecord> {
+    const record = this.records.get(revision) ?? this.fetch(revision);
+    this.records.set(revision, record);
+    return record;
+  }
+
+  private async fetch({ record }: Revision): Promise<ReleaseRecord> {
+    const stored = await this.cluster.get(record);
+    if (!stored) throw new RecordError(`Helm's record ${record.name} was deleted a moment ago. Try again.`);
+    return decodeRecord(stored);
+  }
+
+  private async list(kind: string, namespace: string | undefined, name?: string): Promise<Revision[][]> {
+    const labelSelector = name === undefined ? "owner=helm" : `owner=helm,name=${name}`;
+    const records = await this.cluster.list({ apiVersion: "v1", kind, namespace, labelSelector }, "metadata");
+    const histories = new Map<string, Revision[]>();
+    for (const revision of records.flatMap((it) => revisionOf(it) ?? []).sort((a, b) => a.number - b.number)) {
+      const key = `${revision.namespace}/${revision.name}`;
+      histories
+        .set(key, histories.get(key) ?? [])
+        .get(key)
+        ?.push(revision);
+    }
+    return [...histories.values()];
+  }
+}

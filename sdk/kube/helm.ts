@@ -1,0 +1,45 @@
+import { textAt, withValueAt, type KubeObject, type ObjectRef } from "./object";
+
+// What Helm 3 and Helm 4 write into objects. None of it needs Helm.
+
+/** A release is known by its namespace and its name. */
+export interface ReleaseId {
+  namespace: string;
+  name: string;
+}
+
+export const MANAGED_BY = ["metadata", "labels", "app.kubernetes.io/managed-by"] as const;
+export const RELEASE_NAME = ["metadata", "annotations", "meta.helm.sh/release-name"] as const;
+export const RELEASE_NAMESPACE = ["metadata", "annotations", "meta.helm.sh/release-namespace"] as const;
+
+/** The field managers of Helm, and of the common programs that have it built in. */
+export const HELM_MANAGERS = [
+  ...["helm", "helm.exe", "helm-controller"],
+  ...["pulumi-resource-kubernetes*", "terraform-provider-helm*"],
+];
+
+/** Helm sets its marks as it writes an object, over the chart's own values. The stored manifest lacks them. */
+export function withHelmMarks(object: KubeObject, { namespace, name }: ReleaseId): KubeObject {
+  const labelled = withValueAt(object, MANAGED_BY, "Helm");
+  return withValueAt(withValueAt(labelled, RELEASE_NAME, name), RELEASE_NAMESPACE, namespace);
+}
+
+/** The release that an object's marks name. */
+export function releaseMarkedOn(object: KubeObject): ReleaseId | undefined {
+  const [name, namespace] = [textAt(object, ...RELEASE_NAME), textAt(object, ...RELEASE_NAMESPACE)];
+  return name && namespace ? { namespace, name } : undefined;
+}
+
+export function isHelmHook(object: KubeObject): boolean {
+  return textAt(object, "metadata", "annotations", "helm.sh/hook") !== undefined;
+}
+
+/** `shop/web`. */
+export function describeRelease({ namespace, name }: ReleaseId): string {
+  return `${namespace}/${name}`;
+}
+
+/** A release as reports and ignore rules name it, which is as Pulumi's type does. */
+export function releaseRef({ namespace, name }: ReleaseId): ObjectRef {
+  return { apiVersion: "helm.sh/v3", kind: "Release", namespace, name };
+}

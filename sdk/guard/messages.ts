@@ -4,7 +4,9 @@ import { leavesNoManager } from "../drift/judge/attribution";
 import type { Judged, Verdict } from "../drift/judge/verdict";
 import type { Settings } from "../drift/settings";
 import { matchesAnyGlob } from "../kube/glob";
+import type { ReleaseId } from "../kube/helm";
 import { describeRef, groupKind, type ObjectRef } from "../kube/object";
+import { escapeText } from "../report/escape";
 import type { CheckedLiveObject, RunSettings } from "./resource";
 
 export const WARN_MODE_HINT = "To go on without a repair, set PLUMBLINE_MODE=warn.";
@@ -142,4 +144,12 @@ export function overruledUnsure(ref: ObjectRef, path: string): string {
 
 export function goneInThisRun(ref: ObjectRef): string {
   return `${describeRef(ref)} is gone. This run may have deleted it along with an object that it replaces. If not, the next one reports it.`;
+}
+
+export function repairCommand({ namespace, name }: ReleaseId): string {
+  return `plumbline repair --release ${name} -n ${namespace}`;
+}
+
+export function upgradeResets(ref: ObjectRef, paths: readonly string[]): string {
+  return `${describeRef(ref)}: the upgrade of its release resets ${escapeText(paths.join(", "))}, since Helm keeps no edit of a declared field.`;
 }

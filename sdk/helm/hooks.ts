@@ -11,7 +11,7 @@ const TIMEOUT_MS = 300_000;
 const DEPLOYING = /^(pre|post)-(install|upgrade|rollback)$/;
 
 /** The Jobs and Pods that a revision runs as it is deployed. */
-export function hooksOf(record: ReleaseRecord, { clockOffset }: Revision): Hook[] {
+export function hooksOf(record: ReleaseRecord): Hook[] {
   return hookObjectsOf(record).flatMap(({ object, events, startedAt, completedAt }) => {
     const at = podSpecLocation(object);
     if (!at || !events.some((event) => DEPLOYING.test(String(event)))) return [];
@@ -24,7 +24,7 @@ export function hooksOf(record: ReleaseRecord, { clockOffset }: Revision): Hook[
         .map(([, text]) => text)
         .join("\n"),
       programs: paths.map((path) => path.replace(/^.*\//, "").replace(/[:@].*/, "")),
-      ran: completedAt ? { from: startedAt + clockOffset, to: completedAt + clockOffset } : undefined,
+      ran: startedAt ? { from: startedAt, to: completedAt || startedAt + TIMEOUT_MS } : undefined,
     };
   });
 }
@@ -40,14 +40,14 @@ export async function hooksAt(
     (history[index]?.createdAt ?? Infinity) <= time && time <= (history[index + 1]?.createdAt ?? Infinity);
   const revisions = history.filter((it, index) => it !== deployed && times.some((time) => wasNewestAt(time, index)));
   // The finding stands without an old record that cannot be read.
-  const read = await Promise.allSettled(revisions.map(async (it) => hooksOf(await storage.read(it), it)));
-  const pruned = history[0]?.number === 1 ? [] : hooksOfInstall(await storage.read(deployed), deployed);
+  const read = await Promise.allSettled(revisions.map(async (it) => hooksOf(await storage.read(it))));
+  const pruned = history[0]?.number === 1 ? [] : hooksOfInstall(await storage.read(deployed));
   return [...read.flatMap((it) => (it.status === "fulfilled" ? it.value : [])), ...pruned];
 }
 
 /** Helm keeps ten revisions, and then only the time of the install is left of the first. */
-function hooksOfInstall(record: ReleaseRecord, revision: Revision): Hook[] {
+function hooksOfInstall(record: ReleaseRecord): Hook[] {
   const run = { startedAt: record.installedAt, completedAt: record.installedAt + TIMEOUT_MS };
   const hooks = record.hooks.filter(({ events }) => events.includes("post-install")).map((it) => ({ ...it, ...run }));
-  return hooksOf({ ...record, hooks }, revision);
+  return hooksOf({ ...record, hooks });
 }

@@ -76,9 +76,11 @@ async function read(
     return { ...id, entry: uninstalledEntry(id, stored !== undefined, entryOptions), declarations: [], unchecked: [] };
 
   const opened = new Map<Revision, Promise<Opened>>();
-  const open = (revision: Revision): Promise<Opened> =>
-    opened.get(revision) ??
-    (opened.set(revision, openRevision(revision, storage, options)).get(revision) as Promise<Opened>);
+  const open = (revision: Revision): Promise<Opened> => {
+    const opening = opened.get(revision) ?? openRevision(revision, storage, options);
+    opened.set(revision, opening);
+    return opening;
+  };
   const revision = history.findLast(({ status }) => status === "deployed") ?? last;
   const earlier = stored && !isByPulumi(last) ? formerRevision(history, stored) : undefined;
   const [newest, deployed, former, unfinished] = await Promise.all([
@@ -105,7 +107,7 @@ async function read(
       fieldManager: fieldManagerOf(revision),
       applies: deployed.record.applies,
       writtenAt: last.writtenAt,
-      hooks: hooksOf(deployed.record, revision),
+      hooks: hooksOf(deployed.record),
       hooksAt: (times) => hooksAt(times, revision, history, storage),
       isCurrent: () => storage.isNewest(last),
       frozen: isAccepted ? undefined : standing.frozen,

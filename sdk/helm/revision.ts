@@ -14,24 +14,19 @@ export interface Revision extends ReleaseId {
   creator?: string;
   createdAt: number;
   writtenAt: number;
-  /** What to add to a time inside the record, which is from the clock of the machine that ran Helm. */
-  clockOffset: number;
 }
-
-/** Both times have whole seconds, so a smaller offset may be none. */
-const LEAST_OFFSET_MS = 2000;
 
 /** Undefined for an object that only has Helm's labels. */
 export function revisionOf(stored: KubeObject): Revision | undefined {
   const { namespace = "", labels = {}, managedFields = [], uid, creationTimestamp = "" } = stored.metadata;
-  const { name, version = "", status = "unknown", modifiedAt } = labels;
+  const { name, version = "", status = "unknown" } = labels;
   if (!name || !/^\d+$/.test(version) || stored.metadata.name !== `sh.helm.release.v1.${name}.v${version}`)
     return undefined;
-  const ownerOf = (label: string) =>
-    managedFields.find((entry) => ownedPathOf(entry, { path: ["metadata", "labels", label], atomicFrom: Infinity }));
+  // The next upgrade writes the record again, but leaves this label to its first owner.
+  const first = managedFields.find((entry) =>
+    ownedPathOf(entry, { path: ["metadata", "labels", "version"], atomicFrom: Infinity }),
+  );
   const createdAt = Date.parse(creationTimestamp);
-  const modified = Date.parse(ownerOf("modifiedAt")?.time ?? "");
-  const offset = modified - 1000 * Number(modifiedAt);
   return {
     namespace,
     name,
@@ -39,11 +34,10 @@ export function revisionOf(stored: KubeObject): Revision | undefined {
     status,
     record: refOf(stored),
     uid,
-    // The next upgrade writes the record again, but leaves this label to its first owner.
-    creator: ownerOf("version")?.manager,
+    creator: first?.manager,
     createdAt,
-    writtenAt: modified || createdAt,
-    clockOffset: Math.abs(offset) >= LEAST_OFFSET_MS ? offset : 0,
+    // The label `modifiedAt` will not do: Helm 3 copies an earlier revision's.
+    writtenAt: Math.max(createdAt, ...managedFields.map(({ time = "" }) => Date.parse(time) || 0)),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Cluster } from "../cluster/cluster";
+import { unlessForbidden } from "../cluster/snapshot";
 import type { ReleaseId } from "../kube/helm";
 import { decodeRecord, RecordError, type ReleaseRecord } from "./record";
 import { revisionOf, type Revision } from "./revision";
@@ -32,11 +33,9 @@ export class Storage {
   async historyOf({ namespace, name }: ReleaseId, driver = "secret"): Promise<Revision[]> {
     if (!/^(secret|configmap)s?$/.test(driver))
       throw new RecordError(`Helm's ${driver} driver keeps no record in the cluster.`);
-    for (const kind of driver.startsWith("secret") ? RECORD_KINDS : RECORD_KINDS.toReversed()) {
-      const [history] = await this.histories(kind, namespace, name);
-      if (history) return history;
-    }
-    return [];
+    const [chosen, other] = driver.startsWith("secret") ? RECORD_KINDS : (["ConfigMap", "Secret"] as const);
+    const [history] = await this.histories(chosen, namespace, name);
+    return history ?? (await unlessForbidden(this.histories(other, namespace, name)))?.[0] ?? [];
   }
 
   /** Whether no revision has come or gone since this one was the newest. It reads the cluster again. */
@@ -64,10 +63,9 @@ export class Storage {
     const histories = new Map<string, Revision[]>();
     for (const revision of records.flatMap((it) => revisionOf(it) ?? []).sort((a, b) => a.number - b.number)) {
       const key = `${revision.namespace}/${revision.name}`;
-      histories
-        .set(key, histories.get(key) ?? [])
-        .get(key)
-        ?.push(revision);
+      const history = histories.get(key) ?? [];
+      history.push(revision);
+      histories.set(key, history);
     }
     return [...histories.values()];
   }

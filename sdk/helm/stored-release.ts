@@ -1,5 +1,6 @@
 import type { ReleaseId } from "../kube/helm";
-import { field, textAt, valueAt, type Location } from "../kube/object";
+import { field, leavesOf, textAt, valueAt, type Location } from "../kube/object";
+import { startsWith } from "../kube/path";
 
 /** A chart's version and the values for it, as a program gives them or a record has them. */
 export interface ChartInputs {
@@ -37,4 +38,15 @@ export function storedRelease(id: ReleaseId, inputs: unknown, secrets: readonly 
 /** The places of a Release's inputs that lie in its values. */
 export function secretValuesIn(secrets: readonly Location[]): Location[] {
   return secrets.filter(([input]) => input === "values").map((at) => at.slice(1));
+}
+
+/**
+ * Where the deployed values are secret. The state may mark all of them for one secret, so a value that the program
+ * still has, and has in the clear, is none.
+ */
+export function secretsAmong(stored: StoredRelease, program: Pick<StoredRelease, "values" | "secrets">): Location[] {
+  const isClear = (at: Location): boolean =>
+    valueAt(program.values, at) === valueAt(stored.values, at) && !program.secrets.some((it) => startsWith(at, it));
+  const marked = stored.secrets.flatMap((secret) => leavesOf(valueAt(stored.values, secret), secret).map(([at]) => at));
+  return [...marked.filter((at) => !isClear(at)), ...program.secrets];
 }

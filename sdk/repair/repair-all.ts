@@ -99,11 +99,11 @@ function groupOf({ target: { provenance } }: CheckedTarget): string {
 
 function helmOwnersIn(checked: CheckedTarget[]): Map<string, HelmOwner | undefined> {
   const groups = new Map<string, CheckedTarget[]>();
-  for (const each of checked)
-    groups
-      .set(groupOf(each), groups.get(groupOf(each)) ?? [])
-      .get(groupOf(each))
-      ?.push(each);
+  for (const each of checked) {
+    const group = groups.get(groupOf(each)) ?? [];
+    group.push(each);
+    groups.set(groupOf(each), group);
+  }
   return new Map([...groups].map(([key, group]) => [key, helmOwnerAmong(group)]));
 }
 

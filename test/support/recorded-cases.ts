@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { repository } from "../../dev/process";
+import type { ReleaseOrigin } from "../../sdk/check/declaration";
 import { judgeInputFor } from "../../sdk/check/judge-input";
 import { WANTS, type Evidence, type JudgeInput } from "../../sdk/drift/judge/input";
 import { normalize } from "../../sdk/drift/declaration";
@@ -33,6 +34,8 @@ export interface Recording {
   redeclared?: KubeObject;
   ignoreChanges?: string[];
   policy?: DriftPolicy;
+  /** Makes it an object of a Helm release. */
+  release?: Partial<ReleaseOrigin>;
 }
 
 export function loadRecordings(): Recording[] {
@@ -42,6 +45,15 @@ export function loadRecordings(): Recording[] {
 
 let schemas: unknown;
 const replayed = new WeakMap<Recording, Record<string, Verdict>>();
+
+/** The same case, had Helm deployed the object. */
+export function asRelease(recording: Recording, release: Partial<ReleaseOrigin> = {}): Recording {
+  const { live, fieldManager } = recording;
+  const entries = live.metadata.managedFields?.map((it) =>
+    it.manager === fieldManager ? { ...it, manager: "helm" } : it,
+  );
+  return { ...recording, release, live: withValueAt(live, ["metadata", "managedFields"], entries) };
+}
 
 /** The judge's verdict for each way in that can meet this object, by names such as `apply/stack`. */
 export function replay(recording: Recording): Record<string, Verdict> {
@@ -63,8 +75,10 @@ function judgeByEveryWay(recording: Recording): Record<string, Verdict> {
     stored: { inputs, outputs, fieldManager },
     fingerprinted: { declared: object, secrets, ignoreChanges: [] },
   };
-  const origins =
-    deployment === "guard"
+  const release = { kind: "release", fieldManager: "helm", hooks: [], unfinished: [], ...recording.release };
+  const origins = recording.release
+    ? [release]
+    : deployment === "guard"
       ? [{ kind: "program", last }]
       : [{ kind: "program" }, { kind: "stack", fieldManager, outputs }, { kind: "manifest" }];
 

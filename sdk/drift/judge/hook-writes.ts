@@ -13,7 +13,7 @@ const SCRIPTABLE = /^(kubectl(?!-edit$)|oc$|curl$|wget$)/i;
 interface Write {
   hook: Hook;
   author: FieldManager;
-  /** Whether the writer's last write was while the hook ran. `perhaps` in the hook's first or last second. */
+  /** Whether the writer's last write was while the hook ran. `perhaps` in the hook's first or last second, in which no container runs. */
   during: "yes" | "perhaps" | "no";
   namesTool: boolean;
   /** It names the object and the field. */
@@ -29,12 +29,7 @@ const SIGNS: [name: string, "certain" | "possible", (write: Write) => boolean][]
     "certain",
     ({ author, hook }) => author.role === "unknown" && hook.programs.includes(author.name),
   ],
-  [
-    "an unknown program wrote as it ran",
-    "certain",
-    ({ author, during }) => author.role === "unknown" && during !== "no",
-  ],
-  ["a script wrote as it ran", "certain", ({ author, during }) => author.role === "script" && during === "yes"],
+  ["a program wrote as it ran", "certain", ({ author, during }) => author.role !== "person" && during === "yes"],
   ["its tool wrote as it ran", "certain", ({ namesTool, during }) => namesTool && during === "yes"],
   [
     "the field that it names was written as it ran",

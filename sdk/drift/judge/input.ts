@@ -41,7 +41,7 @@ export interface Hook {
   text: string;
   /** The base names of its images and commands. */
   programs: string[];
-  /** When it ran, in milliseconds by the API server's clock. */
+  /** When it ran, in milliseconds by the clock of the machine that ran Helm. */
   ran?: { from: number; to: number };
 }
 

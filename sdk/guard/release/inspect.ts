@@ -2,7 +2,7 @@ import type * as pulumi from "@pulumi/pulumi";
 import { today } from "../../check/judge-input";
 import { messageOf } from "../../cluster/errors";
 import { readStoredRelease, type ReleaseOptions } from "../../helm/release";
-import { secretValuesIn, type StoredRelease } from "../../helm/stored-release";
+import { secretsAmong, secretValuesIn, type StoredRelease } from "../../helm/stored-release";
 import { releaseRef } from "../../kube/helm";
 import { field, listAt, textAt } from "../../kube/object";
 import { AUTONAMED_RELEASE } from "../../kube/pulumi-provider";
@@ -10,7 +10,6 @@ import { readProps } from "../../pulumi/props";
 import type { ClusterDestination } from "../../pulumi/providers";
 import { currentRun } from "../../pulumi/run";
 import { shareMarked } from "../../secrets/collect";
-import { stopHandler } from "../hooks/stop";
 import { sayOnce } from "../log";
 import { otherCluster } from "../messages";
 import { guardRun } from "../run";
@@ -36,12 +35,9 @@ export async function inspectRelease(
   const review = stored && guardRun().mode() !== "off" ? await reviewStored(args, urn, stored, state) : undefined;
   await log.flush();
 
-  const stop = review?.stop === undefined ? undefined : stopHandler(review.stop);
-  const step = review && { ...review, handler: stop ?? review.handler };
-  await currentRun().part(Stashes).register(urn, storedUrn, state, step);
-  if (!stop) return undefined;
-  // An upgrade would overwrite some of the edits, so it is refused too.
-  const beforeUpdate = [...(args.opts.hooks?.beforeUpdate ?? []), hooks.add("beforeUpdate", urn, stop)];
+  await currentRun().part(Stashes).register(urn, storedUrn, state, review?.step);
+  if (!review?.beforeUpgrade) return undefined;
+  const beforeUpdate = [...(args.opts.hooks?.beforeUpdate ?? []), hooks.add("beforeUpdate", urn, review.beforeUpgrade)];
   return { props: args.props, opts: { ...args.opts, hooks: { ...args.opts.hooks, beforeUpdate } } };
 }
 
@@ -93,7 +89,7 @@ async function withProgram(
     listAt(read.values, "valueYamlFiles").length === 0 && typeof field(read.values, "values") !== "symbol";
   return {
     ...stored,
-    secrets: [...stored.secrets, ...secretValuesIn(marked)],
+    secrets: secretsAmong(stored, { values, secrets: secretValuesIn(marked) }),
     ignoreChanges: opts.ignoreChanges ?? [],
     protect: opts.protect === true,
     driver: destination.helmDriver,

@@ -10,7 +10,7 @@ import { describeRef } from "../../kube/object";
 import type { Handler } from "../../pulumi/hooks";
 import { Repair } from "../../repair/repair";
 import { reportDrift } from "../log";
-import { reasonToStop } from "../messages";
+import { reasonToLeaveDeleted, reasonToStop, repairCommand } from "../messages";
 import { guardRun } from "../run";
 import type { GuardedRelease } from "./review";
 
@@ -60,7 +60,10 @@ async function repairObject(declaration: Declaration, replaces: boolean, release
   const failure = (cause = ""): string => `${describeRef(result)} could not be repaired: ${cause}`;
   if (result.error) return failure(result.error);
   const settings = guardRun().settings();
-  if (result.status !== "missing") {
+  if (result.status === "missing") {
+    const stop = reasonToLeaveDeleted(result, settings, repairCommand(release));
+    if (stop) return stop;
+  } else {
     if (!verdict) return undefined;
     await reportDrift(verdict.drift, checked, checker, release);
     const stop = reasonToStop(verdict.drift, { ...checked, verdict }, settings);

@@ -9,9 +9,12 @@ import { identityOf } from "../../helm/manifest";
 import type { Release, ReleaseOptions } from "../../helm/release";
 import type { StoredRelease } from "../../helm/stored-release";
 import { describeRelease } from "../../kube/helm";
+import { isBuiltIn } from "../../kube/kinds";
 import { describeRef, type ObjectRef } from "../../kube/object";
+import type { Handler } from "../../pulumi/hooks";
 import { escapeText } from "../../report/escape";
 import { describeFinding } from "../../report/finding";
+import { stopHandler } from "../hooks/stop";
 import { loadStackSecrets, reportDrift, sayOnce } from "../log";
 import * as messages from "../messages";
 import { editsInPlan } from "../plan/annotations";
@@ -23,9 +26,11 @@ import type { ReleaseStep } from "./stash";
 
 // Between reading a release and planning its repair: says what was found, and decides what the mode makes of it.
 
-export interface ReleaseReview extends ReleaseStep {
-  /** Why the run must stop, if it must. */
-  stop?: string;
+export interface ReleaseReview {
+  /** Absent if there is nothing to plan. */
+  step?: ReleaseStep;
+  /** Runs if the program upgrades the release. */
+  beforeUpgrade?: Handler;
 }
 
 export interface GuardedRelease {
@@ -47,12 +52,17 @@ export function notChecked(what: string, cause: string): string {
   return `${what} is not checked for drift: ${escapeText(cause)}`;
 }
 
-export function stopFor(ref: ObjectRef, stop: string): ReleaseReview {
-  return { drift: [[describeRef(ref), "not checked"]], stop };
+export function stopFor(ref: ObjectRef, reason: string): ReleaseReview {
+  return stopping([[describeRef(ref), "not checked"]], reason);
 }
 
-/** Warns of all that was found. Undefined if there is nothing to plan. */
-export async function reviewRelease(guarded: GuardedRelease): Promise<ReleaseReview | undefined> {
+/** An upgrade would overwrite some of the edits, so it is refused too. */
+function stopping(drift: ReleaseStep["drift"], reason: string): ReleaseReview {
+  return { step: { drift, handler: stopHandler(reason) }, beforeUpgrade: stopHandler(reason) };
+}
+
+/** Warns of all that was found, and says what the plan needs. */
+export async function reviewRelease(guarded: GuardedRelease): Promise<ReleaseReview> {
   const { release, checker } = guarded;
   const checked = await Promise.all(release.declarations.map(async (it) => [it, await checker.check(it)] as const));
   const results = [release.entry, ...checked.map(([, { result }]) => result)];
@@ -60,16 +70,46 @@ export async function reviewRelease(guarded: GuardedRelease): Promise<ReleaseRev
   for (const result of release.unchecked) sayOnce("info", notChecked(describeRef(result), result.notices.join(" ")));
   const objects = await Promise.all(checked.map(([declaration, found]) => reviewObject(declaration, found, guarded)));
   const items = [reviewEntry(release.entry), ...objects].filter((item) => item !== undefined);
-  if (items.length === 0 || guardRun().mode() === "warn") return undefined;
+  const drift = items.map(({ ref, shown }): [string, unknown] => [escapeText(describeRef(ref)), shown]);
+  const stops = items.flatMap(({ stop }) => stop ?? []);
+  if (stops.length > 0) return stopping(drift, stops.join("\n"));
 
+  const beforeUpgrade = warningOfResets(
+    checked.map(([, found]) => found),
+    checker,
+  );
+  if (items.length === 0 || guardRun().mode() === "warn") return { beforeUpgrade };
   const repairs = new Map(items.flatMap(({ repair }) => (repair ? [[repair.identity, repair.replaces] as const] : [])));
-  return {
-    drift: items.map(({ ref, shown }) => [escapeText(describeRef(ref)), shown]),
-    stop: items.flatMap(({ stop }) => stop ?? []).join("\n") || undefined,
-    handler: repairs.size > 0 ? repairHandler(guarded, repairs) : undefined,
-    // A repair follows an upgrade, so that an edit which the program has taken over is not undone for a moment. But the
-    // drift may be why the last upgrade failed.
-    isFirst: repairs.size > 0 && release.newest?.status === "failed",
+  const handler = repairs.size > 0 ? repairHandler(guarded, repairs) : undefined;
+  // A repair follows an upgrade, so that an edit which the program has taken over is not undone for a moment. But the
+  // drift may be why the last upgrade failed.
+  const isFirst = handler !== undefined && release.newest?.status === "failed";
+  return { step: { drift, handler, isFirst }, beforeUpgrade };
+}
+
+/** For the edits that would have stayed. Helm 3 merges a custom resource without looking at the live one. */
+function warningOfResets(objects: readonly Checked[], checker: Checker): Handler | undefined {
+  const keepsAll = guardRun().mode() === "warn";
+  const reset = objects.flatMap(({ result, verdict, redactor }) => {
+    if (!verdict || !isBuiltIn(result)) return [];
+    const kept = [
+      ...verdict.drift.filter(({ unrepairable }) => keepsAll || unrepairable),
+      ...verdict.explained.filter(({ rule }) => rule === "ignore-rule"),
+    ];
+    const edits = kept.filter(({ change }) => change !== "added");
+    return edits.length > 0 ? { result, edits, redactor } : [];
+  });
+  if (reset.length === 0) return undefined;
+  return async () => {
+    await loadStackSecrets(checker);
+    for (const { result, edits, redactor } of reset)
+      sayOnce(
+        "warn",
+        messages.upgradeResets(
+          result,
+          edits.map((edit) => redactor.path(edit)),
+        ),
+      );
   };
 }
 
@@ -106,14 +146,10 @@ async function reviewObject(declaration: Declaration, checked: Checked, guarded:
 function reviewDeleted({ object, origin }: Declaration, ref: ObjectRef, { release }: GuardedRelease): Item | undefined {
   const frozen = origin.kind === "release" ? origin.frozen : undefined;
   const settings = guardRun().settings();
-  const where = `It is of the release ${describeRelease(release)}${frozen ? `, and is not created again: ${frozen}` : ""}.`;
-  sayOnce("warn", `drift: ${messages.deleted(ref)} ${where}`);
+  const left = frozen ? ` It is not created again, since ${frozen}.` : "";
+  sayOnce("warn", `drift in the release ${describeRelease(release)}: ${messages.deleted(ref)}${left}`);
   if (frozen && settings.mode !== "fail") return undefined;
-  const stop = messages.reasonToLeaveDeleted(
-    ref,
-    settings,
-    `plumbline repair --release ${release.name} -n ${release.namespace}`,
-  );
+  const stop = messages.reasonToLeaveDeleted(ref, settings, messages.repairCommand(release));
   return { ref, shown: "deleted", stop, repair: { identity: identityOf(object), replaces: false } };
 }
 

@@ -9,6 +9,7 @@ import { recordOf } from "../../support/helm";
 import { asAdmin, configMap, reportOf } from "../cli/support";
 
 const cluster = testCluster();
+const RELEASE = "kubernetes:helm.sh/v3:Release";
 
 async function install(namespace: string, name: string, more: object[] = []) {
   const object = configMap(namespace, name);
@@ -16,7 +17,7 @@ async function install(namespace: string, name: string, more: object[] = []) {
   await cluster.create(recordOf(namespace, name, 1, { manifest: [object, ...more].map(formatYaml).join("---\n") }));
 }
 
-test("100 releases in every namespace cost a request each, beside the lists", async () => {
+test("100 releases cost a request each, or two in a stack, beside the lists", async () => {
   const [prefix, namespaces] = [uniqueName("many"), await Promise.all([cluster.namespace(), cluster.namespace()])];
   await Promise.all(Array.from({ length: 100 }, (_, index) => install(namespaces[index % 2]!, `${prefix}-${index}`)));
   const proxy = await FaultProxy.start(cluster.kubeconfig);
@@ -32,6 +33,19 @@ test("100 releases in every namespace cost a request each, beside the lists", as
     expect([code, objects.length]).toEqual([0, 200]);
     expect(proxy.seen(/secrets\/sh\.helm/)).toHaveLength(100);
     expect(proxy.seen(/secrets|configmaps/).length).toBeLessThanOrEqual(100 + 6);
+
+    proxy.clear();
+    const provider = { urn: "urn:pulumi:s::p::pulumi:providers:kubernetes::default", id: "1", custom: true };
+    const resources = objects
+      .filter(({ kind }) => kind === "Release")
+      .map(({ namespace, name }) => ({
+        ...{ urn: `urn:pulumi:s::p::${RELEASE}::${name}`, type: RELEASE, custom: true, id: `${namespace}/${name}` },
+        ...{ provider: `${provider.urn}::1`, inputs: { name, namespace }, outputs: { status: { revision: 1 } } },
+      }));
+    const input = JSON.stringify({ deployment: { resources: [provider, ...resources] } });
+    const ofStack = await reportOf(["diff", "--state", "-", "--kubeconfig", proxy.kubeconfig()], { input });
+    expect([ofStack.code, ofStack.objects.length]).toEqual([0, 200]);
+    expect(proxy.seen(/secrets/).length).toBeLessThanOrEqual(200);
   } finally {
     await proxy.stop();
   }

@@ -29,6 +29,7 @@ describe.each(HELM_VERSIONS)("Helm %d", (version) => {
 
     await editShop(namespace, "web", group);
     await kubectl("annotate", "secret", "web", "meta.helm.sh/release-name-");
+    await kubectl("patch", "secret", "web", "-p", '{"stringData": {"password": "set-by-hand"}}');
     await kubectl("annotate", "configmap", "web", `note=it is ${before.password}`);
     const { code, statuses, objects, text } = await diff();
     expect({ code, statuses }).toEqual({
@@ -41,7 +42,7 @@ describe.each(HELM_VERSIONS)("Helm %d", (version) => {
     });
     const container = "spec.template.spec.containers[name=app]";
     expect(pathsIn(objects, "Deployment")).toEqual([`${container}.env[name=DEBUG]`, `${container}.image`]);
-    expect(pathsIn(objects, "Secret")).toEqual(['metadata.annotations["meta.helm.sh/release-name"]']);
+    expect(pathsIn(objects, "Secret")).toEqual(["data.password", 'metadata.annotations["meta.helm.sh/release-name"]']);
     expect(objects.find((it) => it.kind === "Widget").release).toEqual({ namespace, name: "web", revision: 1 });
     expect(text).not.toContain(before.password);
 
@@ -52,6 +53,7 @@ describe.each(HELM_VERSIONS)("Helm %d", (version) => {
     expect(metadata.managedFields).toMatchObject([{ manager: "helm", operation: version === 4 ? "Apply" : "Update" }]);
 
     await helm("upgrade", "web", chart, "--set", "image=app:2,size=2,color=green");
+    expect((await untouchablesOf(namespace, "web")).password).not.toBe(before.password);
     await Promise.all([kubectl("delete", "job", "web-hook"), kubectl("label", "crd", `widgets.${group}`, "a=b")]);
     expect((await diff()).statuses).toEqual(CLEAN);
   }, 120_000);
@@ -76,7 +78,7 @@ test("an upgrade that fails on a hand edit is no drift, and works after the edit
   expect((await diff()).statuses).toEqual(CLEAN);
 }, 120_000);
 
-test("what a hook writes with kubectl is the deployer's, in later revisions too, and nothing is repaired meanwhile", async () => {
+test("what a hook writes with kubectl is the deployer's, in later revisions too", async () => {
   const { namespace, helm, chart, source, kubectl, diff } = await shop(3);
   await kubectl("label", "namespace", namespace, `${FATE_KEY}=unbound`);
   const values = ["--set", "events=post-install", "--set", "hook={sh,-c,kubectl patch -f /ca.yaml}"];

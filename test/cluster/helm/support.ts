@@ -6,7 +6,7 @@ import { reportOf } from "../cli/support";
 /** The secret value that the chart puts into a variable. */
 export const WORD = "quince-marmalade";
 
-/** `inputs`, `options` and `guard` are configuration, and `guard: false` leaves the call out. */
+/** `inputs`, `options`, a values `file` and `guard` are configuration, and `guard: false` leaves the call out. */
 const PROGRAM = `
 const pulumi = require("@pulumi/pulumi");
 const k8s = require("@pulumi/kubernetes");
@@ -15,7 +15,9 @@ const [inputs = {}, options = {}, settings] = ["inputs", "options", "guard"].map
 if (settings !== false) require("pulumi-plumbline").guard(settings);
 const values = { size: 1, word: config.requireSecret("word"), ...inputs.values };
 const namespace = config.require("namespace");
-new k8s.helm.v3.Release(config.get("resource") ?? "web", { chart: "./chart", namespace, ...inputs, values }, options);
+const valueYamlFiles = config.get("file") && [new pulumi.asset.StringAsset(config.get("file"))];
+const args = { chart: "./chart", namespace, valueYamlFiles, ...inputs, values: inputs.values === null ? undefined : values };
+new k8s.helm.v3.Release(config.get("resource") ?? "web", args, options);
 if (config.get("other")) new k8s.core.v1.ConfigMap("other", { metadata: { name: "other", namespace } });
 `;
 

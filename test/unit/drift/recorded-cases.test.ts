@@ -9,7 +9,7 @@ import { formatPath } from "../../../sdk/kube/path";
 import answers from "../../fixtures/judge/answers.json";
 import { loadCases } from "../../support/drift-cases";
 import { mistakesIn } from "../../support/drift-verdicts";
-import { answersTo, loadRecordings, replay, type Recording } from "../../support/recorded-cases";
+import { answersTo, asRelease, loadRecordings, replay, type Recording } from "../../support/recorded-cases";
 
 const recordings = loadRecordings();
 const cases = loadCases();
@@ -69,11 +69,35 @@ const VARIATIONS: [rule: string, id: string, vary: (recording: Recording) => Rec
   ["ignore-rule", "deploy-env-added", (it) => ({ ...it, policy: { ignore: [{ path: "spec.template" }] } })],
   ["admitted-before", "pod-recreated-identical", (it) => ({ ...it, evidence: {} })],
   ["unread-autoscalers", "deploy-scaled-back-up", (it) => ({ ...it, evidence: { related: {} } })],
+  [
+    "release-hook",
+    "deploy-env-added",
+    (it) => asRelease(it, { hooks: [{ name: "a", text: "kubectl", programs: [], ran: { from: 0, to: Infinity } }] }),
+  ],
+  [
+    "unfinished-revision",
+    "deploy-untouched",
+    (it) => asRelease(withImage(it), { unfinished: [{ description: "revision 2", declared: it.declared }] }),
+  ],
 ];
 
 test.each(VARIATIONS)("%s decides a variation of %s", (rule, id, vary) => {
   const verdicts = recordingsOf(id).flatMap((recording) => Object.values(replay(vary(recording))));
   expect(verdicts.flatMap(outcomesIn).map((outcome) => outcome.rule)).toContain(rule);
+});
+
+test("an object of a Helm release has the drift that it has in a stack", () => {
+  const pathsOf = ({ drift, pending }: any) => [...drift, ...pending].map(({ path }) => formatPath(path));
+  // To a release, what Helm wrote is the deployer's.
+  const isComparable = (it: Recording) =>
+    it.deployment !== "guard" && !it.live.metadata.managedFields?.some(({ manager }) => manager?.startsWith("helm"));
+  const differing = recordings.filter(isComparable).flatMap((it) => {
+    const [stack, release] = [replay(it)[`${it.deployment}/stack`], replay(asRelease(it))[`${it.deployment}/release`]];
+    return String(pathsOf(stack)) === String(pathsOf(release))
+      ? []
+      : [[it.id, it.deployment, pathsOf(stack), pathsOf(release)]];
+  });
+  expect(differing).toEqual([]);
 });
 
 test("every rule is named by a case or a variation", () => {

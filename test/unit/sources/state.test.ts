@@ -89,9 +89,9 @@ test("a Patch is partial, but a custom kind whose name ends in Patch is not", ()
   expect(found.map(({ declaration }) => declaration.partial)).toEqual([true, false]);
 });
 
-test("a Release and an encrypted secret have no declaration", () => {
+test("an encrypted secret has no declaration", () => {
   const found = read(
-    resource("chart", { type: "kubernetes:helm.sh/v3:Release", inputs: { chart: "web" } }),
+    resource("chart", { type: "kubernetes:helm.sh/v3:Release", inputs: { values: sealed } }),
     resource("a", {}, { metadata: sealed }),
     resource("b", {}, { data: { k: { ...SECRET, plaintext: "not JSON" } } }),
   );
@@ -100,6 +100,22 @@ test("a Release and an encrypted secret have no declaration", () => {
     ["ConfigMap", "a", "unchecked", undefined],
     ["ConfigMap", "b", "unchecked", undefined],
   ]);
+});
+
+test("a Release has its values, where they are secret, and the namespaces of its objects", () => {
+  const inputs = { version: "1.0.0", values: { db: { word: { ...SECRET, plaintext: '"quince"' } } } };
+  const outputs = { status: { revision: 3 }, resourceNames: { "Role/v1": ["a", "other/b"] } };
+  const [found] = read(resource("web", { type: "kubernetes:helm.sh/v3:Release", id: "shop/web", inputs, outputs }));
+  expect(found).toMatchObject({
+    release: {
+      namespace: "shop",
+      name: "web",
+      revision: 3,
+      values: { db: { word: "quince" } },
+      secrets: [["db", "word"]],
+    },
+    namespaces: ["other"],
+  });
 });
 
 test("a CRD's extensions get their dashes back", () => {

@@ -1,6 +1,5 @@
 import type { LastDeployment } from "../drift/history";
 import type { Hook, ReleaseFacts } from "../drift/judge/input";
-import type { ReleaseId } from "../kube/helm";
 import type { KubeObject, Location } from "../kube/object";
 
 /** Where a declaration comes from, which decides who its deployer is and whether it is known to be deployed. */
@@ -29,7 +28,6 @@ export type Origin =
 /** The stored manifest of a Helm release's deployed revision. */
 export interface ReleaseOrigin extends ReleaseFacts {
   kind: "release";
-  release: ReleaseId;
   /** That of the program which deployed the revision, as far as its record tells. */
   fieldManager: string;
   /** It was deployed by server-side apply. */

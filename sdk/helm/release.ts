@@ -103,7 +103,6 @@ async function read(
     secretsOf: secretPlacesFor(deployed.record, marked),
     origin: {
       kind: "release",
-      release: id,
       fieldManager: fieldManagerOf(revision),
       applies: deployed.record.applies,
       writtenAt: last.writtenAt,

@@ -1,3 +1,4 @@
+import * as pulumi from "@pulumi/pulumi";
 import { adviceOn } from "../../check/advice";
 import type { Checked, Checker } from "../../check/checker";
 import type { Declaration } from "../../check/declaration";
@@ -9,7 +10,6 @@ import { identityOf } from "../../helm/manifest";
 import type { Release, ReleaseOptions } from "../../helm/release";
 import type { StoredRelease } from "../../helm/stored-release";
 import { describeRelease } from "../../kube/helm";
-import { isBuiltIn } from "../../kube/kinds";
 import { describeRef, type ObjectRef } from "../../kube/object";
 import type { Handler } from "../../pulumi/hooks";
 import { escapeText } from "../../report/escape";
@@ -22,6 +22,7 @@ import { mustReplace } from "../preflight";
 import type { CheckedLiveObject } from "../resource";
 import { guardRun } from "../run";
 import { repairHandler } from "./repair";
+import { warningOfResets } from "./resets";
 import type { ReleaseStep } from "./stash";
 
 // Between reading a release and planning its repair: says what was found, and decides what the mode makes of it.
@@ -64,20 +65,21 @@ function stopping(drift: ReleaseStep["drift"], reason: string): ReleaseReview {
 /** Warns of all that was found, and says what the plan needs. */
 export async function reviewRelease(guarded: GuardedRelease): Promise<ReleaseReview> {
   const { release, checker } = guarded;
-  const checked = await Promise.all(release.declarations.map(async (it) => [it, await checker.check(it)] as const));
-  const results = [release.entry, ...checked.map(([, { result }]) => result)];
+  const checked = new Map(
+    await Promise.all(release.declarations.map(async (it) => [it, await checker.check(it)] as const)),
+  );
+  const results = [release.entry, ...[...checked.values()].map(({ result }) => result)];
   if (results.some(({ status }) => status !== "clean")) await loadStackSecrets(checker);
   for (const result of release.unchecked) sayOnce("info", notChecked(describeRef(result), result.notices.join(" ")));
-  const objects = await Promise.all(checked.map(([declaration, found]) => reviewObject(declaration, found, guarded)));
+  const objects = await Promise.all(
+    [...checked].map(([declaration, found]) => reviewObject(declaration, found, guarded)),
+  );
   const items = [reviewEntry(release.entry), ...objects].filter((item) => item !== undefined);
   const drift = items.map(({ ref, shown }): [string, unknown] => [escapeText(describeRef(ref)), shown]);
   const stops = items.flatMap(({ stop }) => stop ?? []);
   if (stops.length > 0) return stopping(drift, stops.join("\n"));
 
-  const beforeUpgrade = warningOfResets(
-    checked.map(([, found]) => found),
-    checker,
-  );
+  const beforeUpgrade = warningOfResets([...checked.values()], checker);
   if (items.length === 0 || guardRun().mode() === "warn") return { beforeUpgrade };
   const repairs = new Map(items.flatMap(({ repair }) => (repair ? [[repair.identity, repair.replaces] as const] : [])));
   const handler = repairs.size > 0 ? repairHandler(guarded, repairs) : undefined;
@@ -87,35 +89,12 @@ export async function reviewRelease(guarded: GuardedRelease): Promise<ReleaseRev
   return { step: { drift, handler, isFirst }, beforeUpgrade };
 }
 
-/** For the edits that would have stayed. Helm 3 merges a custom resource without looking at the live one. */
-function warningOfResets(objects: readonly Checked[], checker: Checker): Handler | undefined {
-  const keepsAll = guardRun().mode() === "warn";
-  const reset = objects.flatMap(({ result, verdict, redactor }) => {
-    if (!verdict || !isBuiltIn(result)) return [];
-    const kept = [
-      ...verdict.drift.filter(({ unrepairable }) => keepsAll || unrepairable),
-      ...verdict.explained.filter(({ rule }) => rule === "ignore-rule"),
-    ];
-    const edits = kept.filter(({ change }) => change !== "added");
-    return edits.length > 0 ? { result, edits, redactor } : [];
-  });
-  if (reset.length === 0) return undefined;
-  return async () => {
-    await loadStackSecrets(checker);
-    for (const { result, edits, redactor } of reset)
-      sayOnce(
-        "warn",
-        messages.upgradeResets(
-          result,
-          edits.map((edit) => redactor.path(edit)),
-        ),
-      );
-  };
-}
-
 function reviewEntry(entry: ObjectResult): Item | undefined {
   const { status, drift, notices, error } = entry;
   if (status === "error" || status === "unchecked") return reviewUnread(entry, error ?? notices.join(" "));
+  // The engine deletes the dependents of a replaced resource, such as a Namespace, before they are registered.
+  if (status === "missing" && guardRun().replaces && !pulumi.runtime.isDryRun())
+    return void sayOnce("info", messages.goneInThisRun(entry));
   for (const finding of drift) sayOnce("warn", `drift in ${describeRef(entry)}: ${describeFinding(finding)}`);
   for (const notice of notices)
     sayOnce("warn", `${status === "missing" ? "drift in " : ""}${describeRef(entry)}: ${escapeText(notice)}`);

@@ -6,6 +6,7 @@ import type { JudgeInput } from "../drift/judge/input";
 import { deployersOfRelease, releaseThatTookOver } from "../drift/release-managers";
 import type { DriftPolicy } from "../drift/settings";
 import { isOn, storedFingerprint } from "../drift/stored/resource";
+import { withoutDroppedMetadata } from "../kube/helm";
 import { refOf, type KubeObject } from "../kube/object";
 import { PULUMI_MANAGERS } from "../kube/pulumi-provider";
 import type { Schema } from "../kube/schema";
@@ -80,6 +81,7 @@ export function judgeInputFor(
       const own = [...deployersOfRelease(declared, live, origin), ...(deployers ?? [])];
       return {
         ...input,
+        declared: withoutDroppedMetadata(declared, live),
         isInUpdate: origin.isInUpdate,
         // Without a field manager of its own, the one of a Pulumi patch would pass for it.
         roles: { deployers: own, fieldManager: taker ? "" : origin.fieldManager, personTools },

@@ -1,7 +1,7 @@
 import { isCrd } from "../kube/kinds";
 import { leavesOf, textAt, valueAt, type KubeObject, type Location } from "../kube/object";
 import { shareSecrets } from "../secrets/collect";
-import { credentialsIn, isCredentialName, isDistinctive } from "../secrets/parts";
+import { credentialsIn, isCredentialName, isDistinctive, tokensIn } from "../secrets/parts";
 import { renderedSecrets } from "../secrets/rendered";
 import { SecretSet } from "../secrets/secret-set";
 import { hookObjectsOf } from "./manifest";
@@ -9,16 +9,18 @@ import type { ReleaseRecord } from "./record";
 
 // Nothing in a record is marked as secret, so the secrets are found by where they are and by their names.
 
-/** Named like credentials, but they hold the name of a Secret or of a key in one. */
-const REFERENCE = /^existing|^(key|secret|topologyKey)$|(password|pull|tls|ca|cert)(secret|key)$/i;
-const KEYS_OF_A_SECRET = "secretKeys";
+/** Many names that end in `Secret` or `Key` hold the name of a Secret, or of a key in one. These do not. */
+const PLAINLY_SECRET =
+  /(pass(word|wd|phrase)?|token|(api|private|access|encryption|signing|license)[_-]?key|(client|jwt|cookie|shared|session|signing)[_-]?secret)$/i;
+const SWITCH = /^(true|false|null|none|enabled|disabled)$/i;
 
 /** The passwords and tokens among a release's values. */
 export function credentialsAmong(values: unknown): string[] {
   return leavesOf(values).flatMap(([at, text]) => {
     const name = (at.at(-1) === "value" && textAt(values, ...at.slice(0, -1), "name")) || String(at.at(-1));
-    const isCredential = isCredentialName(name) && !REFERENCE.test(name) && at.at(-2) !== KEYS_OF_A_SECRET;
-    return isCredential && isDistinctive(name, text) ? [text] : credentialsIn(text);
+    const isNamedSo = PLAINLY_SECRET.test(name) && !/^existing/i.test(name) && isDistinctive(name, text);
+    const isCredential = isNamedSo ? !SWITCH.test(text) : isCredentialName(name) && tokensIn(text).length > 0;
+    return isCredential ? [text] : credentialsIn(text);
   });
 }
 

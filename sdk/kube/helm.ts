@@ -1,4 +1,4 @@
-import { textAt, withValueAt, type KubeObject, type ObjectRef } from "./object";
+import { field, textAt, withValueAt, type KubeObject, type ObjectRef } from "./object";
 
 // What Helm 3 and Helm 4 write into objects. None of it needs Helm.
 
@@ -22,6 +22,23 @@ export const HELM_MANAGERS = [
 export function withHelmMarks(object: KubeObject, { namespace, name }: ReleaseId): KubeObject {
   const labelled = withValueAt(object, MANAGED_BY, "Helm");
   return withValueAt(withValueAt(labelled, RELEASE_NAME, name), RELEASE_NAMESPACE, namespace);
+}
+
+/**
+ * One null among an object's labels or annotations makes Helm 3.14 send none of them but its marks, where Helm 3.19
+ * sends an empty text. The record does not say which it was, so the live object must.
+ */
+export function withoutDroppedMetadata(declared: KubeObject, live: KubeObject): KubeObject {
+  return (["labels", "annotations"] as const).reduce((object, map) => {
+    const isMark = (key: string): boolean => [MANAGED_BY, RELEASE_NAME, RELEASE_NAMESPACE].some((at) => at[2] === key);
+    const entries = Object.entries<unknown>(declared.metadata[map] ?? {});
+    const own = entries.filter(([key]) => !isMark(key));
+    const isDropped =
+      own.some(([, value]) => value === null) && own.every(([key]) => field(live.metadata[map], key) === undefined);
+    return isDropped
+      ? withValueAt(object, ["metadata", map], Object.fromEntries(entries.filter(([key]) => isMark(key))))
+      : object;
+  }, declared);
 }
 
 /** The release that an object's marks name. */

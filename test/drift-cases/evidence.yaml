@@ -343,3 +343,21 @@
   then: [{ssa: {apiVersion: v1, kind: ConfigMap, metadata: {name: app}, data: {extra: theirs}}, as: pulumi-kubernetes-5e6f7a8b}]
   verdict: clean
   rule: other-resource
+
+- id: probe-with-a-zero-removed
+  about: The server never stores the zero, so the applier still owns it after the probe is gone.
+  declared:
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: app}
+    spec:
+      replicas: 0
+      selector: {matchLabels: {app: app}}
+      template:
+        metadata: {labels: {app: app}}
+        spec:
+          containers: [{name: app, image: "web:1", readinessProbe: {httpGet: {port: 80}, initialDelaySeconds: 0}}]
+  then: [{patch: [{op: remove, path: /spec/template/spec/containers/0/readinessProbe}]}]
+  verdict: drift
+  rule: unrecorded
+  reports: [readinessProbe]

@@ -1,6 +1,6 @@
 import { isBuiltIn, isPod } from "../../kube/kinds";
 import { countOwned, ownedPathOf } from "../../kube/managed-fields";
-import { field, type KubeObject } from "../../kube/object";
+import { field, isFields, valueAt, type KubeObject } from "../../kube/object";
 import { fieldPathOf } from "../../kube/path";
 import type { Difference } from "../compare/compare";
 import { isForeign, ownersOf, type FieldManager } from "../field-managers";
@@ -52,6 +52,25 @@ export function mayBeScaled({ change, path, live: value }: Difference, live: Kub
 /** Whether this is a kind of edit that never appears in managedFields, whoever makes it. */
 export function leavesNoManager({ change, path, live }: Difference): boolean {
   return change === "removed" || change === "reordered" || (live === 0 && fieldPathOf(path) === "spec.replicas");
+}
+
+/**
+ * An apply owns the zeros that it sends, though the server drops them, as with `initialDelaySeconds: 0`. A later removal
+ * of their struct does not take those from it, so it would seem to own the struct still.
+ */
+export function ownsOnlyZeros({ entry }: FieldManager, difference: Difference): boolean {
+  const keys =
+    difference.change === "removed" && typeof difference.declared === "object" && ownedPathOf(entry, difference)?.keys;
+  const values = keys ? withoutZeros(difference.declared) : undefined;
+  return keys && values !== undefined ? countOwned(valueAt(entry.fieldsV1, keys), values) === 0 : false;
+}
+
+function withoutZeros(value: unknown): unknown {
+  if (Array.isArray(value)) return value.length > 0 ? value.map(withoutZeros) : undefined;
+  if (!isFields(value)) return value || undefined;
+  const entries = Object.entries(value).map(([key, inner]) => [key, withoutZeros(inner)]);
+  const kept = entries.filter(([, inner]) => inner !== undefined);
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }
 
 /** Who may have made a difference, given the owners of its place. */

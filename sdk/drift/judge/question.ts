@@ -3,7 +3,7 @@ import { isForeign, ownersOf, type FieldManager } from "../field-managers";
 import { isUnchanged, type Past } from "../history";
 import type { WriteContext } from "../known/known-write";
 import { isDebugContainer } from "../known/unsafe-repairs";
-import { authorsOf, cannotBeEdited, isInManagedFields, mayBeScaled } from "./attribution";
+import { authorsOf, cannotBeEdited, isInManagedFields, mayBeScaled, ownsOnlyZeros } from "./attribution";
 import type { Inquiry } from "./inquiry";
 import type { Answer } from "./verdict";
 
@@ -42,7 +42,7 @@ export function questionOf(difference: Difference, inquiry: Inquiry): Question {
   const { managers, input } = inquiry;
   const { declared, live } = input;
   const hasNoOwner = difference.change === "reordered" && difference.atomicFrom === Infinity;
-  const owners = hasNoOwner ? [] : ownersOf(managers, difference);
+  const owners = hasNoOwner ? [] : ownersOf(managers, difference).filter((it) => !ownsOnlyZeros(it, difference));
   const writers = substituterOf(difference, inquiry) ?? authorsOf(difference, owners, managers, live);
   const authors = writers.filter(isForeign);
   const author = MOST_SUSPECT_FIRST.flatMap((role) => authors.filter((each) => each.role === role))[0];

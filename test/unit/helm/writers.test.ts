@@ -83,3 +83,15 @@ test.each([
 ])("%s", (_, manager, second, expected) => {
   expect(outcomeOf([entry(manager, second, { ...MARKS, "f:data": { "f:a": {} } })], { a: "2" })).toBe(expected);
 });
+
+test.each([
+  ["all that an old Helm dropped for a null are no removal", {}, 0],
+  ["one that is gone beside the null is", { version: "" }, 1],
+])("of a chart's labels, %s", (_, labels, count) => {
+  const withLabels = (more: object) => ({ ...declared.metadata, labels: { ...declared.metadata.labels, ...more } });
+  const object = { ...declared, metadata: withLabels({ app: "a", version: null }) };
+  const live = { ...declared, metadata: { ...withLabels(labels), managedFields: [entry("helm", 9, MARKS)] } };
+  const origin = { kind: "release", fieldManager: "helm", hooks: [], unfinished: [] };
+  const input = judgeInputFor({ object, origin }, live, Schema.NONE, { policy: {}, today: "2030-01-01" });
+  expect(judge(input).drift.filter(({ path }) => path.at(-1) === "app")).toHaveLength(count);
+});

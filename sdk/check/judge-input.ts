@@ -86,7 +86,12 @@ export function judgeInputFor(
         // Without a field manager of its own, the one of a Pulumi patch would pass for it.
         roles: { deployers: own, fieldManager: taker ? "" : origin.fieldManager, personTools },
         history: ALL_DEPLOYED,
-        release: { hooks: origin.hooks, unfinished, frozen },
+        release: {
+          hooks: origin.hooks,
+          unfinished,
+          frozen,
+          patches: origin.patches?.map((it) => normalize(it, []).declared),
+        },
       };
     }
     case "manifest":

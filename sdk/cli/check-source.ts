@@ -37,6 +37,7 @@ function sourceOptions(args: Arguments<SourceFlag>): SourceOptions {
   }
   const [names, allNamespaces] = [args.list("release"), args.has("all-namespaces")];
   if (allNamespaces && !args.has("release")) throw new CommandError("--all-namespaces applies only to --release.");
+  if (allNamespaces && args.has("namespace")) throw new CommandError("Give --all-namespaces or --namespace, not both.");
   if (args.has("release") && names.length === 0) throw new CommandError("--release needs a value: NAME.");
   const cluster = {
     kubeconfig: args.get("kubeconfig"),

@@ -11,6 +11,7 @@ import { sayWhatLeavingNeeds } from "./leaving";
 import { sayOnce } from "./log";
 import { otherCluster, WARN_MODE_HINT } from "./messages";
 import { planNew } from "./plan/new";
+import { ReleaseObjects } from "./release/objects";
 import type { ChildGuarding, Guarded, GuardedResource } from "./resource";
 import { reviewDeleted, reviewLive, reviewUnread, stopAt, takesOver } from "./review";
 import { guardRun } from "./run";
@@ -138,6 +139,8 @@ async function examine(
   const { proof } = guardRun();
   const checker = guardRun().checkerFor(await destination.connect());
   await warnOfLimits(resource, declaration.object, checker);
+  const releases = currentRun().part(ReleaseObjects);
+  const ofRelease = resource.partial ? await releases.afterRepair(checker.cluster, stored.outputs) : undefined;
   // A patch's target may have been written a moment ago, by this very run.
   const checked = await checker.check(declaration, { fresh: resource.partial });
   const { result, verdict, live } = checked;
@@ -147,7 +150,7 @@ async function examine(
 
   const isStoredOne = live?.metadata.uid === stored.outputs.metadata.uid;
   if (state && isStoredOne) proof.noteFound(destination);
-  if (state && !isStoredOne && !(await proof.holds(state, destination, checker.snapshot))) {
+  if (state && !isStoredOne && !ofRelease && !(await proof.holds(state, destination, checker.snapshot))) {
     const message = otherCluster(shown, checker.cluster.server);
     if (guardRun().mode() === "fail") return stopAt(subject.situationInState("not read"), message);
     sayOnce("warn", message);
@@ -156,7 +159,9 @@ async function examine(
 
   const beforeCreate = vacancyHandler(resource, checker.cluster, live);
   const withWait = (guarded: Guarded): Guarded => ({ ...guarded, handlers: { ...guarded.handlers, beforeCreate } });
-  if (!verdict || result.status === "missing") return withWait(await reviewDeleted(subject, checker));
+  // An update has waited for the release's repair, so there a missing object stays missing.
+  const isCreated = ofRelease?.isCreated && pulumi.runtime.isDryRun();
+  if (!verdict || result.status === "missing") return withWait(await reviewDeleted(subject, checker, isCreated));
   const found = { ...checked, verdict, result: { ...result, ...shown } };
   if (!state && takesOver(resource, found)) return { plan: planNew(subject.program, live) };
   if (pulumi.runtime.isDryRun()) sayWhatLeavingNeeds(subject, found);

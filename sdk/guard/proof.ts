@@ -1,6 +1,6 @@
 import type { Snapshot } from "../cluster/snapshot";
 import type { ClusterDestination, Destination } from "../pulumi/providers";
-import type { StackState, StoredResource } from "./state";
+import { isPatch, type StackState, type StoredResource } from "./state";
 
 /**
  * Whether the guard looks at the stack's own cluster. An object that is missing, or has another UID, may have been
@@ -34,7 +34,10 @@ export class ClusterProof {
   /** For a Helm release, which has no stored UID: whether the provider has objects, and none of them is there. */
   async fails(state: StackState, destination: ClusterDestination, snapshot: Snapshot): Promise<boolean> {
     const assumed = state.hasSeveralProviders() ? undefined : destination;
-    const hasWitness = state.objects().some(({ urn }) => (this.destinations.get(urn) ?? assumed) === destination);
+    // A Patch's object may be one of the release's own, which was deleted.
+    const hasWitness = state
+      .objects()
+      .some((it) => !isPatch(it) && (this.destinations.get(it.urn) ?? assumed) === destination);
     return hasWitness && !(await this.holds(state, destination, snapshot));
   }
 }

@@ -48,12 +48,14 @@ export function reviewUnread(subject: Subject): Guarded {
   return { plan: planStored(situation, sortDifferences(situation)) };
 }
 
-export async function reviewDeleted(subject: Subject, checker: Checker): Promise<Guarded> {
+/** @param isCreated for a patch: its object is a Helm release's, whose repair creates it */
+export async function reviewDeleted(subject: Subject, checker: Checker, isCreated = false): Promise<Guarded> {
   const { resource, shown, stored } = subject;
   const settings = guardRun().settings();
   const situation = subject.situationInState("deleted", await checker.schemaOf(shown));
   // A patch has too little to create its object from. Its owner may, if this stack has it.
-  const hasOwner = async (): Promise<boolean> => (await guardRun().state())?.isShared(stored.outputs) === true;
+  const hasOwner = async (): Promise<boolean> =>
+    isCreated || (await guardRun().state())?.isShared(stored.outputs) === true;
   const isLeft = settings.mode === "warn" || (resource.partial && settings.mode === "repair" && !(await hasOwner()));
   const reason = isLeft ? undefined : messages.reasonToLeaveDeleted(shown, settings);
   const plan = planStored({ ...situation, object: isLeft ? "not read" : "deleted" }, sortDifferences(situation));

@@ -3,9 +3,10 @@ import { openRevision } from "../helm/release";
 import type { Storage } from "../helm/storage";
 import type { StoredRelease } from "../helm/stored-release";
 import { isSecretKind } from "../kube/kinds";
-import { isKubeObject, refOf, type ObjectRef } from "../kube/object";
+import { isKubeObject, parseJson, refOf, type ObjectRef } from "../kube/object";
+import { secretConfiguration } from "../pulumi/configuration";
 import { currentRun } from "../pulumi/run";
-import { shareSecrets } from "../secrets/collect";
+import { shareMarked, shareSecrets } from "../secrets/collect";
 import { openProperties, shareStoredSecrets } from "../sources/stack/properties";
 import { releaseIn } from "./release/stored";
 import type { GuardedResource } from "./resource";
@@ -29,6 +30,7 @@ export class StackSecrets {
 
   /** @param live where to read the stack's Secrets too, since one may have been edited or filled since it was stored */
   async load(state: StackState | undefined, live?: { snapshot: Snapshot; storage: Storage }): Promise<void> {
+    if (!this.storedSecrets) addSecretConfiguration();
     const refs = (this.storedSecrets ??= state ? this.addStored(state) : []);
     if (live === undefined) return;
     const { snapshot, storage } = live;
@@ -60,5 +62,14 @@ export class StackSecrets {
       if (isKubeObject(object) || !this.registered.has(urn)) shareStoredSecrets(currentRun().secrets, stored);
       return isKubeObject(object) ? [refOf(object)] : [];
     });
+  }
+}
+
+/** The state lacks a secret that no resource has, or that reaches one inside an asset. */
+function addSecretConfiguration(): void {
+  for (const [key, text] of secretConfiguration()) {
+    const name = key.replace(/^.*:/, "");
+    const value = /^[[{]/.test(text) ? (parseJson(text) ?? text) : text;
+    shareMarked(currentRun().secrets, { [name]: value }, [name]);
   }
 }

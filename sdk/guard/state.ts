@@ -1,7 +1,7 @@
 import { messageOf } from "../cluster/errors";
 import type { StoredObject } from "../drift/stored/resource";
 import { field, isKubeObject, refOf, textAt, type Fields, type KubeObject, type ObjectRef } from "../kube/object";
-import { PROVIDER_TYPE } from "../kube/pulumi-provider";
+import { kindOfResource, PROVIDER_TYPE } from "../kube/pulumi-provider";
 import { currentRun } from "../pulumi/run";
 import { readStoredResources } from "../pulumi/stack-state";
 import { openProperties, withoutProviderKeys } from "../sources/stack/properties";
@@ -11,6 +11,10 @@ export interface StoredResource extends StoredObject {
   urn: string;
   ref: ObjectRef;
   uid?: string;
+}
+
+export function isPatch({ urn, inputs }: StoredResource): boolean {
+  return kindOfResource(urn.split("::")[2]?.split("$").at(-1) ?? "", inputs).partial;
 }
 
 /** The stack's state from before this run. */

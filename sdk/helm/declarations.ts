@@ -18,6 +18,7 @@ export interface ReleaseObjects {
 export interface DeclarationOptions {
   /** The revisions after the deployed one, which may have written some of their objects. */
   unfinished: readonly Opened[];
+  patches: readonly KubeObject[];
   origin: Omit<ReleaseOrigin, "unfinished">;
   secretsOf(object: KubeObject): Location[];
 }
@@ -25,7 +26,7 @@ export interface DeclarationOptions {
 export async function declarationsOf(
   { objects, revision }: Opened,
   cluster: Cluster,
-  { unfinished, origin, secretsOf }: DeclarationOptions,
+  { unfinished, patches, origin, secretsOf }: DeclarationOptions,
 ): Promise<ReleaseObjects> {
   const scoped = await Promise.all(objects.map((object) => inScope(object, cluster)));
   const later = await Promise.all(
@@ -41,6 +42,7 @@ export async function declarationsOf(
     ),
   );
   const defined = objects.filter(isCrd).map(({ spec }) => `${textAt(spec, "names", "kind")}.${textAt(spec, "group")}`);
+  const patched = byIdentity(patches);
 
   const result: ReleaseObjects = { declarations: [], unchecked: [] };
   for (const { object, served } of scoped) {
@@ -64,6 +66,7 @@ export async function declarationsOf(
       secrets: secretsOf(object),
       origin: {
         ...origin,
+        patches: patched.has(identity) ? patches.filter((it) => identityOf(it) === identity) : undefined,
         frozen: origin.frozen ?? (lacksCrd ? "its CustomResourceDefinition is gone" : undefined),
         unfinished: later.map(({ description, objects }) => ({ description, declared: objects.get(identity) })),
       },
@@ -72,7 +75,7 @@ export async function declarationsOf(
   return result;
 }
 
-function byIdentity(objects: KubeObject[]): Map<string, KubeObject> {
+function byIdentity(objects: readonly KubeObject[]): Map<string, KubeObject> {
   return new Map(objects.map((object) => [identityOf(object), object]));
 }
 

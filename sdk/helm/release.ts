@@ -2,7 +2,7 @@ import { bareResult } from "../check/target";
 import { ClusterError, hasStatus } from "../cluster/errors";
 import type { ObjectResult } from "../drift/result";
 import { releaseRef, type ReleaseId } from "../kube/helm";
-import type { Location } from "../kube/object";
+import type { KubeObject, Location } from "../kube/object";
 import { declarationsOf, type ReleaseObjects } from "./declarations";
 import { entryOf, uninstalledEntry, type EntryOptions } from "./entry";
 import { hooksAt, hooksOf } from "./hooks";
@@ -26,6 +26,8 @@ export interface Release extends ReleaseObjects, ReleaseId {
 export interface ReleaseOptions extends Omit<EntryOptions, "ignoreChanges"> {
   /** A repair would be part of `pulumi up`. */
   isInUpdate?: boolean;
+  /** The declarations of the stack's `*Patch` resources. */
+  patches?: readonly KubeObject[];
 }
 
 /** An operator that retries can leave any number of failed revisions. */
@@ -100,6 +102,7 @@ async function read(
   const isAccepted = entry.status === "clean" && last.status === "deployed";
   const objects = await declarationsOf(deployed, storage.cluster, {
     unfinished,
+    patches: options.patches ?? [],
     secretsOf: secretPlacesFor(deployed.record, marked),
     origin: {
       kind: "release",

@@ -1,7 +1,7 @@
 import type { ReleaseId } from "../kube/helm";
 import { ownedPathOf } from "../kube/managed-fields";
 import { refOf, type KubeObject, type ObjectRef } from "../kube/object";
-import { PULUMI_UPDATER } from "../kube/pulumi-provider";
+import { PULUMI_HELM_MANAGER, PULUMI_UPDATER } from "../kube/pulumi-provider";
 
 /** What the metadata of a record say of its revision. Times are the API server's, in milliseconds. */
 export interface Revision extends ReleaseId {
@@ -47,7 +47,7 @@ export function isByPulumi({ creator }: Revision): boolean {
 
 /** The name under which a revision's creator writes objects. On a record it is the user agent's, which may differ. */
 export function fieldManagerOf(revision: Revision): string {
-  if (isByPulumi(revision)) return "pulumi-resource-kubernetes";
+  if (isByPulumi(revision)) return PULUMI_HELM_MANAGER;
   return revision.creator?.startsWith("terraform-provider-helm") || revision.creator === "helm-controller"
     ? revision.creator
     : "helm";

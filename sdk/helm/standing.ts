@@ -67,10 +67,19 @@ const RULES: Record<string, (facts: Facts) => Omit<Standing, "rule"> | false | u
     return changes.length > 0 ? { status: "drifted", changes, notice, frozen: NOT_THE_STACKS } : { status: "clean" };
   },
 
+  // With `atomic`, a failed upgrade is followed by a rollback. The state has the inputs of the one that failed.
+  "rolled-back": ({ history, newest: { revision, record }, stored }) => {
+    const failed = history.at(-2);
+    if (!stored || failed?.status !== "failed" || !isByPulumi(failed)) return false;
+    const isStored =
+      stored.revision === failed.number || (stored.revision === revision.number && !isAsStored(record, stored));
+    const notice = `Revision ${failed.number} failed, and Helm rolled it back. See: ${helmCommand("history", revision)}`;
+    return isStored && { status: "pending", changes: [statusChange(failed)], notice };
+  },
+
   "not-in-the-state": ({ newest: { revision, record }, stored }) => {
     if (!stored) return false;
-    const isAsStored = changesIn(record, stored).every(({ change }) => change === "added");
-    if (isAsStored && revision.number === stored.revision) return false;
+    if (isAsStored(record, stored) && revision.number === stored.revision) return false;
     const notice =
       `Pulumi deployed revision ${revision.number}, but not as the stack's state has it. The state may be behind, or ` +
       "this may be another stack's release or another cluster.";
@@ -98,6 +107,11 @@ export function standingOf(facts: Facts): Standing {
 export function formerRevision(history: readonly Revision[], stored: StoredRelease): Revision | undefined {
   const earlier = history.slice(0, -1).filter(({ status }) => status === "deployed" || status === "superseded");
   return earlier.findLast(isByPulumi) ?? earlier.find(({ number }) => number === stored.revision);
+}
+
+/** Helm may have added values from an earlier revision. */
+function isAsStored(record: ReleaseRecord, stored: StoredRelease): boolean {
+  return changesIn(record, stored).every(({ change }) => change === "added");
 }
 
 function changesByHand({ newest, former }: Facts, stored: StoredRelease): ReleaseChange[] {

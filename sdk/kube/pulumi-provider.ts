@@ -11,6 +11,8 @@ export const AUTONAMED = "pulumi.com/autonamed";
 export const PULUMI_MANAGERS = ["pulumi-kubernetes*", "pulumi-resource-kubernetes*"];
 /** The field manager of the provider's plain creates and client-side updates. The next apply takes its fields over. */
 export const PULUMI_UPDATER = "pulumi-kubernetes";
+/** The field manager under which the provider writes the objects of a Helm release. */
+export const PULUMI_HELM_MANAGER = "pulumi-resource-kubernetes";
 
 export const PROVIDER_TYPE = "pulumi:providers:kubernetes";
 export const HELM_RELEASE_TYPE = "kubernetes:helm.sh/v3:Release";

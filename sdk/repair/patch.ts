@@ -8,11 +8,11 @@ import { refOf, type KubeObject } from "../kube/object";
 const ATTEMPTS = 5;
 
 /** Undoes the drift in one write, and then gives the fields back to the deployer. */
-export async function patchObject(cluster: Cluster, verdict: Verdict, plan: RepairPlan): Promise<void> {
+export async function patchObject(cluster: Cluster, verdict: Verdict, plan: RepairPlan): Promise<KubeObject> {
   const { patch: body, fieldManager } = plan;
   const patched = await cluster.patch(refOf(verdict.live), { type: "json", body, fieldManager });
   const handedBack = await patchOwnership(cluster, patched, fieldManager, (it) => handBackPatch(verdict, plan, it));
-  await patchOwnership(cluster, handedBack, fieldManager, (it) => keepControllersPatch(verdict, it));
+  return patchOwnership(cluster, handedBack, fieldManager, (it) => keepControllersPatch(verdict, it));
 }
 
 /** The write to managedFields that follows a repair. A controller often writes the status at once, which makes it conflict. */

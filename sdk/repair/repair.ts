@@ -5,6 +5,7 @@ import { ClusterError, type Cluster } from "../cluster/cluster";
 import { codeOf, isOvertaken, messageOf } from "../cluster/errors";
 import type { Verdict } from "../drift/judge/verdict";
 import { lossByReplacement } from "../drift/known/unsafe-repairs";
+import { disownCopiesPatch } from "../drift/repair/owners";
 import { mayReplace, planRepair, type RepairPlan } from "../drift/repair/plan";
 import { isHelmHook, withHelmMarks } from "../kube/helm";
 import { isPod } from "../kube/kinds";
@@ -14,7 +15,7 @@ import type { Backups } from "./backups";
 import { createByApply, createObject, lacksPrerequisite, tryCreate } from "./create";
 import { awaitDeletion } from "./deletion";
 import type { HelmOwner } from "./helm-owner";
-import { patchObject } from "./patch";
+import { patchObject, patchOwnership } from "./patch";
 import { needsReplacement } from "./preflight";
 
 /** What is to be done about one object, or what came of it. `detail` has no secret. */
@@ -145,7 +146,13 @@ export class Repair {
 
   private async write({ live, verdict }: Checked): Promise<void> {
     if (this.action === "patch" && verdict) {
-      return patchObject(this.cluster, this.withApplier(verdict), this.planOf(verdict));
+      const { origin } = this.declaration;
+      const plan = this.planOf(verdict);
+      const patched = await patchObject(this.cluster, this.withApplier(verdict), plan);
+      if (origin.kind !== "release") return;
+      const deployer = { manager: plan.fieldManager, operation: origin.applies ? "Apply" : "Update" };
+      await patchOwnership(this.cluster, patched, plan.fieldManager, (it) => disownCopiesPatch(verdict, deployer, it));
+      return;
     }
     const { object, fieldManager, applies } = this.creation();
     if (this.action === "replace" && live && !live.metadata.deletionTimestamp) {

@@ -20,7 +20,7 @@ export type StackOptions = ClusterChoice & {
 
 export interface ReleasesOptions extends ClusterChoice {
   kind: "releases";
-  /** `*` matches any text. */
+  /** Each is `NAME` or `NAMESPACE/NAME`, and `*` matches any text. */
   names: string[];
   allNamespaces?: boolean;
 }

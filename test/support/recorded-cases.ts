@@ -33,6 +33,7 @@ export interface Recording {
   /** A test may add these: the declaration as it has changed since, and settings. */
   redeclared?: KubeObject;
   ignoreChanges?: string[];
+  partial?: boolean;
   policy?: DriftPolicy;
   /** Makes it an object of a Helm release. */
   release?: Partial<ReleaseOrigin>;
@@ -85,7 +86,7 @@ function judgeByEveryWay(recording: Recording): Record<string, Verdict> {
   const verdicts = origins.map((origin) => {
     const options = { policy, today: "2030-01-01" };
     const input = judgeInputFor(
-      { object, secrets, origin, ignoreChanges },
+      { object, secrets, origin, ignoreChanges, partial: recording.partial },
       live,
       Schema.ofKind(schemas, live),
       options,

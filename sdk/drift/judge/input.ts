@@ -50,6 +50,8 @@ export interface ReleaseFacts {
   hooks: readonly Hook[];
   /** The revisions after the deployed one, each with its form of the object, if it has the object. */
   unfinished: readonly { description: string; declared?: KubeObject }[];
+  /** The stack's `*Patch` resources on the object. */
+  patches?: readonly KubeObject[];
   /** Why no repair may touch the object, if none may. */
   frozen?: string;
 }

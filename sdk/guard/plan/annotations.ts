@@ -3,6 +3,7 @@ import { findingOf } from "../../check/results";
 import { isInDeclaredAtomicValue } from "../../drift/compare/compare";
 import { formatImageChanges } from "../../drift/declaration";
 import { isForeign, ownersOf } from "../../drift/field-managers";
+import { isLostPatch } from "../../drift/judge/rules/release";
 import type { Judged } from "../../drift/judge/verdict";
 import type { Finding } from "../../drift/result";
 import { GUARD_ANNOTATIONS } from "../../drift/stored/annotations";
@@ -113,6 +114,7 @@ export function force(situation: Situation, sorted: Sorted, annotations: Annotat
   if (owners.some(({ role }) => role === "peer")) return {};
   const isNeeded =
     undone.length + overruled.length > 0 ||
+    situation.verdict.pending.some(isLostPatch) ||
     owners.some(({ role, entry }) => role === "person" || entry.subresource) ||
     (owners.some(isForeign) &&
       !situation.program.partial &&

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
+import { isLostPatch } from "../../drift/judge/rules/release";
 import type { Judged } from "../../drift/judge/verdict";
 import { isCrd, isPod } from "../../kube/kinds";
 import { valueAt, type Location } from "../../kube/object";
 import { overlaps } from "../../kube/path";
 import { anchorOf, displacedSpec, isWithin } from "../provider/ignore-changes";
 import { providerReplacesAt } from "../provider/replacements";
-import { force, imageChanges, nextFingerprint, undoes, written } from "./annotations";
+import { force, imageChanges, nextFingerprint, notice, undoes, written } from "./annotations";
 import { overruledEdits, withoutChanges, type Sorted } from "./differences";
 import { dataToCopy, heldPlaces, holding, isAdmissions, isAtRisk, mapsToCopy, seenBy, type Holding } from "./holding";
 import type { Findings, Plan, Situation } from "./situation";
@@ -15,6 +16,8 @@ export function planUpdated(situation: Situation, sorted: Sorted, { inPlace = []
   const forProvider = withoutChanges(sorted, inPlace);
   const held = holdingInUpdate(situation, forProvider);
   const annotations = {
+    // The inputs are as they were, so nothing else would make the provider apply them.
+    ...(situation.verdict.pending.some(isLostPatch) && notice(situation, "A Helm release has written over the patch.")),
     ...nextFingerprint(situation, sorted, heldPlaces(held)),
     ...undoes(situation, [...sorted.undone, ...overruledEdits(sorted)]),
     ...imageChanges(inPlace),

@@ -1,10 +1,10 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { today } from "../../check/judge-input";
 import { messageOf } from "../../cluster/errors";
-import { readStoredRelease, type ReleaseOptions } from "../../helm/release";
+import { readStoredRelease } from "../../helm/release";
 import { secretsAmong, secretValuesIn, type StoredRelease } from "../../helm/stored-release";
 import { releaseRef } from "../../kube/helm";
-import { field, listAt, textAt } from "../../kube/object";
+import { field, listAt, textAt, withValueAt } from "../../kube/object";
 import { AUTONAMED_RELEASE } from "../../kube/pulumi-provider";
 import { readProps } from "../../pulumi/props";
 import type { ClusterDestination } from "../../pulumi/providers";
@@ -13,9 +13,12 @@ import { shareMarked } from "../../secrets/collect";
 import { sayOnce } from "../log";
 import { otherCluster } from "../messages";
 import { guardRun } from "../run";
-import type { StackState } from "../state";
-import { notChecked, reviewRelease, stopFor, type ReleaseReview } from "./review";
+import { isPatch, type StackState } from "../state";
+import { ReleaseObjects } from "./objects";
+import { warningOfResets } from "./resets";
+import { notChecked, reviewRelease, type GuardedRelease } from "./review";
 import { Stashes } from "./stash";
+import { planFailure, planRelease, type ReleasePlan } from "./step";
 import { releaseIn } from "./stored";
 
 /** Checks a `helm.v3.Release` and its objects, and plans their repair. The Release's inputs pass on as they are. */
@@ -32,47 +35,74 @@ export async function inspectRelease(
   }
   const storedUrn = (await aliases.storedUrnOf(urn, (it) => state.resources.has(it))) ?? urn;
   const stored = releaseIn(state.resources.get(storedUrn));
-  const review = stored && guardRun().mode() !== "off" ? await reviewStored(args, urn, stored, state) : undefined;
+  const inspected = stored && guardRun().mode() !== "off" ? await inspectStored(args, urn, stored, state) : undefined;
   await log.flush();
 
-  await currentRun().part(Stashes).register(urn, storedUrn, state, review?.step);
-  if (!review?.beforeUpgrade) return undefined;
-  const beforeUpdate = [...(args.opts.hooks?.beforeUpdate ?? []), hooks.add("beforeUpdate", urn, review.beforeUpgrade)];
+  const { step, beforeUpgrade, noteObjects } = inspected ?? {};
+  const { mayStart, done } = currentRun().part(Stashes).register(urn, storedUrn, state, step);
+  noteObjects?.(done);
+  await mayStart;
+  if (!beforeUpgrade) return undefined;
+  const beforeUpdate = [...(args.opts.hooks?.beforeUpdate ?? []), hooks.add("beforeUpdate", urn, beforeUpgrade)];
   return { props: args.props, opts: { ...args.opts, hooks: { ...args.opts.hooks, beforeUpdate } } };
 }
 
-async function reviewStored(
+interface Inspected extends ReleasePlan {
+  /** @param repaired settles when the step is over */
+  noteObjects?(repaired: Promise<unknown>): void;
+}
+
+async function inspectStored(
   args: pulumi.ResourceTransformArgs,
   urn: string,
   inState: StoredRelease,
   state: StackState,
-): Promise<ReleaseReview | undefined> {
+): Promise<Inspected | undefined> {
   const destination = await currentRun().providers.destinationOf(args.opts.provider);
   if (destination.is === "not known yet")
     sayOnce("info", `Release ${args.name} is not checked for drift: its cluster is not known yet.`);
   if (destination.is !== "cluster") return undefined;
   const stored = await withProgram(inState, args, urn, destination);
   if (!stored) return undefined;
-  const ref = releaseRef(stored);
+  const stopOrWarn = (stop: string, mayStop = true): Inspected | undefined =>
+    guardRun().mode() === "fail" && mayStop
+      ? planFailure([{ ref: releaseRef(stored), shown: "not checked", stop }])
+      : void sayOnce("warn", stop);
   try {
     const checker = guardRun().checkerFor(await destination.connect());
     const { ignore = [] } = guardRun().settings();
-    const options: ReleaseOptions = { ignore, today: today(), secrets: currentRun().secrets, isInUpdate: true };
+    const patches = state
+      .objects()
+      .filter(isPatch)
+      .map(({ inputs, ref }) => withValueAt(inputs, ["metadata", "namespace"], ref.namespace));
+    const options = { ignore, today: today(), secrets: currentRun().secrets, isInUpdate: true, patches };
     const release = await readStoredRelease(stored, guardRun().storageOf(checker.cluster), options);
     const isOwnName = release.newest !== undefined && AUTONAMED_RELEASE.test(stored.name) && args.props.name == null;
-    if (isOwnName || !(await guardRun().proof.fails(state, destination, checker.snapshot)))
-      return await reviewRelease({ release, stored, checker, options });
-    const message = otherCluster(ref, checker.cluster.server);
-    if (guardRun().mode() === "fail") return stopFor(ref, message);
-    return void sayOnce("warn", message);
+    if (!isOwnName && (await guardRun().proof.fails(state, destination, checker.snapshot)))
+      return stopOrWarn(otherCluster(releaseRef(stored), checker.cluster.server));
+    return await planFor({ release, stored, checker, options });
   } catch (error) {
-    const failure = notChecked(`Release ${args.name}`, currentRun().secrets.mask(messageOf(error)));
-    if (guardRun().mode() === "fail" && !destination.mayBeUnreachable) return stopFor(ref, failure);
-    return void sayOnce("warn", failure);
+    const cause = currentRun().secrets.mask(messageOf(error));
+    return stopOrWarn(notChecked(`Release ${args.name}`, cause), !destination.mayBeUnreachable);
   }
 }
 
-/** With what only the running program says. Undefined if it now means another release, or may. */
+async function planFor(guarded: GuardedRelease): Promise<Inspected> {
+  const { release, checker } = guarded;
+  const { findings, checked } = await reviewRelease(guarded);
+  const plan = planRelease(guarded, findings, warningOfResets(checked, checker));
+  const created = new Set(
+    findings.flatMap(({ object, isMissing, stop }) => (plan.step && isMissing && !stop ? [object] : [])),
+  );
+  const objects = currentRun().part(ReleaseObjects);
+  const noteObjects = (repaired: Promise<unknown>): void => {
+    for (const { object } of release.entry.status === "unchecked" ? [] : release.declarations)
+      objects.note(checker.cluster, object, { isCreated: created.has(object) }, repaired);
+  };
+  return { ...plan, noteObjects };
+}
+
+/** With what only the running program says. Undefined if it now means another release. */
 async function withProgram(
   stored: StoredRelease,
   { props, opts }: pulumi.ResourceTransformArgs,
@@ -82,7 +112,10 @@ async function withProgram(
   const { secretInputs, secrets: shared } = currentRun();
   const read = await readProps(props);
   const { name, namespace = destination.namespace, values } = read.values;
-  if ((name || stored.name) !== stored.name || (namespace || stored.namespace) !== stored.namespace) return undefined;
+  // What a preview does not know yet is most often the same again, and the update must plan as the preview did.
+  const differs = (given: unknown, kept: string): boolean =>
+    typeof given === "string" && given !== "" && given !== kept;
+  if (differs(name, stored.name) || differs(namespace, stored.namespace)) return undefined;
   const marked = await secretInputs.narrow(urn, read);
   for (const location of marked) shareMarked(shared, read.values, location);
   const isWhole =

@@ -6,33 +6,20 @@ import { findingOf } from "../../check/results";
 import type { ObjectResult } from "../../drift/result";
 import { lossByReplacement } from "../../drift/known/unsafe-repairs";
 import { mayReplace } from "../../drift/repair/plan";
-import { identityOf } from "../../helm/manifest";
 import type { Release, ReleaseOptions } from "../../helm/release";
 import type { StoredRelease } from "../../helm/stored-release";
 import { describeRelease } from "../../kube/helm";
-import { describeRef, type ObjectRef } from "../../kube/object";
-import type { Handler } from "../../pulumi/hooks";
+import { describeRef, type KubeObject, type ObjectRef } from "../../kube/object";
 import { escapeText } from "../../report/escape";
 import { describeFinding } from "../../report/finding";
-import { stopHandler } from "../hooks/stop";
 import { loadStackSecrets, reportDrift, sayOnce } from "../log";
 import * as messages from "../messages";
 import { editsInPlan } from "../plan/annotations";
 import { mustReplace } from "../preflight";
 import type { CheckedLiveObject } from "../resource";
 import { guardRun } from "../run";
-import { repairHandler } from "./repair";
-import { warningOfResets } from "./resets";
-import type { ReleaseStep } from "./stash";
 
-// Between reading a release and planning its repair: says what was found, and decides what the mode makes of it.
-
-export interface ReleaseReview {
-  /** Absent if there is nothing to plan. */
-  step?: ReleaseStep;
-  /** Runs if the program upgrades the release. */
-  beforeUpgrade?: Handler;
-}
+// Between reading a release and planning for it: says what was found, and what the mode makes of each object.
 
 export interface GuardedRelease {
   release: Release;
@@ -42,54 +29,37 @@ export interface GuardedRelease {
 }
 
 /** What the plan has for one object, or for the release itself. */
-interface Item {
+export interface Finding {
   ref: ObjectRef;
   shown: unknown;
+  /** Why the run must stop, if it must. */
   stop?: string;
-  repair?: { identity: string; replaces: boolean };
+  /** The declaration, where a repair may write to its object. */
+  object?: KubeObject;
+  isMissing?: boolean;
+  /** The plan announces that the object is replaced. */
+  replaces?: boolean;
+  /** The release was deployed by hand, so the object is repaired only once the stack has deployed it again. */
+  needsUpgrade?: boolean;
 }
 
 export function notChecked(what: string, cause: string): string {
   return `${what} is not checked for drift: ${escapeText(cause)}`;
 }
 
-export function stopFor(ref: ObjectRef, reason: string): ReleaseReview {
-  return stopping([[describeRef(ref), "not checked"]], reason);
-}
-
-/** An upgrade would overwrite some of the edits, so it is refused too. */
-function stopping(drift: ReleaseStep["drift"], reason: string): ReleaseReview {
-  return { step: { drift, handler: stopHandler(reason) }, beforeUpgrade: stopHandler(reason) };
-}
-
-/** Warns of all that was found, and says what the plan needs. */
-export async function reviewRelease(guarded: GuardedRelease): Promise<ReleaseReview> {
+/** Compares a release's objects with the cluster, and warns of all that it finds. */
+export async function reviewRelease(guarded: GuardedRelease): Promise<{ findings: Finding[]; checked: Checked[] }> {
   const { release, checker } = guarded;
-  const checked = new Map(
-    await Promise.all(release.declarations.map(async (it) => [it, await checker.check(it)] as const)),
-  );
-  const results = [release.entry, ...[...checked.values()].map(({ result }) => result)];
+  const pairs = await Promise.all(release.declarations.map(async (it) => [it, await checker.check(it)] as const));
+  const checked = pairs.map(([, each]) => each);
+  const results = [release.entry, ...checked.map(({ result }) => result)];
   if (results.some(({ status }) => status !== "clean")) await loadStackSecrets(checker);
   for (const result of release.unchecked) sayOnce("info", notChecked(describeRef(result), result.notices.join(" ")));
-  const objects = await Promise.all(
-    [...checked].map(([declaration, found]) => reviewObject(declaration, found, guarded)),
-  );
-  const items = [reviewEntry(release.entry), ...objects].filter((item) => item !== undefined);
-  const drift = items.map(({ ref, shown }): [string, unknown] => [escapeText(describeRef(ref)), shown]);
-  const stops = items.flatMap(({ stop }) => stop ?? []);
-  if (stops.length > 0) return stopping(drift, stops.join("\n"));
-
-  const beforeUpgrade = warningOfResets([...checked.values()], checker);
-  if (items.length === 0 || guardRun().mode() === "warn") return { beforeUpgrade };
-  const repairs = new Map(items.flatMap(({ repair }) => (repair ? [[repair.identity, repair.replaces] as const] : [])));
-  const handler = repairs.size > 0 ? repairHandler(guarded, repairs) : undefined;
-  // A repair follows an upgrade, so that an edit which the program has taken over is not undone for a moment. But the
-  // drift may be why the last upgrade failed.
-  const isFirst = handler !== undefined && release.newest?.status === "failed";
-  return { step: { drift, handler, isFirst }, beforeUpgrade };
+  const objects = await Promise.all(pairs.map(([declaration, each]) => reviewObject(declaration, each, guarded)));
+  return { findings: [reviewEntry(release.entry), ...objects].filter((it) => it !== undefined), checked };
 }
 
-function reviewEntry(entry: ObjectResult): Item | undefined {
+function reviewEntry(entry: ObjectResult): Finding | undefined {
   const { status, drift, notices, error } = entry;
   if (status === "error" || status === "unchecked") return reviewUnread(entry, error ?? notices.join(" "));
   // The engine deletes the dependents of a replaced resource, such as a Namespace, before they are registered.
@@ -108,7 +78,7 @@ function reviewEntry(entry: ObjectResult): Item | undefined {
 }
 
 /** Pulumi itself reads neither a release's records nor its objects, so only the mode `fail` stops for them. */
-function reviewUnread(result: ObjectResult, cause: string): Item | undefined {
+function reviewUnread(result: ObjectResult, cause: string): Finding | undefined {
   const failure = notChecked(describeRef(result), cause);
   if (guardRun().mode() === "fail" && result.status === "error")
     return { ref: result, shown: "not checked", stop: `${failure} ${messages.WARN_MODE_HINT}` };
@@ -122,40 +92,51 @@ async function reviewObject(declaration: Declaration, checked: Checked, guarded:
   return verdict && reviewLive(declaration, { ...checked, verdict }, guarded);
 }
 
-function reviewDeleted({ object, origin }: Declaration, ref: ObjectRef, { release }: GuardedRelease): Item | undefined {
+function reviewDeleted(
+  { object, origin }: Declaration,
+  ref: ObjectRef,
+  { release }: GuardedRelease,
+): Finding | undefined {
   const frozen = origin.kind === "release" ? origin.frozen : undefined;
   const settings = guardRun().settings();
   const left = frozen ? ` It is not created again, since ${frozen}.` : "";
   sayOnce("warn", `drift in the release ${describeRelease(release)}: ${messages.deleted(ref)}${left}`);
-  if (frozen && settings.mode !== "fail") return undefined;
+  if (frozen && settings.mode !== "fail") return afterUpgrade(ref, "deleted", object, release);
   const stop = messages.reasonToLeaveDeleted(ref, settings, messages.repairCommand(release));
-  return { ref, shown: "deleted", stop, repair: { identity: identityOf(object), replaces: false } };
+  return { ref, shown: "deleted", stop, object, isMissing: true };
+}
+
+function afterUpgrade(ref: ObjectRef, drift: unknown, object: KubeObject, { entry }: Release): Finding | undefined {
+  const shown = { "(undone only if this run upgrades the release)": drift };
+  return entry.status === "drifted" ? { ref, shown, object, needsUpgrade: true } : undefined;
 }
 
 async function reviewLive(
-  { object }: Declaration,
+  { object, origin }: Declaration,
   found: CheckedLiveObject,
   { release, stored, checker }: GuardedRelease,
-): Promise<Item | undefined> {
+): Promise<Finding | undefined> {
   const { result: ref, verdict, redactor } = found;
   await reportDrift(verdict.drift, found, checker, release);
   for (const notice of adviceOn(verdict, ref, redactor)) sayOnce("warn", `${describeRef(ref)}: ${escapeText(notice)}`);
   const settings = guardRun().settings();
   const stop = messages.reasonToStop(verdict.drift, found, settings);
   const undone = verdict.drift.filter(({ unrepairable }) => !unrepairable);
-  const shown = editsInPlan((stop ? verdict.drift : undone).map((judged) => findingOf(judged, redactor)));
-  if (stop) return { ref, shown, stop };
-  if (undone.length === 0 || settings.mode === "warn") return undefined;
+  const inPlan = (drift: typeof undone) => editsInPlan(drift.map((judged) => findingOf(judged, redactor)));
+  if (stop) return { ref, shown: inPlan(verdict.drift), stop, object };
+  if (settings.mode === "warn" || verdict.drift.length === 0) return undefined;
+  if (origin.kind === "release" && origin.frozen) return afterUpgrade(ref, inPlan(verdict.drift), object, release);
+  if (undone.length === 0) return undefined;
 
-  const repair = { identity: identityOf(object), replaces: await mustReplace(found, undone, checker.cluster) };
-  if (!repair.replaces) return { ref, shown, repair };
+  const shown = inPlan(undone);
+  if (!(await mustReplace(found, undone, checker.cluster))) return { ref, shown, object };
   const [spared, loss] = [verdict.drift.filter((judged) => judged.spared), lossByReplacement(verdict.live)];
   const refusal = [
     stored.protect && messages.replacementOfProtected(ref),
     spared.length > 0 && messages.replacementUndoesController(spared, found),
     !mayReplace(ref, settings.allowReplace) && messages.replacementNotAllowed(ref, loss),
   ].find(Boolean);
-  if (refusal) return { ref, shown, stop: refusal };
+  if (refusal) return { ref, shown, stop: refusal, object };
   sayOnce("warn", [`${describeRef(ref)} is replaced to repair it.`, loss ?? []].flat().join(" "));
-  return { ref, shown: { ...shown, "(replaced)": "deleted, and created again" }, repair };
+  return { ref, shown: { ...shown, "(replaced)": "deleted, and created again" }, object, replaces: true };
 }

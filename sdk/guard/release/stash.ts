@@ -16,9 +16,16 @@ export interface ReleaseStep {
   /** What the plan shows for each object. */
   drift: [object: string, shown: unknown][];
   /** Repairs the drift, or stops the run. */
-  handler?: Handler;
+  handler: Handler;
   /** It comes before the Release's own step. */
   isFirst?: boolean;
+}
+
+interface Registration {
+  /** Settles when the Stash's step is over. */
+  done: Promise<unknown>;
+  /** What the Release's own step must wait for. */
+  mayStart?: Promise<unknown>;
 }
 
 /** The Stashes of a run's Releases. A Release has none until it first drifts. */
@@ -35,18 +42,18 @@ export class Stashes {
 
   /**
    * Registers a Release's Stash: changed for a step, and otherwise as it is stored, so that nothing is planned.
-   * Resolves when the Release's own step may start.
    * @param storedUrn the Release's URN in the state, if it has been renamed
    */
-  async register(urn: string, storedUrn: string, state: StackState, step?: ReleaseStep): Promise<void> {
+  register(urn: string, storedUrn: string, state: StackState, step?: ReleaseStep): Registration {
     const [name, formerName] = [stashName(urn), stashName(storedUrn)];
     const stored = [name, formerName]
       .map((it) => state.resources.get(childUrn(undefined, STASH_TYPE, it)))
       .find(Boolean);
     const storedInput = openProperties(valueAt(stored, ["outputs", "input"])).value;
-    // It is no child of the Release, which could then not be destroyed by --target alone.
     const options = { aliases: formerName === name ? [] : [{ name: formerName }] };
-    if (!step) return void (stored && new pulumi.Stash(name, { input: storedInput ?? {} }, options));
+    // With no parent and no dependency, it does not keep the Release from being destroyed by --target.
+    if (stored && !step) new pulumi.Stash(name, { input: storedInput ?? {} }, options);
+    if (!step) return { done: Promise.resolve() };
 
     const { input, old } = nextInput(storedInput, step.drift);
     const hook = currentRun().hooks.add("beforeReleaseStep", childUrn(undefined, STASH_TYPE, name), step.handler);
@@ -62,6 +69,7 @@ export class Stashes {
         hideDiffs: old.map((key) => formatLocation(["input", key])),
       },
     );
-    if (!release) await urnOf(stash).catch(() => undefined);
+    const done = urnOf(stash).catch(() => undefined);
+    return { done, mayStart: release ? undefined : done };
   }
 }

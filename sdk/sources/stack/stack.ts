@@ -30,6 +30,9 @@ export async function loadStack(options: StackOptions, streams: SourceStreams, p
   const source: Source = { targets: [], decided: [], secrets: state.secrets };
   const releaseOptions = { ignore: policy.ignore ?? [], today: today(), secrets: source.secrets };
   const selects = ({ namespace }: ObjectRef): boolean => !options.namespace || namespace === options.namespace;
+  const patchResources = resources.flatMap((it) =>
+    "declaration" in it && it.declaration.partial ? { provider: it.provider, object: it.declaration.object } : [],
+  );
   const releases: Promise<void>[] = [];
   for (const resource of resources) {
     const { urn, ref, uid, provider, secrets } = resource;
@@ -40,7 +43,10 @@ export async function loadStack(options: StackOptions, streams: SourceStreams, p
     } else if (typeof cluster === "string") {
       source.decided.push(reported(bareResult(ref, "error", cluster), provenance, secrets));
     } else if ("release" in resource) {
-      const read = readStoredRelease(resource.release, new Storage(cluster), releaseOptions);
+      const patches = patchResources.flatMap((it) =>
+        it.provider && clusters.get(it.provider) === cluster ? it.object : [],
+      );
+      const read = readStoredRelease(resource.release, new Storage(cluster), { ...releaseOptions, patches });
       releases.push(read.then((release) => addRelease(source, release, cluster, { urn, selects })));
     } else {
       const { deployed, ...declared } = resource.declaration;

@@ -2,7 +2,8 @@
 import { FATE_KEY, startTestCluster, testCluster } from "../../support/cluster";
 import { below, shopChart, untouchablesOf } from "../../support/helm";
 import { succeeded } from "../../support/stack";
-import { deployedShop, stepsOf, WORD } from "./support";
+import { asAdmin } from "../cli/support";
+import { deployedShop, stepsOf, UNUSED, WORD } from "./support";
 
 jest.setTimeout(600_000);
 const QUIET = { args: ["--expect-no-changes"] };
@@ -74,6 +75,13 @@ test("only a Pod is replaced, not in a protected Release, and a claim is not cre
   await kubectl("delete", "pvc", "data");
   expect((await stack.up()).text).toContain("plumbline repair --release web");
   expect((await run("diff")).broken).toEqual({ PersistentVolumeClaim: "missing" });
+
+  // The program drops the claim too, so the upgrade settles it.
+  stack.write({ "chart/templates/claim.yaml": "" });
+  const config = { inputs: { name: "web", skipAwait: true, values: { size: 2 } } };
+  expect(succeeded(await stack.preview({ config })).text).toContain("Unless the upgrade settles this");
+  succeeded(await stack.up({ config }));
+  expect((await run("diff")).broken).toEqual({});
 });
 
 test("the Stash follows targets, plans, a rename and a refresh, and goes with the guard", async () => {
@@ -218,9 +226,70 @@ test("a Release that was deployed under the guard has only its secret values mas
   const { stack, kubectl, run } = await deployedShop(named);
   succeeded(await stack.up({ config: { inputs: { name: "web", values: { color: "turquoise" } } } }));
   await kubectl("patch", "configmap", "web", "-p", '{"data": {"color": "red"}}');
-  await kubectl("set", "env", "deployment/web", "DSN=edited");
+  await kubectl("set", "env", "deployment/web", "DSN=edited", `PASTED=${UNUSED}`);
   const config = { inputs: { name: "web", values: { color: "turquoise", word: "plain" } } };
   const { text } = succeeded(await stack.preview({ config, args: ["--diff"] }));
   expect(text).toContain('changed from "turquoise" to "red"');
   expect(text + (await run("diff")).text).not.toContain(WORD);
+  succeeded(await stack.up({ config }));
+  expect(JSON.stringify(await stack.export())).not.toContain(UNUSED);
+});
+
+test("a Patch on a release's object outlasts an edit, an upgrade and a deletion", async () => {
+  const { stack, namespace, kubectl, run } = await deployedShop({ ...named, patch: "yes" });
+  const patched = async () => {
+    expect(await kubectl("get", "deployment", "web", "-o", "jsonpath={..image} {..env[*].name}")).toMatch(
+      /^app:patched .*PATCHED/,
+    );
+    expect((await run("diff")).broken).toEqual({});
+  };
+  await patched();
+  succeeded(await stack.preview(QUIET));
+
+  await kubectl("set", "image", "deployment/web", "app=app:hotfix");
+  expect(stepsOf(succeeded(await stack.up()))).toEqual({ DeploymentPatch: "update" });
+  await patched();
+
+  const config = { inputs: { name: "web", values: { color: "green" } } };
+  const upgrade = succeeded(await stack.up({ config, ...inMode("fail") }));
+  expect(stepsOf(upgrade)).toEqual({ Release: "update", DeploymentPatch: "update" });
+  await patched();
+
+  await kubectl("delete", "deployment", "web");
+  const both = { Stash: "create", DeploymentPatch: "update" };
+  expect(stepsOf(succeeded(await stack.preview({ config })))).toEqual(both);
+  expect(stepsOf(succeeded(await stack.up({ config })))).toEqual(both);
+  await patched();
+
+  await kubectl("delete", "deployment", "web");
+  await asAdmin(["repair", "--release", `${namespace}/web`, "--yes"]);
+  expect((await run("diff")).broken).toEqual({ Deployment: "pending" });
+  succeeded(await stack.up({ config }));
+  await patched();
+  succeeded(await stack.preview({ config, ...QUIET }));
+});
+
+test("an edit that makes an atomic upgrade fail is repaired before the next try", async () => {
+  const { stack, kubectl, run } = await deployedShop(
+    { inputs: { name: "web", atomic: true } },
+    {
+      "templates/ports.yaml": `{apiVersion: v1, kind: Service, metadata: {name: ports}, spec: {clusterIP: None, ports: [
+      {name: http, port: 80} {{- if .Values.metrics }}, {name: metrics, port: 9090} {{- end }}]}}`,
+    },
+  );
+  await kubectl("patch", "service", "ports", "-p", '{"spec": {"ports": [{"name": "metrics", "port": 9000}]}}');
+  const config = { inputs: { name: "web", atomic: true, values: { metrics: true } } };
+  expect((await stack.up({ config })).text).toContain("Duplicate value");
+  expect((await run("diff")).broken).toEqual({ Release: "pending", Service: "drifted" });
+  succeeded(await stack.up({ config }));
+  expect((await run("diff")).broken).toEqual({});
+});
+
+test("the program's upgrade after one by hand is followed by the repair, in the same run", async () => {
+  const { stack, helm, chart, kubectl, run } = await deployedShop(named);
+  await helm("upgrade", "web", chart, "--reuse-values", "--set", "image=app:by-hand");
+  await kubectl("label", "deployment", "web", "touched=yes");
+  const up = succeeded(await stack.up({ config: { inputs: { name: "web", values: { size: 2 } } } }));
+  expect(up.text).toContain("Do not roll back");
+  expect((await run("diff")).broken).toEqual({});
 });

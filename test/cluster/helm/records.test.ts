@@ -70,7 +70,7 @@ test("a record that is corrupt or too large is an error of its release alone", a
     "Release/garbled": expect.stringContaining("manifest:1"),
   });
   expect(text).not.toContain("hunter2");
-  expect((await reportOf(["diff", "--release", "gone", "-n", namespace])).statuses).toEqual({
+  expect((await reportOf(["diff", "--release", `${namespace}/gone`])).statuses).toEqual({
     "Release/gone": "missing",
   });
 }, 60_000);

@@ -2,6 +2,7 @@
 import { testCluster, waitFor, FATE_KEY } from "../../support/cluster";
 import { tempDirectory } from "../../support/files";
 import { editShop, HELM_VERSIONS, helmIn, shopChart, untouchablesOf } from "../../support/helm";
+import { succeeded } from "../../support/stack";
 import { asAdmin, reportOf } from "../cli/support";
 
 const cluster = testCluster();
@@ -99,6 +100,33 @@ test("what a hook writes with kubectl is the deployer's, in later revisions too"
   await asAdmin(["repair", ...source, "--yes"]);
   expect(await kubectl("get", "configmap", "web", "-o", "jsonpath={.data}")).toBe('{"ca":"generated","color":"green"}');
 }, 120_000);
+
+test.each(HELM_VERSIONS)(
+  "a copy that someone applied or created goes back to Helm %d, but for an ignored edit",
+  async (version) => {
+    const { namespace, helm, chart, source, kubectl, diff } = await shop(version);
+    await helm("install", "web", chart);
+    const edited = async (kind: string, from: string, to: string) => {
+      const { metadata, ...rest } = JSON.parse((await kubectl("get", kind, "web", "-o", "json")).replace(from, to));
+      const labels = { ...metadata.labels, kept: "yes" };
+      return { namespace, input: { ...rest, metadata: { name: "web", labels, annotations: metadata.annotations } } };
+    };
+    await cluster.kubectl(
+      ["apply", "--server-side", "--force-conflicts", "-f", "-"],
+      await edited("deployment", "app:1", "app:x"),
+    );
+    await cluster.kubectl(["replace", "--force", "-f", "-"], await edited("service", '"http"', '"other"'));
+    const cwd = tempDirectory({ "plumbline.yaml": "ignore: [{path: metadata.labels.kept}]" });
+    succeeded(await asAdmin(["repair", ...source, "--yes"], { cwd }));
+    await helm("upgrade", "web", chart, "--set", "word=next,size=2");
+    const findings = (await diff()).objects.flatMap(({ kind, drift }) => drift.map(({ path, by }) => [kind, path, by]));
+    expect(findings).toEqual([
+      ["Deployment", "metadata.labels.kept", "kubectl"],
+      ["Service", "metadata.labels.kept", expect.stringMatching(/^kubectl/)],
+    ]);
+  },
+  120_000,
+);
 
 test("repair -f creates a release's object as Helm would", async () => {
   const { namespace, helm, chart, kubectl, diff } = await shop(4);

@@ -5,6 +5,8 @@ import { reportOf } from "../cli/support";
 
 /** The secret value that the chart puts into a variable. */
 export const WORD = "quince-marmalade";
+/** Secret configuration that no resource has. */
+export const UNUSED = "medlar-jelly";
 
 /** `inputs`, `options`, a values `file` and `guard` are configuration, and `guard: false` leaves the call out. */
 const PROGRAM = `
@@ -17,7 +19,12 @@ const values = { size: 1, word: config.requireSecret("word"), ...inputs.values }
 const namespace = config.require("namespace");
 const valueYamlFiles = config.get("file") && [new pulumi.asset.StringAsset(config.get("file"))];
 const args = { chart: "./chart", namespace, valueYamlFiles, ...inputs, values: inputs.values === null ? undefined : values };
-new k8s.helm.v3.Release(config.get("resource") ?? "web", args, options);
+const release = new k8s.helm.v3.Release(config.get("resource") ?? "web", args, options);
+if (config.get("patch")) {
+  const metadata = { name: "web", namespace, annotations: { "pulumi.com/patchForce": "true" } };
+  const containers = [{ name: "app", image: "app:patched", env: [{ name: "PATCHED", value: "1" }] }];
+  new k8s.apps.v1.DeploymentPatch("patch", { metadata, spec: { template: { spec: { containers } } } }, { dependsOn: release });
+}
 if (config.get("other")) new k8s.core.v1.ConfigMap("other", { metadata: { name: "other", namespace } });
 `;
 
@@ -30,7 +37,7 @@ export async function deployedShop(config: Record<string, unknown> = {}, files: 
     program: PROGRAM,
     files: below("chart", { ...shopChart(group), ...files }),
     config: { namespace, ...config },
-    secrets: { word: WORD },
+    secrets: { word: WORD, unused: UNUSED },
   });
   succeeded(await stack.up({ config: { guard: false } }));
   const helm = await helmIn(namespace, 4);

@@ -4,6 +4,7 @@ import { repository } from "../../../dev/process";
 import { RULES } from "../../../sdk/drift/judge/rules/order";
 import { CONTROLLERS } from "../../../sdk/drift/known/controllers/table";
 import { planRepair } from "../../../sdk/drift/repair/plan";
+import { withHelmMarks } from "../../../sdk/kube/helm";
 import { withValueAt } from "../../../sdk/kube/object";
 import { formatPath } from "../../../sdk/kube/path";
 import answers from "../../fixtures/judge/answers.json";
@@ -73,6 +74,20 @@ const VARIATIONS: [rule: string, id: string, vary: (recording: Recording) => Rec
     "release-hook",
     "deploy-env-added",
     (it) => asRelease(it, { hooks: [{ name: "a", text: "kubectl", programs: [], ran: { from: 0, to: Infinity } }] }),
+  ],
+  ["patched-field", "pod-image-changed", (it) => asRelease(it, { patches: [it.declared] })],
+  [
+    "lost-patch",
+    "deploy-untouched",
+    (it) => {
+      const live = withHelmMarks(it.live, { namespace: "a", name: "b" });
+      const entries = live.metadata.managedFields!.map((entry) => ({
+        ...entry,
+        manager: "pulumi-resource-kubernetes",
+        operation: "Update",
+      }));
+      return { ...withImage(it), partial: true, live: withValueAt(live, ["metadata", "managedFields"], entries) };
+    },
   ],
   [
     "unfinished-revision",

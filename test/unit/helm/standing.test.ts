@@ -62,6 +62,13 @@ test.each<[string, [string, any?][], any, string]>([
   ["a person's values, reused", [[HELM], [PULUMI]], { revision: 2, values: {} }, "drifted, added values.a"],
   ["reused on purpose", [[HELM], [PULUMI]], { revision: 2, values: {}, reusesValues: true }, "clean"],
   ["Pulumi's upgrade failed", [[PULUMI], [PULUMI, { status: "failed" }]], { revision: 2 }, "pending, changed status"],
+  [
+    "and was rolled back",
+    [[PULUMI], [PULUMI, { ...two, status: "failed" }], [PULUMI]],
+    { revision: 2, ...two },
+    "pending, changed status",
+  ],
+  ["and then succeeded", [[PULUMI], [PULUMI, { status: "failed" }], [PULUMI]], { revision: 3 }, "clean"],
   ["it is stuck", [[PULUMI], [PULUMI, { status: "pending-upgrade" }]], {}, "pending, changed status, frozen"],
   [
     "a person's failed",

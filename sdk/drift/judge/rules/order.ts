@@ -13,6 +13,8 @@ export const RULES: Rule[] = [
   harmless.bookkeeping,
   harmless.sameMeaning,
   declaration.declarationChanged,
+  release.lostPatch,
+  release.patchedField,
   harmless.action,
   harmless.counter,
   controllers.knownController,

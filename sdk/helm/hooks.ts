@@ -18,12 +18,14 @@ export function hooksOf(record: ReleaseRecord): Hook[] {
     const containers = ["initContainers", "containers"].flatMap((list) => listAt(valueAt(object, at), list));
     const words = containers.map((it) => ["image", "command", "args", "env"].map((name) => field(it, name)));
     const paths = containers.flatMap((it) => [textAt(it, "image") ?? [], textAt(it, "command", 0) ?? []].flat());
+    const text = leavesOf(words)
+      .map(([, word]) => word)
+      .join("\n");
+    const named = [...text.matchAll(/--field-manager[=\s]["']?([\w./:-]+)/g)].map(([, name = ""]) => name);
     return {
       name: object.metadata.name ?? object.metadata.generateName ?? "",
-      text: leavesOf(words)
-        .map(([, text]) => text)
-        .join("\n"),
-      programs: paths.map((path) => path.replace(/^.*\//, "").replace(/[:@].*/, "")),
+      text,
+      programs: [...paths.map((path) => path.replace(/^.*\//, "").replace(/[:@].*/, "")), ...named],
       ran: startedAt ? { from: startedAt, to: completedAt || startedAt + TIMEOUT_MS } : undefined,
     };
   });

@@ -7,16 +7,14 @@ import type { Verdict } from "../drift/judge/verdict";
 import { lossByReplacement } from "../drift/known/unsafe-repairs";
 import { disownCopiesPatch } from "../drift/repair/owners";
 import { mayReplace, planRepair, type RepairPlan } from "../drift/repair/plan";
-import { isHelmHook, withHelmMarks } from "../kube/helm";
 import { isPod } from "../kube/kinds";
 import { refOf, type KubeObject } from "../kube/object";
-import { PULUMI_UPDATER } from "../kube/pulumi-provider";
 import type { Backups } from "./backups";
 import { createByApply, createObject, lacksPrerequisite, tryCreate } from "./create";
 import { awaitDeletion } from "./deletion";
-import type { HelmOwner } from "./helm-owner";
 import { patchObject, patchOwnership } from "./patch";
 import { needsReplacement } from "./preflight";
+import { creationOf, fieldManagerFor, withApplier, type WriterHints } from "./writer";
 
 /** What is to be done about one object, or what came of it. `detail` has no secret. */
 export interface RepairStep {
@@ -27,17 +25,13 @@ export interface RepairStep {
   backup?: string;
 }
 
-export interface RepairOptions {
+export interface RepairOptions extends WriterHints {
   /** Gives a checker that remembers no earlier read. */
   newChecker(): Checker;
   /** The kinds that may be replaced beside Pod. Without it, nothing may be. */
   replaceable?: readonly string[];
   /** Where a replaced object is saved. `pulumi up` saves none. */
   backups?: Backups;
-  /** The field manager for a manifest whose object does not show its deployer. */
-  deployer?: string;
-  /** How Helm has written the other objects of the same release, or of the same manifests. */
-  helm?: HelmOwner;
 }
 
 const ATTEMPTS = 5;
@@ -148,7 +142,7 @@ export class Repair {
     if (this.action === "patch" && verdict) {
       const { origin } = this.declaration;
       const plan = this.planOf(verdict);
-      const patched = await patchObject(this.cluster, this.withApplier(verdict), plan);
+      const patched = await patchObject(this.cluster, withApplier(this.declaration, verdict, this.options), plan);
       if (origin.kind !== "release") return;
       const deployer = { manager: plan.fieldManager, operation: origin.applies ? "Apply" : "Update" };
       await patchOwnership(this.cluster, patched, plan.fieldManager, (it) => disownCopiesPatch(verdict, deployer, it));
@@ -169,15 +163,8 @@ export class Repair {
     await (applies ? createByApply : createObject)(this.cluster, object, fieldManager);
   }
 
-  /** The object as its deployer would create it. */
-  private creation(): { object: KubeObject; fieldManager: string; applies?: boolean } {
-    const { declared, verdict } = this.checked;
-    const { origin } = this.declaration;
-    const { helm } = this.options;
-    if (origin.kind === "manifest" && helm && !isHelmHook(declared))
-      return { ...helm, object: withHelmMarks(declared, helm.release) };
-    const applies = origin.kind === "release" && origin.applies;
-    return { object: declared, fieldManager: this.managerOf(verdict), applies };
+  private creation(): ReturnType<typeof creationOf> {
+    return creationOf(this.declaration, this.checked, this.options);
   }
 
   private save(live: KubeObject): string | undefined {
@@ -203,31 +190,7 @@ export class Repair {
   }
 
   private planOf(verdict: Verdict): RepairPlan {
-    return { ...planRepair(verdict), fieldManager: this.managerOf(verdict) };
-  }
-
-  private managerOf(verdict: Verdict | undefined): string {
-    const { origin, partial } = this.declaration;
-    // A Patch must not take over the provider's shared name, which may own the rest of the object.
-    if (origin.kind === "stack") return partial ? (origin.fieldManager ?? "plumbline") : PULUMI_UPDATER;
-    if (origin.kind === "release") {
-      // The record does not tell `helm` from `helm.exe`, and to an apply they are two managers.
-      const applier = verdict?.managers.find(({ role, entry }) => role === "deployer" && entry.operation === "Apply");
-      const { helm } = this.options;
-      return (origin.applies && (applier?.name ?? (helm?.applies && helm.fieldManager))) || origin.fieldManager;
-    }
-    if (verdict?.managers.some(({ role }) => role === "deployer")) return planRepair(verdict).fieldManager;
-    return this.options.deployer?.replaceAll("*", "") || "plumbline";
-  }
-
-  /** An applier's managedFields entry vanishes when edits take all its fields, yet they must go back to it. */
-  private withApplier(verdict: Verdict): Verdict {
-    const { origin, partial } = this.declaration;
-    if (origin.kind === "release" && !origin.applies) return { ...verdict, managers: [] };
-    const ofPatch = partial && origin.kind === "stack" ? origin.fieldManager : undefined;
-    const name = origin.kind === "release" ? this.managerOf(verdict) : ofPatch;
-    if (name === undefined) return verdict;
-    return { ...verdict, managers: [{ name, role: "deployer", entry: { manager: name, operation: "Apply" } }] };
+    return { ...planRepair(verdict), fieldManager: fieldManagerFor(this.declaration, verdict, this.options) };
   }
 
   private recheck(): Promise<Checked> {

@@ -20,6 +20,7 @@ interface Write {
   namesField: boolean;
   /** It also has the value that was added there. */
   namesAddition: boolean;
+  isCaBundle: boolean;
 }
 
 /** The first that applies decides. A `possible` write is drift that is not undone unasked. */
@@ -39,6 +40,8 @@ const SIGNS: [name: string, "certain" | "possible", (write: Write) => boolean][]
   // The same tool's next write to the object moves the time of all its fields.
   ["it spells the addition out", "certain", ({ namesTool, namesAddition }) => namesTool && namesAddition],
   ["it names the field", "possible", ({ namesTool, namesField }) => namesTool && namesField],
+  // Without it a webhook refuses every request.
+  ["it may have set the CA bundle", "possible", ({ namesTool, isCaBundle }) => namesTool && isCaBundle],
   ["a tool wrote as it ran", "possible", ({ during }) => during === "yes"],
 ];
 
@@ -78,6 +81,7 @@ function writeOf(hook: Hook, author: FieldManager, { difference, live }: Questio
     namesTool: hasWord(hook.text, author.name.replace(/^kubectl-.*/, "kubectl")),
     namesField,
     namesAddition: namesField && hasWord(hook.text, added),
+    isCaBundle: difference.path.at(-1) === "caBundle",
   };
 }
 

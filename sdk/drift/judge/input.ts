@@ -39,7 +39,7 @@ export interface Hook {
   name: string;
   /** Its containers' images, commands, arguments and variables. */
   text: string;
-  /** The base names of its images and commands. */
+  /** The names under which it may write: the base names of its images and commands, and any `--field-manager`. */
   programs: string[];
   /** When it ran, in milliseconds by the clock of the machine that ran Helm. */
   ran?: { from: number; to: number };

@@ -40,6 +40,7 @@ function recordWith(command: string, events = ["post-install"], ran = { startedA
 // The hook ran from 10.5 s to 20.5 s, and the writer has added `ca: pem`.
 test.each([
   ["certgen", 99, "run", "not drift"],
+  ["setup", 99, "kubectl patch --field-manager=setup", "not drift"],
   ["other", 15, "run", "not drift"],
   ["other", 20, "run", "drift"],
   ["OpenAPI-Generator", 15, "run", "not drift"],
@@ -57,6 +58,14 @@ test.each([
 ])("%s at %d s, beside a hook that runs %j: %s", (manager, second, command, expected) => {
   const entries = [entry("helm", 9, MARKS), entry(manager, second, { "f:data": { "f:ca": {} } })];
   expect(outcomeOf(entries, { a: "1", ca: "pem" }, hooksOf(recordWith(command)))).toBe(expected);
+});
+
+test("a CA bundle that kubectl wrote at any time is not undone, if a hook runs kubectl", () => {
+  const entries = [entry("helm", 9, MARKS), entry("kubectl-patch", 99, { "f:data": { "f:caBundle": {} } })];
+  const outcomes = ["kubectl patch -f x", "migrate"].map((command) =>
+    outcomeOf(entries, { a: "1", caBundle: "pem" }, hooksOf(recordWith(command))),
+  );
+  expect(outcomes).toEqual(["spared", "drift"]);
 });
 
 test("a test is no hook of a deployment", () => {

@@ -293,3 +293,12 @@ test("the program's upgrade after one by hand is followed by the repair, in the 
   expect(up.text).toContain("Do not roll back");
   expect((await run("diff")).broken).toEqual({});
 });
+
+test("a Release is checked in a preview that does not know its namespace yet", async () => {
+  const { stack, kubectl } = await deployedShop(named);
+  await kubectl("set", "image", "deployment/web", "app=app:hotfix");
+  const config = { late: "yes" };
+  expect(stepsOf(succeeded(await stack.preview({ config })))).toMatchObject({ Stash: "create" });
+  expect(stepsOf(succeeded(await stack.up({ config })))).toEqual({ ConfigMap: "create", Stash: "create" });
+  expect(await imageOf(kubectl)).toBe("app:1");
+});

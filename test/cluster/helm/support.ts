@@ -19,6 +19,7 @@ const values = { size: 1, word: config.requireSecret("word"), ...inputs.values }
 const namespace = config.require("namespace");
 const valueYamlFiles = config.get("file") && [new pulumi.asset.StringAsset(config.get("file"))];
 const args = { chart: "./chart", namespace, valueYamlFiles, ...inputs, values: inputs.values === null ? undefined : values };
+if (config.get("late")) args.namespace = new k8s.core.v1.ConfigMap("late", { metadata: { namespace } }).id.apply(() => namespace);
 const release = new k8s.helm.v3.Release(config.get("resource") ?? "web", args, options);
 if (config.get("patch")) {
   const metadata = { name: "web", namespace, annotations: { "pulumi.com/patchForce": "true" } };

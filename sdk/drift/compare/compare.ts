@@ -184,6 +184,8 @@ export function compare(declared: KubeObject, live: KubeObject, schema: Schema):
       found.forEach((item, index) => {
         follows = declaredPositions.get(index) ?? follows;
         if (declaredPositions.has(index)) return;
+        // A repair puts a missing item in front of the added ones at its place.
+        while (follows + 1 < wanted.length && partners[follows + 1] === undefined) follows++;
         const addition = added(item, placeOf(item, index, -1, index));
         differences.push(atomicFrom === Infinity ? addition : { ...addition, follows });
       });

@@ -17,8 +17,9 @@ import { creationHandler } from "./hooks/create-again";
 import { stopHandler } from "./hooks/stop";
 import { loadStackSecrets, reportDrift, sayOnce } from "./log";
 import * as messages from "./messages";
-import { overruledEdits, sortDifferences, type Sorted } from "./plan/differences";
+import { isEdit, overruledEdits, sortDifferences, type Sorted } from "./plan/differences";
 import { planStop, planStored } from "./plan/plan";
+import { planReplaced } from "./plan/replaced";
 import type { Findings, LiveValue, Plan, Situation } from "./plan/situation";
 import { applyWouldFail, imagesInPlace, mustReplace, refusalOfReplacement } from "./preflight";
 import { isCreators } from "./provider/creation";
@@ -58,12 +59,20 @@ export async function reviewDeleted(subject: Subject, checker: Checker, isCreate
     isCreated || (await guardRun().state())?.isShared(stored.outputs) === true;
   const isLeft = settings.mode === "warn" || (resource.partial && settings.mode === "repair" && !(await hasOwner()));
   const reason = isLeft ? undefined : messages.reasonToLeaveDeleted(shown, settings);
-  const plan = planStored({ ...situation, object: isLeft ? "not read" : "deleted" }, sortDifferences(situation));
+  const sorted = sortDifferences(situation);
+  const hasDependencies = [resource.opts.dependsOn ?? []].flat().length > 0;
+  // The engine creates again what it has deleted along with a replaced resource. An edit that a refresh has stored must
+  // not be held then, or it would go into the new object as Pulumi's own value.
+  const isEngines = guardRun().replaces && hasDependencies && !pulumi.runtime.isDryRun();
+  const plan =
+    isLeft && !resource.partial && isEngines && sorted.kept.some(isEdit)
+      ? planReplaced(situation, sorted, {})
+      : planStored({ ...situation, object: isLeft ? "not read" : "deleted" }, sorted);
   const creates = !isLeft && !resource.partial && !reason;
   // The engine deletes the dependents of a replaced resource before they are registered, and runs no update hook for
   // them. So where it may have been the engine, the report is left to that hook. A transform's `dependsOn` also has the
   // resources whose outputs are among the inputs.
-  const mayBeEngine = guardRun().replaces || [resource.opts.dependsOn ?? []].flat().length > 0;
+  const mayBeEngine = guardRun().replaces || hasDependencies;
   const hookReports = !pulumi.runtime.isDryRun() && mayBeEngine && creates && plan.step === "create again";
   if (!hookReports) {
     if (guardRun().replaces && !pulumi.runtime.isDryRun()) sayOnce("info", messages.goneInThisRun(shown));

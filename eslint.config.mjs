@@ -21,8 +21,9 @@ const withoutPulumi = {
   sources: [...checking, "helm"],
   repair: checking,
   export: checking,
+  audit: checking,
   report: [...basics, "check", "repair"],
-  cli: [...checking, "sources", "repair", "export", "report"],
+  cli: [...checking, "sources", "repair", "export", "audit", "report"],
 };
 const inProgram = [...checking, "helm", "sources", "repair", "report", "pulumi"];
 const withPulumi = {

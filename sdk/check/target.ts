@@ -1,19 +1,30 @@
 import type { Cluster } from "../cluster/cluster";
 import type { ObjectResult, Status } from "../drift/result";
 import type { ReleaseId } from "../kube/helm";
-import type { Location, ObjectRef } from "../kube/object";
+import { refOf, type Location, type ObjectRef } from "../kube/object";
 import { secretNames, withNameMasked } from "../secrets/redactor";
 import type { SecretSet } from "../secrets/secret-set";
 import type { Checked } from "./checker";
 import type { Declaration } from "./declaration";
 import { emptyResult } from "./results";
 
+/** A line of a program. */
+export interface SourcePosition {
+  /** Relative to the Pulumi project. */
+  file: string;
+  line: number;
+}
+
 /** Where an object is declared. */
 export interface Provenance {
+  /** The stack, release or manifests that declare it. Set only in a run that may have several sources. */
+  source?: string;
   file?: string;
   line?: number;
   /** The Pulumi resource. */
   urn?: string;
+  /** Where the program registers that resource. */
+  sourcePosition?: SourcePosition;
   /** The Helm release whose manifest has the object, and the revision of that manifest. */
   release?: ReleaseId & { revision: number };
   /** The API server, since one stack can have the same name in two clusters. */
@@ -32,6 +43,13 @@ export interface Target {
 }
 
 export type CheckedTarget = Checked & { target: Target };
+
+/** A reported object, and what it was judged from. Only `reported` is masked. */
+export interface Examined extends Pick<Checked, "live" | "verdict" | "redactor"> {
+  reported: ReportedObject;
+  ref: ObjectRef;
+  cluster: Cluster;
+}
 
 /** What a stack, some manifests or some Helm releases declare. */
 export interface Source {
@@ -64,4 +82,9 @@ export function reported(result: ObjectResult, provenance: Provenance, secrets?:
 
 export function reportedTarget({ result, target }: CheckedTarget): ReportedObject {
   return reported(result, target.provenance, target.declaration.secrets);
+}
+
+export function examinedTarget(checked: CheckedTarget): Examined {
+  const { declared, live, verdict, redactor, target } = checked;
+  return { reported: reportedTarget(checked), ref: refOf(declared), cluster: target.cluster, live, verdict, redactor };
 }

@@ -6,6 +6,7 @@ import { loadSource } from "../sources/load";
 import type { SourceOptions, SourceStreams } from "../sources/options";
 import { CommandError } from "../validation/problems";
 import type { Arguments } from "./flags";
+import { warnOfRules } from "./rule-warnings";
 import type { Terminal } from "./terminal";
 import type { SourceFlag } from "./usage";
 
@@ -17,16 +18,19 @@ export function describeSource(args: Arguments<SourceFlag>): string {
   return args.get("stack") ?? args.get("state") ?? [...args.all("filename"), ...args.list("release")].join(",");
 }
 
+/** For a command that takes no names. */
+export function refusePositionals(args: Arguments<SourceFlag>): void {
+  const [extra] = args.positionals;
+  if (extra === undefined) return;
+  // The shell has put the names of files in place of a `*`.
+  const fix = args.has("release")
+    ? "Put --release before each name, and a * in quotes"
+    : "Put -f before each file, or --stack before a stack";
+  throw new CommandError(`Unexpected argument "${extra}". ${fix}.`);
+}
+
 /** Whichever of `--stack`, `--state`, `--release` and `-f` was given. */
 function sourceOptions(args: Arguments<SourceFlag>): SourceOptions {
-  const [extra] = args.positionals;
-  if (extra !== undefined) {
-    // The shell has put the names of files in place of a `*`.
-    const fix = args.has("release")
-      ? "Put --release before each name, and a * in quotes"
-      : "Put -f before each file, or --stack before a stack";
-    throw new CommandError(`Unexpected argument "${extra}". ${fix}.`);
-  }
   const [stack, file, provider] = [args.get("stack"), args.get("state"), args.get("provider")];
   const fromStack = stack !== undefined || file !== undefined;
   const given = [fromStack && "a stack", args.has("release") && "Helm releases", args.has("filename") && "manifests"];
@@ -51,11 +55,14 @@ function sourceOptions(args: Arguments<SourceFlag>): SourceOptions {
   return { kind: "manifests", paths: args.all("filename"), recursive: args.has("recursive"), ...cluster };
 }
 
-/** What `diff` and `repair` have in common: the settings and the source that the flags name, and its check. */
-export async function checkSource(
-  args: Arguments<SourceFlag>,
-  terminal: Terminal,
-): Promise<{ source: Source; options: CheckAllOptions; found: CheckedSource }> {
+/** The settings and the sources that the flags name, and their check. */
+export interface CheckedRun {
+  source: Source;
+  options: CheckAllOptions;
+  found: CheckedSource;
+}
+
+export async function checkSource(args: Arguments<SourceFlag>, terminal: Terminal): Promise<CheckedRun> {
   const policy = readSettings({ file: args.get("config"), directory: "." });
   const wanted = sourceOptions(args);
   terminal.progress(`Reading the ${wanted.kind === "state" ? "stack" : wanted.kind}...`);
@@ -68,7 +75,9 @@ export async function checkSource(
   const onProgress = (done: number, total: number): void => {
     if (done % Math.ceil(total / PROGRESS_STEPS) === 0) terminal.progress(`Checked ${done} of ${total} objects...`);
   };
-  return { source, options, found: await checkAll(source, { ...options, onProgress }) };
+  const run = { source, options, found: await checkAll(source, { ...options, onProgress }) };
+  await warnOfRules(run, terminal);
+  return run;
 }
 
 /** When the report goes to a file or a program, the log must still say why the run failed. */

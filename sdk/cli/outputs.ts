@@ -38,8 +38,9 @@ export function parseOutputs(values: string[]): ReportOutput[] {
   return outputs.some(({ file }) => file === undefined) ? outputs : [{ format: "text" }, ...outputs];
 }
 
-export function writeReport(report: Report, output: ReportOutput, terminal: Terminal, color: boolean): void {
-  writeOutput(FORMATS[output.format]()(report, color && output.file === undefined), output, terminal);
+export function writeReports(report: Report, outputs: ReportOutput[], terminal: Terminal, color: boolean): void {
+  for (const output of outputs)
+    writeOutput(FORMATS[output.format]()(report, color && output.file === undefined), output, terminal);
 }
 
 /** Says in the metrics that the check failed. A collector would otherwise go on serving the last good run. */

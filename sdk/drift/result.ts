@@ -2,8 +2,29 @@ import type { ObjectRef } from "../kube/object";
 
 export type Change = "added" | "removed" | "changed" | "reordered";
 
+/** Who sent a request, as an audit log has it. */
+export interface Requester {
+  /** With impersonation, the assumed identity. */
+  user: string;
+  /** With impersonation, the real caller. */
+  impersonatedBy?: string;
+  at: string;
+}
+
+/** Who made a change. `by` comes from managedFields, and the users come from an audit log. */
+export interface Authorship {
+  /** The field manager that wrote it, where the server recorded one. */
+  by?: string;
+  /** When that manager last wrote to the object. With `user`, the time of that user's request. */
+  at?: string;
+  user?: string;
+  impersonatedBy?: string;
+  /** In place of `user`, where the log does not tell which of several requests it was. The latest first. */
+  candidates?: Requester[];
+}
+
 /** One out-of-band change. Secret values are already masked; nothing is escaped. */
-export interface Finding {
+export interface Finding extends Authorship {
   /** With list keys, such as `spec.containers[name=app].env[name=DEBUG]`. */
   path: string;
   change: Change;
@@ -11,10 +32,6 @@ export interface Finding {
   declared?: unknown;
   /** Absent when the live object has nothing there. */
   live?: unknown;
-  /** The field manager that wrote it, where the server recorded one. */
-  by?: string;
-  /** When that manager last wrote to the object. */
-  at?: string;
   /** What limits the evidence, such as a dry run that was forbidden. */
   note?: string;
   /** The id of the judge's rule that decided. */
@@ -29,10 +46,10 @@ export interface Explained {
   rule?: string;
 }
 
-export type Status = "clean" | "drifted" | "missing" | "pending" | "unchecked" | "error";
+export type Status = "clean" | "drifted" | "missing" | "undeclared" | "pending" | "unchecked" | "error";
 
-/** All that may be shown about one object. */
-export interface ObjectResult extends ObjectRef {
+/** All that may be shown about one object. Its authorship is that of its creation if undeclared, or of its deletion. */
+export interface ObjectResult extends ObjectRef, Authorship {
   status: Status;
   drift: Finding[];
   ignored: Explained[];

@@ -9,6 +9,8 @@ export interface Report {
   failing: ReadonlySet<Status>;
   /** Whether to list the differences that are not drift. */
   explain: boolean;
+  /** Whether undeclared objects were looked for. */
+  undeclared?: boolean;
   /** The stack, state file or manifests that were checked. */
   source: string;
   version: string;
@@ -17,10 +19,18 @@ export interface Report {
 }
 
 /** The worst first. */
-export const STATUSES: readonly Status[] = ["drifted", "missing", "error", "pending", "unchecked", "clean"];
+export const STATUSES: readonly Status[] = [
+  "drifted",
+  "missing",
+  "undeclared",
+  "error",
+  "pending",
+  "unchecked",
+  "clean",
+];
 
 export function countByStatus(objects: readonly ObjectResult[]): Record<Status, number> {
-  const counts = { drifted: 0, missing: 0, error: 0, pending: 0, unchecked: 0, clean: 0 };
+  const counts = { drifted: 0, missing: 0, undeclared: 0, error: 0, pending: 0, unchecked: 0, clean: 0 };
   for (const { status } of objects) counts[status]++;
   return counts;
 }

@@ -14,6 +14,7 @@ type Rule = Exclude<Status, "clean">;
 const RULES: Record<Rule, string> = {
   drifted: "The object was changed outside its deployer.",
   missing: "The object is declared, but is not in the cluster.",
+  undeclared: "A person or a script created the object, and no source declares it.",
   pending: "The declaration has changed, and is not deployed yet.",
   unchecked: "The object cannot be compared with its declaration.",
   error: "The check of this object failed.",

@@ -9,6 +9,7 @@ const [RED, GREEN, YELLOW, MAGENTA] = [31, 32, 33, 35];
 const COLORS: Record<Status, number> = {
   drifted: RED,
   missing: RED,
+  undeclared: RED,
   error: MAGENTA,
   pending: YELLOW,
   unchecked: YELLOW,

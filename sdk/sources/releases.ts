@@ -93,9 +93,12 @@ export function addRelease(
   source: Source,
   { namespace, name, entry, revision, declarations, unchecked }: Release,
   cluster: Cluster,
-  { urn, selects = () => true }: { urn?: string; selects?(ref: ObjectRef): boolean } = {},
+  {
+    selects = () => true,
+    ...resource
+  }: Pick<Provenance, "urn" | "sourcePosition"> & { selects?(ref: ObjectRef): boolean } = {},
 ): void {
-  const own: Provenance = { urn, server: cluster.server };
+  const own: Provenance = { ...resource, server: cluster.server };
   const provenance = { ...own, release: revision && { namespace, name, revision: revision.number } };
   if (selects(entry) || declarations.length === 0) source.decided.push(reported(entry, own));
   for (const result of unchecked.filter(selects)) source.decided.push(reported(result, provenance));

@@ -1,15 +1,17 @@
-import { reportedTarget } from "../../check/target";
+import { examinedTarget } from "../../check/target";
 import type { Status } from "../../drift/result";
 import { sortObjects, type Report } from "../../report/report";
-import { checkSource, describeSource, tellErrors } from "../check-source";
+import { openAuditLogs } from "../audit-logs";
+import { checkSource, describeSource, refusePositionals, tellErrors } from "../check-source";
 import { EXIT } from "../exit";
 import { choice, type Arguments } from "../flags";
-import { parseOutputs, writeFailure, writeReport } from "../outputs";
+import { parseOutputs, writeFailure, writeReports } from "../outputs";
 import type { Terminal } from "../terminal";
+import { undeclaredObjects } from "../undeclared";
 import type { DiffFlag } from "../usage";
 import { packageVersion } from "../version";
 
-const ALWAYS_FAILING: Status[] = ["drifted", "missing", "error"];
+const ALWAYS_FAILING: Status[] = ["drifted", "missing", "undeclared", "error"];
 
 export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promise<number> {
   const outputs = parseOutputs(args.all("output"));
@@ -25,8 +27,8 @@ export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promi
   });
 
   const run = { source, version: packageVersion(), time: new Date(), seconds: process.uptime() };
-  const report: Report = { objects, failing, explain: args.has("explain"), ...run };
-  for (const output of outputs) writeReport(report, output, terminal, terminal.color && !args.has("no-color"));
+  const report: Report = { objects, failing, explain: args.has("explain"), undeclared: args.has("undeclared"), ...run };
+  writeReports(report, outputs, terminal, terminal.color && !args.has("no-color"));
   if (!outputs.some(({ format, file }) => format === "text" && file === undefined)) tellErrors(objects, terminal);
 
   if (objects.some(({ status }) => status === "error")) return EXIT.error;
@@ -34,9 +36,14 @@ export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promi
 }
 
 async function checkedObjects(args: Arguments<DiffFlag>, terminal: Terminal): Promise<Report["objects"]> {
-  const { source, found } = await checkSource(args, terminal);
+  refusePositionals(args);
+  const withUsers = openAuditLogs(args.all("audit-log"), terminal);
+  const run = await checkSource(args, terminal);
+  const { source, found } = run;
   for (const server of found.unrecognizedServers) {
     terminal.tell(`warning: No object on ${server} has the UID that the stack stored. Is it the right cluster?\n`);
   }
-  return sortObjects([...source.decided, ...found.checked.map(reportedTarget)]);
+  const undeclared = args.has("undeclared") ? await undeclaredObjects(args, run, terminal) : [];
+  const listed = undeclared.filter(({ reported }) => reported.status !== "clean" || args.has("explain"));
+  return sortObjects([...source.decided, ...(await withUsers([...found.checked.map(examinedTarget), ...listed]))]);
 }

@@ -6,13 +6,14 @@ import { SourceRepair } from "../../repair/repair-all";
 import { formatOutcomes, formatPlan, formatRepairJson } from "../../report/repair";
 import { plural, sortObjects } from "../../report/report";
 import { CommandError, Problems } from "../../validation/problems";
-import { checkSource, tellErrors } from "../check-source";
+import { checkSource, refusePositionals, tellErrors } from "../check-source";
 import { EXIT } from "../exit";
 import { choice, type Arguments } from "../flags";
 import type { Terminal } from "../terminal";
 import type { RepairFlag } from "../usage";
 
 export async function repair(args: Arguments<RepairFlag>, terminal: Terminal): Promise<number> {
+  refusePositionals(args);
   const json = choice("output", args.get("output") ?? "text", ["text", "json"]) === "json";
   const namedKinds = replaceableKinds(args);
   const backups = new Backups(args.get("backup-dir") ?? defaultBackupDirectory());

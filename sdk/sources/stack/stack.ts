@@ -35,9 +35,9 @@ export async function loadStack(options: StackOptions, streams: SourceStreams, p
   );
   const releases: Promise<void>[] = [];
   for (const resource of resources) {
-    const { urn, ref, uid, provider, secrets } = resource;
+    const { urn, ref, uid, provider, secrets, sourcePosition } = resource;
     const cluster = (provider && clusters.get(provider)) ?? "The state does not hold this resource's provider.";
-    const provenance = { urn, server: typeof cluster === "string" ? undefined : cluster.server };
+    const provenance = { urn, sourcePosition, server: typeof cluster === "string" ? undefined : cluster.server };
     if ("status" in resource) {
       source.decided.push(reported(bareResult(ref, resource.status, resource.notice), provenance, secrets));
     } else if (typeof cluster === "string") {
@@ -47,7 +47,7 @@ export async function loadStack(options: StackOptions, streams: SourceStreams, p
         it.provider && clusters.get(it.provider) === cluster ? it.object : [],
       );
       const read = readStoredRelease(resource.release, new Storage(cluster), { ...releaseOptions, patches });
-      releases.push(read.then((release) => addRelease(source, release, cluster, { urn, selects })));
+      releases.push(read.then((release) => addRelease(source, release, cluster, { urn, sourcePosition, selects })));
     } else {
       const { deployed, ...declared } = resource.declaration;
       source.targets.push({

@@ -1,4 +1,5 @@
 import type { Declaration, Origin } from "../../check/declaration";
+import type { SourcePosition } from "../../check/target";
 import type { ClusterSettings } from "../../cluster/kubeconfig";
 import { withDeclaredValues } from "../../drift/stored/declared-values";
 import { declaredValuesIn, usersIgnoreChanges } from "../../drift/stored/ignore-changes";
@@ -41,6 +42,7 @@ export type StoredResource = {
   /** Absent when the state lacks the provider that the resource names. */
   provider?: StoredProvider;
   uid?: string;
+  sourcePosition?: SourcePosition;
   /** Where its inputs are secret. */
   secrets: Location[];
 } & (

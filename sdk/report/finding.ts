@@ -1,4 +1,5 @@
 import type { Finding } from "../drift/result";
+import { describeAuthorship } from "./authorship";
 import { escapeText } from "./escape";
 
 const VALUE_WIDTH = 120;
@@ -13,15 +14,10 @@ export function describeValues({ declared, live }: Finding): { declared?: string
   return { declared: before && excerpt(before, start), live: after && excerpt(after, start) };
 }
 
-/** `by kubectl-edit at 2025-01-02T03:04:05Z`, or nothing where the server recorded no writer. */
-function describeWriter({ by, at }: Finding): string {
-  return by === undefined ? "" : escapeText(`by ${by}${at === undefined ? "" : ` at ${at}`}`);
-}
-
 /** One line, safe to print: `spec.replicas: changed from 2 to 5 by kubectl-edit at 2025-01-02T03:04:05Z`. */
 export function describeFinding(finding: Finding): string {
   const note = finding.note === undefined ? "" : `(${escapeText(finding.note)})`;
-  return [`${escapeText(finding.path)}:`, describeChange(finding), describeWriter(finding), note]
+  return [`${escapeText(finding.path)}:`, describeChange(finding), describeAuthorship(finding), note]
     .filter((part) => part !== "")
     .join(" ");
 }

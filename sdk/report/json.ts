@@ -1,5 +1,5 @@
 import type { ReportedObject } from "../check/target";
-import type { Finding } from "../drift/result";
+import type { Authorship, Finding } from "../drift/result";
 import { escapeLines } from "./escape";
 import { countByStatus, type Report } from "./report";
 
@@ -9,22 +9,29 @@ export function safeJson(value: unknown): string {
 }
 
 /** As schema/report.schema.json describes it. It has no time of its own, so equal results give equal text. */
-export function formatJson({ objects }: Report): string {
-  return safeJson({ summary: countByStatus(objects), objects: objects.map(objectJson) });
+export function formatJson({ objects, undeclared }: Report): string {
+  return safeJson({ summary: countByStatus(objects, undeclared), objects: objects.map(objectJson) });
 }
 
 /** Fields are picked by name, so that the order is fixed and nothing else that a result carries is printed. */
 export function objectJson(object: ReportedObject): Record<string, unknown> {
-  const { apiVersion, kind, namespace, name, status, notices, error, file, line, urn, release, server } = object;
-  const identity = { apiVersion, kind, namespace, name, status };
+  const { apiVersion, kind, namespace, name, status, notices, error, file, line, urn, release, server, source } =
+    object;
+  const identity = { apiVersion, kind, namespace, name, status, ...authorshipJson(object) };
   const differences = {
     drift: object.drift.map(findingJson),
     ignored: object.ignored.map(({ path, reason, rule }) => ({ path, reason, rule })),
     pending: object.pending.map(findingJson),
   };
-  return { ...identity, ...differences, notices, error, file, line, urn, release, server };
+  return { ...identity, ...differences, notices, error, source, file, line, urn, release, server };
 }
 
-function findingJson({ path, change, declared, live, by, at, note, rule }: Finding): Finding {
-  return { path, change, declared, live, by, at, note, rule };
+function findingJson(finding: Finding): Finding {
+  const { path, change, declared, live, note, rule } = finding;
+  return { path, change, declared, live, ...authorshipJson(finding), note, rule };
+}
+
+function authorshipJson({ by, at, user, impersonatedBy, candidates }: Authorship): Authorship {
+  const requesters = candidates?.map((it) => ({ user: it.user, impersonatedBy: it.impersonatedBy, at: it.at }));
+  return { by, at, user, impersonatedBy, candidates: requesters };
 }

@@ -23,8 +23,8 @@ function outcomeOf({ status }: ReportedObject, { failing }: Report): "error" | "
 }
 
 function testCase(object: ReportedObject, report: Report, showServer: boolean): string {
-  const { namespace, name, release, server, status, file, line } = object;
-  const place = placeOf({ release, server }, showServer);
+  const { namespace, name, release, server, source, status, file, line } = object;
+  const place = placeOf({ source, release, server }, showServer);
   const title = `${namespace ? `${namespace}/` : ""}${name}${place ? ` (${place})` : ""}`;
   const start = `    <testcase${attributes({ classname: groupKind(object), name: title, file, line })}`;
   const details = detailLines(object, report.explain).map(xml).join("\n");

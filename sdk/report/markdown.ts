@@ -1,6 +1,7 @@
 import type { ReportedObject } from "../check/target";
 import type { Finding } from "../drift/result";
 import { describeRef } from "../kube/object";
+import { describeEvent, describeUsers } from "./authorship";
 import { escapeText, unicodeEscape } from "./escape";
 import { describeValues } from "./finding";
 import { notable, placeOf, plural, spansClusters, summarize, type Report } from "./report";
@@ -27,12 +28,21 @@ function valueCells(finding: Finding): string[] {
 
 function section(object: ReportedObject, explain: boolean, showServer: boolean): string {
   const place = placeOf(object, showServer);
-  const notes = new Set([object.error, ...object.notices, ...object.drift.map(({ note }) => note)]);
-  const drift = object.drift.map((finding) => [...valueCells(finding), code(finding.by), code(finding.at)]);
+  const notes = new Set([
+    object.error,
+    describeEvent(object),
+    ...object.notices,
+    ...object.drift.map(({ note }) => note),
+  ]);
+  const hasUsers = object.drift.some((finding) => describeUsers(finding) !== undefined);
+  const drift = object.drift.map((finding) => [
+    ...valueCells(finding),
+    ...[finding.by, finding.at, ...(hasUsers ? [describeUsers(finding)] : [])].map(code),
+  ]);
   const ignored = explain ? object.ignored.map(({ path, reason, rule }) => [path, reason, rule].map(code)) : [];
   return [
     `### ${code(describeRef(object))}: ${object.status}${place === undefined ? "" : ` (${code(place)})`}`,
-    ...table(["Drift", "Declared", "Live", "By", "At"], drift),
+    ...table(["Drift", "Declared", "Live", "By", "At", ...(hasUsers ? ["User"] : [])], drift),
     ...table(["Not deployed", "Declared", "Live"], object.pending.map(valueCells)),
     ...table(["Not drift", "Reason", "Rule"], ignored),
     ...[...notes].flatMap((note) => (note ? `> ${code(note)}` : [])),

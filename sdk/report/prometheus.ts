@@ -1,18 +1,19 @@
+import type { ReportedObject } from "../check/target";
 import { describeRelease } from "../kube/helm";
 import { groupOf } from "../kube/object";
 import { escapeText } from "./escape";
-import { type Report, STATUSES, countByStatus } from "./report";
+import { type Report, countByStatus, unnamedSource } from "./report";
 
 type Labels = Record<string, string>;
 type Sample = [Labels, number];
 
-function gauge(name: string, help: string, samples: Sample[]): string {
+function gauge(name: string, help: string, samples: Sample[], merge = (a: number, b: number) => a + b): string {
   // A collector drops the whole file for one repeated series, and a resource and its Patch can be one object.
   const series = new Map<string, number>();
   for (const [labels, value] of samples) {
     const pairs = Object.entries(labels).map(([key, text]) => `${key}="${escapeText(text).replace(/["\\]/g, "\\$&")}"`);
     const key = `plumbline_${name}{${pairs.join(",")}}`;
-    series.set(key, (series.get(key) ?? 0) + value);
+    series.set(key, merge(series.get(key) ?? 0, value));
   }
   const lines = [...series].map(([key, value]) => `${key} ${value}\n`);
   return `# HELP plumbline_${name} ${help}\n# TYPE plumbline_${name} gauge\n${lines.join("")}`;
@@ -26,20 +27,36 @@ export function formatRunMetrics(source: string, time: Date, succeeded: boolean)
   ].join("");
 }
 
-/** For a textfile collector. A clean object has no series of its own, and no label has a field's value. */
-export function formatPrometheus({ objects, source, time, seconds }: Report): string {
-  const counts = countByStatus(objects);
-  const totals = STATUSES.map((status): Sample => [{ source, status }, counts[status]]);
+/** `source` names the whole run on every series, so that they can be joined by it. */
+function labelsOf(object: ReportedObject, source: string): Labels {
+  const { server = "", kind, namespace = "", name, status } = object;
+  const release = object.release && { release: describeRelease(object.release) };
+  const own = unnamedSource({ source: object.source, release: object.release });
+  const declaredIn = own !== undefined && { declared_in: own };
+  return { source, server, group: groupOf(object), kind, namespace, name, status, ...release, ...declaredIn };
+}
+
+function creationTimes({ objects, source }: Report): string {
+  const samples = objects.flatMap((object): Sample[] =>
+    object.status === "undeclared" && object.at !== undefined
+      ? [[{ ...labelsOf(object, source), by: object.by ?? "" }, Math.floor(Date.parse(object.at) / 1000)]]
+      : [],
+  );
+  return gauge("object_created_timestamp_seconds", "When each undeclared object was created.", samples, Math.max);
+}
+
+/** For a textfile collector. A clean object has no series of its own, and no label has a field's value or a user. */
+export function formatPrometheus(report: Report): string {
+  const { objects, source, time, seconds, undeclared } = report;
+  const counts = countByStatus(objects, undeclared);
+  const totals = Object.entries(counts).map(([status, count]): Sample => [{ source, status }, count]);
   const each = objects
     .filter(({ status }) => status !== "clean")
-    .map((object): Sample => {
-      const { server = "", kind, namespace = "", name, status, drift } = object;
-      const release = object.release && { release: describeRelease(object.release) };
-      return [{ source, server, group: groupOf(object), kind, namespace, name, status, ...release }, drift.length];
-    });
+    .map((object): Sample => [labelsOf(object, source), object.drift.length]);
   return [
-    gauge("objects", "Declared objects, by status.", totals),
+    gauge("objects", `${undeclared ? "Objects" : "Declared objects"}, by status.`, totals),
     gauge("object_findings", "Drift findings of each object that is not clean.", each),
+    undeclared ? creationTimes(report) : "",
     gauge("check_duration_seconds", "How long the check took.", [[{ source }, Number(seconds.toFixed(3))]]),
     formatRunMetrics(source, time, counts.error === 0),
   ].join("");

@@ -19,20 +19,12 @@ export interface Report {
 }
 
 /** The worst first. */
-export const STATUSES: readonly Status[] = [
-  "drifted",
-  "missing",
-  "undeclared",
-  "error",
-  "pending",
-  "unchecked",
-  "clean",
-];
+const STATUSES: readonly Status[] = ["drifted", "missing", "undeclared", "error", "pending", "unchecked", "clean"];
 
-export function countByStatus(objects: readonly ObjectResult[]): Record<Status, number> {
-  const counts = { drifted: 0, missing: 0, undeclared: 0, error: 0, pending: 0, unchecked: 0, clean: 0 };
-  for (const { status } of objects) counts[status]++;
-  return counts;
+/** `undeclared` is counted only where such objects were looked for, since a zero would say that there are none. */
+export function countByStatus(objects: readonly ObjectResult[], undeclared = false): Partial<Record<Status, number>> {
+  const counts = STATUSES.map((status) => [status, objects.filter((it) => it.status === status).length] as const);
+  return Object.fromEntries(counts.filter(([status, count]) => status !== "undeclared" || undeclared || count > 0));
 }
 
 export function plural(count: number, noun: string): string {
@@ -41,10 +33,9 @@ export function plural(count: number, noun: string): string {
 
 /** `12 objects: 1 drifted, 11 clean.` */
 export function summarize(objects: readonly ObjectResult[]): string {
-  const counts = countByStatus(objects);
-  const parts = STATUSES.filter((status) => counts[status] > 0).map((status) =>
-    status === "error" ? plural(counts.error, "error") : `${counts[status]} ${status}`,
-  );
+  const parts = Object.entries(countByStatus(objects))
+    .filter(([, count]) => count > 0)
+    .map(([status, count]) => (status === "error" ? plural(count, "error") : `${count} ${status}`));
   return `${plural(objects.length, "object")}: ${parts.join(", ")}.`;
 }
 
@@ -82,10 +73,19 @@ export function spansClusters(objects: readonly Provenance[]): boolean {
   return new Set(objects.flatMap(({ server }) => server ?? [])).size > 1;
 }
 
-/** `app.yaml:12` or `release shop/web`, and the server where there are several. */
-export function placeOf({ file, line, release, server }: Provenance, showServer: boolean): string | undefined {
-  if (file !== undefined) return `${file}:${line}`;
-  return (
-    [release && `release ${describeRelease(release)}`, showServer && server].filter(Boolean).join(", ") || undefined
-  );
+/** The source of an object, unless its file or its release names that already. */
+export function unnamedSource({ source, file, release }: Provenance): string | undefined {
+  return file !== undefined || (release && source === `release ${describeRelease(release)}`) ? undefined : source;
+}
+
+/** `app.yaml:12` or `release shop/web`, with the source and the server where there are several. */
+export function placeOf(provenance: Provenance, showServer: boolean): string | undefined {
+  const { file, line, release, server } = provenance;
+  const parts = [
+    unnamedSource(provenance),
+    file !== undefined && `${file}:${line}`,
+    release && `release ${describeRelease(release)}`,
+    showServer && server,
+  ];
+  return parts.filter(Boolean).join(", ") || undefined;
 }

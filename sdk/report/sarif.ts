@@ -4,10 +4,11 @@ import { pathToFileURL } from "node:url";
 import type { ReportedObject } from "../check/target";
 import type { Status } from "../drift/result";
 import { describeRef, groupKind } from "../kube/object";
+import { describeEvent } from "./authorship";
 import { escapeText, unicodeEscape } from "./escape";
 import { describeFinding, describePending } from "./finding";
 import { safeJson } from "./json";
-import { placeOf, type Report } from "./report";
+import { placeOf, unnamedSource, type Report } from "./report";
 
 type Rule = Exclude<Status, "clean">;
 
@@ -26,13 +27,16 @@ interface Item {
   text: string;
 }
 
-function itemsOf({ status, drift, pending, error, notices }: ReportedObject): Item[] {
+function itemsOf(object: ReportedObject): Item[] {
+  const { status, drift, pending, error, notices } = object;
   const items = [
     ...drift.map((finding): Item => ({ rule: "drifted", path: finding.path, text: describeFinding(finding) })),
     ...pending.map((finding): Item => ({ rule: "pending", path: finding.path, text: describePending(finding) })),
   ];
   if (status === "clean" || items.some(({ rule }) => rule === status)) return items;
-  return [...items, { rule: status, text: escapeText([RULES[status], error ?? [], notices].flat().join(" ")) }];
+  const event = describeEvent(object);
+  const sentences = [RULES[status], event === undefined ? [] : `It was ${event}.`, error ?? [], notices];
+  return [...items, { rule: status, text: escapeText(sentences.flat().join(" ")) }];
 }
 
 /** Relative to the working directory where it can be, as code scanning expects. */
@@ -49,7 +53,8 @@ function plainMessage(text: string): string {
 
 function resultOf(object: ReportedObject, { rule, path, text }: Item, report: Report): unknown {
   const { file, line, urn, release, namespace, name } = object;
-  const subject = describeRef(object) + (release ? ` (${placeOf({ release }, false)})` : "");
+  const place = placeOf({ source: unnamedSource(object), release }, false);
+  const subject = describeRef(object) + (place === undefined ? "" : ` (${place})`);
   const identity = JSON.stringify([urn, groupKind(object), namespace, name, rule, path]);
   // Code scanning drops a result that has no file, and a stack's nearest one is its project's.
   const artifactLocation = { uri: file === undefined ? "Pulumi.yaml" : uriOf(file) };
@@ -69,7 +74,9 @@ function resultOf(object: ReportedObject, { rule, path, text }: Item, report: Re
 
 /** SARIF 2.1.0, with one result for each finding, at the line where its object starts. */
 export function formatSarif(report: Report): string {
-  const rules = Object.entries(RULES).map(([id, text]) => ({ id, shortDescription: { text } }));
+  const rules = Object.entries(RULES)
+    .filter(([id]) => id !== "undeclared" || report.undeclared)
+    .map(([id, text]) => ({ id, shortDescription: { text } }));
   const run = {
     tool: { driver: { name: "Plumbline", version: report.version, rules } },
     invocations: [{ executionSuccessful: report.objects.every(({ status }) => status !== "error") }],

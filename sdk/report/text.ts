@@ -1,6 +1,7 @@
 import type { ReportedObject } from "../check/target";
 import type { Status } from "../drift/result";
 import { describeRef } from "../kube/object";
+import { describeEvent } from "./authorship";
 import { escapeText } from "./escape";
 import { describeFinding, describePending } from "./finding";
 import { notable, placeOf, spansClusters, summarize, type Report } from "./report";
@@ -25,8 +26,10 @@ export interface TextStyle {
 /** Everything that there is to say about an object, a line each, escaped. */
 export function detailLines(object: ReportedObject, explain: boolean): string[] {
   const ruleOf = ({ rule }: { rule?: string }): string => (explain && rule ? ` [${rule}]` : "");
+  const event = describeEvent(object);
   return [
     ...(object.error === undefined ? [] : [`error: ${escapeText(object.error)}`]),
+    ...(event === undefined ? [] : [event]),
     ...object.drift.map((finding) => describeFinding(finding) + ruleOf(finding)),
     ...object.pending.map((finding) => describePending(finding) + ruleOf(finding)),
     ...object.notices.map((notice) => `note: ${escapeText(notice)}`),

@@ -101,13 +101,82 @@ test("Markdown fits in a comment, and keeps what fails the run", () => {
   expect(text).toMatch(/Left out: \d+ objects/);
 });
 
+describe("an incident", () => {
+  const at = "2030-01-02T03:04:05Z";
+  const oncall = { user: "oncall@example.com", impersonatedBy: "proxy", at };
+  const candidates = [oncall, { user: "ci", at }];
+  const release = { namespace: "shop", name: "web", revision: 1 };
+  const objects = [
+    object("db", { status: "missing", ...oncall, source: "stack prod", release }),
+    object("debug", { status: "undeclared", by: "kubectl-create", at, candidates }),
+    object("job", { status: "missing", source: "k8s/", file: "k8s/job.yaml", line: 3 }),
+    object("web", {
+      status: "drifted",
+      drift: [{ ...scaled, by: "kubectl", ...oncall }],
+      source: "release shop/web",
+      release,
+    }),
+  ];
+  const incident = report(objects, { undeclared: true, failing: new Set(["drifted", "missing", "undeclared"]) });
+
+  test("names the users, and each source once", () => {
+    expect(formatText(incident)).toBe(`Deployment shop/db: missing (stack prod, release shop/web)
+  deleted by oncall@example.com (impersonated by proxy) at ${at}
+
+Deployment shop/debug: undeclared
+  created by kubectl-create at ${at} (one of oncall@example.com (impersonated by proxy) at ${at}, ci at ${at})
+
+Deployment shop/job: missing (k8s/job.yaml:3)
+
+Deployment shop/web: drifted (release shop/web)
+  spec.replicas: changed from 2 to 5 by oncall@example.com (impersonated by proxy) with kubectl at ${at}
+
+4 objects: 1 drifted, 2 missing, 1 undeclared.
+`);
+  });
+
+  test.each([formatJson, formatMarkdown, formatJunit, formatSarif])("is told whole by %p", (format) => {
+    const text = format(incident);
+    for (const fact of ["undeclared", "kubectl-create", at, "stack prod"]) expect(text).toContain(fact);
+    expect(text.match(/oncall@example\.com/g)).toHaveLength(3);
+    expect(text.match(/proxy/g)).toHaveLength(3);
+  });
+
+  test("follows the schema", () => {
+    const json = JSON.parse(formatJson(incident));
+    expect(new Ajv().validate(schema, json)).toBe(true);
+    expect(json.objects).toEqual(objects);
+    expect(Object.keys(schema.definitions.object.properties)).toEqual(
+      expect.arrayContaining(json.objects.flatMap(Object.keys)),
+    );
+  });
+
+  test("has the tool and the time in its metrics, and no user", () => {
+    const text = formatPrometheus(incident);
+    expect(text).toContain('plumbline_objects{source="prod",status="undeclared"} 1\n');
+    expect(text).toMatch(/^plumbline_object_created_timestamp_seconds.*"debug".*by="kubectl-create"} 1893553445$/m);
+    expect(text).toMatch(/^plumbline_object_findings\{source="prod".*"db".*declared_in="stack prod"} 0$/m);
+    expect(text).not.toMatch(/oncall|proxy/);
+  });
+
+  test.each([formatJson, formatSarif, formatPrometheus])("%p mentions undeclared only when asked", (format) => {
+    expect(format(report(mixed))).not.toContain("undeclared");
+    expect(format(report(mixed, { undeclared: true }))).toContain("undeclared");
+  });
+});
+
 describe("text from the cluster", () => {
   const hostile = '\u001b[2J\u009b\u202e\0\n::error::x ##[error] <{%fg 1%}> <img src=x> `|` [a](b) ]]> "\\ \ud800';
-  const finding = { path: hostile, change: "added", live: { [hostile]: hostile }, by: hostile, note: hostile } as const;
+  const who = { by: hostile, user: hostile, impersonatedBy: hostile };
+  const finding = { path: hostile, change: "added", live: { [hostile]: hostile }, ...who, note: hostile } as const;
   const ignored = [{ path: hostile, reason: hostile }];
-  const all = report([object(hostile, { status: "drifted", drift: [finding], ignored, notices: [hostile] })], {
-    explain: true,
-  });
+  const all = report(
+    [
+      object(hostile, { status: "drifted", drift: [finding], ignored, notices: [hostile], source: hostile }),
+      object(hostile, { status: "undeclared", by: hostile, at: hostile, candidates: [{ user: hostile, at: hostile }] }),
+    ],
+    { explain: true, undeclared: true },
+  );
 
   test.each([formatText, formatJson, formatMarkdown, formatJunit, formatSarif, formatPrometheus])(
     "cannot control a terminal or a CI runner through %p",

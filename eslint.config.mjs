@@ -20,10 +20,11 @@ const withoutPulumi = {
   helm: checking,
   sources: [...checking, "helm"],
   repair: checking,
-  export: checking,
+  undeclared: checking,
+  export: [...checking, "undeclared"],
   audit: checking,
   report: [...basics, "check", "repair"],
-  cli: [...checking, "sources", "repair", "export", "audit", "report"],
+  cli: [...checking, "sources", "repair", "undeclared", "export", "audit", "report"],
 };
 const inProgram = [...checking, "helm", "sources", "repair", "report", "pulumi"];
 const withPulumi = {

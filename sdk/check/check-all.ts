@@ -15,6 +15,15 @@ export interface CheckedSource {
   checked: CheckedTarget[];
   /** The servers on which no object has the UID that the stack stored. Each may be the wrong cluster. */
   unrecognizedServers: string[];
+  unrecognized: Unrecognized[];
+}
+
+/** A stack none of whose objects on a server has the UID that it stored. That may be the wrong cluster. */
+export interface Unrecognized {
+  server: string;
+  /** Set in a run that may have several sources. */
+  source?: string;
+  uids: string[];
 }
 
 /** A checker remembers what it has read, so a new one sees the cluster as it is now. */
@@ -41,7 +50,8 @@ export async function checkAll(source: Source, options: CheckAllOptions): Promis
   const first = await Promise.all(targets.map(check));
   // A live Secret had a value that no declaration has, and some results were masked before it was read.
   const checked = secrets.size > declaredSecrets ? first.map(maskedAgain) : first;
-  return { checked, unrecognizedServers: unrecognizedAmong(checked) };
+  const unrecognized = unrecognizedAmong(checked);
+  return { checked, unrecognized, unrecognizedServers: unrecognized.map(({ server }) => server) };
 }
 
 /** With the secrets that the run has met since. It starts from the verdict, where no mask has broken up a secret. */
@@ -53,10 +63,17 @@ function maskedAgain(checked: CheckedTarget): CheckedTarget {
   return { ...checked, result: masked };
 }
 
-function unrecognizedAmong(checked: CheckedTarget[]): string[] {
-  const serversOf = (some: CheckedTarget[]) => new Set(some.map(({ target }) => target.cluster.server));
-  const ofStack = checked.filter(({ target }) => target.declaration.origin.kind === "stack");
-  const recognized = serversOf(ofStack.filter(({ target, live }) => target.uid && live?.metadata.uid === target.uid));
-  const read = serversOf(ofStack.filter(({ result }) => result.status !== "error"));
-  return [...read].filter((server) => !recognized.has(server));
+/** Stack by stack, since the UIDs of `prod` say nothing of where `dev` belongs. */
+function unrecognizedAmong(checked: CheckedTarget[]): Unrecognized[] {
+  const places = new Map<string, Unrecognized & { isRead?: boolean; isRecognized?: boolean }>();
+  for (const { target, live, result } of checked.filter((it) => it.target.declaration.origin.kind === "stack")) {
+    const [{ server }, { source }] = [target.cluster, target.provenance];
+    const key = JSON.stringify([server, source]);
+    const place = places.get(key) ?? { server, source, uids: [] };
+    places.set(key, place);
+    if (target.uid) place.uids.push(target.uid);
+    place.isRead ||= result.status !== "error";
+    place.isRecognized ||= Boolean(target.uid) && live?.metadata.uid === target.uid;
+  }
+  return [...places.values()].filter(({ isRead, isRecognized }) => isRead && !isRecognized);
 }

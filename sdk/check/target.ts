@@ -51,11 +51,24 @@ export interface Examined extends Pick<Checked, "live" | "verdict" | "redactor">
   cluster: Cluster;
 }
 
-/** What a stack, some manifests or some Helm releases declare. */
+/** An object that is declared, and that this run does not compare. Nothing of it is masked. */
+export interface Uncompared {
+  ref: ObjectRef;
+  uid?: string;
+  /** The declaration has only this start of a name. */
+  generateName?: string;
+  secrets?: readonly Location[];
+  /** Absent where a flag has left the object out, or its cluster is not known. */
+  cluster?: Cluster;
+}
+
+/** What stacks, manifests and Helm releases declare. */
 export interface Source {
   targets: Target[];
   /** Objects whose status is known without a comparison. */
   decided: ReportedObject[];
+  /** Those, and the ones that a flag has left out. They must not pass for undeclared. */
+  uncompared: Uncompared[];
   /** The secrets of the run. A stack's source starts them with those of all its resources, checked or not. */
   secrets: SecretSet;
 }

@@ -4,7 +4,7 @@ import { readSettings } from "../config/settings";
 import { escapeLines, escapeText } from "../report/escape";
 import { loadSource } from "../sources/load";
 import type { SourceOptions, SourceStreams } from "../sources/options";
-import { CommandError } from "../validation/problems";
+import { CommandError, failWithAll } from "../validation/problems";
 import type { Arguments } from "./flags";
 import { warnOfRules } from "./rule-warnings";
 import type { Terminal } from "./terminal";
@@ -13,46 +13,53 @@ import type { SourceFlag } from "./usage";
 const PROGRESS_STEPS = 50;
 const ERRORS_TOLD = 20;
 
-/** Names the source in a report's title and in metrics. */
+/** Names the sources in a report's title and in metrics. */
 export function describeSource(args: Arguments<SourceFlag>): string {
-  return args.get("stack") ?? args.get("state") ?? [...args.all("filename"), ...args.list("release")].join(",");
+  return [...args.list("stack"), ...args.all("state"), ...args.all("filename"), ...args.list("release")].join(",");
 }
 
 /** For a command that takes no names. */
 export function refusePositionals(args: Arguments<SourceFlag>): void {
   const [extra] = args.positionals;
   if (extra === undefined) return;
-  // The shell has put the names of files in place of a `*`.
-  const fix = args.has("release")
-    ? "Put --release before each name, and a * in quotes"
+  // The shell may have put the names of files in place of a `*`.
+  const flag = (["release", "stack"] as const).find((name) => args.has(name));
+  const fix = flag
+    ? `Put --${flag} before each name, and a * in quotes`
     : "Put -f before each file, or --stack before a stack";
   throw new CommandError(`Unexpected argument "${extra}". ${fix}.`);
 }
 
-/** Whichever of `--stack`, `--state`, `--release` and `-f` was given. */
-function sourceOptions(args: Arguments<SourceFlag>): SourceOptions {
-  const [stack, file, provider] = [args.get("stack"), args.get("state"), args.get("provider")];
-  const fromStack = stack !== undefined || file !== undefined;
-  const given = [fromStack && "a stack", args.has("release") && "Helm releases", args.has("filename") && "manifests"];
-  const sources = given.filter(Boolean).join(" and ").replace(/^a/, "A");
-  if (given.filter(Boolean).length !== 1) {
-    const lead = sources ? `${sources} cannot be checked in one run` : "Nothing to check";
-    throw new CommandError(`${lead}. Give --stack NAME, --state FILE, --release NAME or -f FILE.`);
-  }
-  const [names, allNamespaces] = [args.list("release"), args.has("all-namespaces")];
-  if (allNamespaces && !args.has("release")) throw new CommandError("--all-namespaces applies only to --release.");
-  if (allNamespaces && args.has("namespace")) throw new CommandError("Give --all-namespaces or --namespace, not both.");
-  if (args.has("release") && names.length === 0) throw new CommandError("--release needs a value: NAME.");
-  const cluster = {
+function sourceOptions(args: Arguments<SourceFlag>, searchesUndeclared: boolean): SourceOptions {
+  const options = {
+    stacks: args.list("stack"),
+    states: args.all("state"),
+    releases: args.list("release"),
+    paths: args.all("filename"),
+    recursive: args.has("recursive"),
+    provider: args.get("provider"),
+    allNamespaces: args.has("all-namespaces"),
     kubeconfig: args.get("kubeconfig"),
     context: args.get("context"),
     namespace: args.get("namespace"),
   };
-  if (file !== undefined) return { kind: "state", file, provider, ...cluster };
-  if (stack !== undefined) return { kind: "stack", stack, provider, ...cluster };
-  if (provider !== undefined) throw new CommandError("--provider applies only to a stack.");
-  if (names.length > 0) return { kind: "releases", names, allNamespaces, ...cluster };
-  return { kind: "manifests", paths: args.all("filename"), recursive: args.has("recursive"), ...cluster };
+  const { stacks, states, releases, paths, provider, allNamespaces, namespace } = options;
+  const problems = [
+    !(["stack", "state", "release", "filename"] as const).some((flag) => args.has(flag)) &&
+      "Nothing to check. Give --stack NAME, --state FILE, --release NAME or -f FILE.",
+    args.has("stack") && stacks.length === 0 && "--stack needs a value: NAME.",
+    args.has("release") && releases.length === 0 && "--release needs a value: NAME.",
+    states.includes("-") && paths.includes("-") && "Only one of --state and -f can read standard input.",
+    provider !== undefined && !args.has("stack") && !args.has("state") && "--provider applies only to a stack.",
+    allNamespaces &&
+      !args.has("release") &&
+      !searchesUndeclared &&
+      "--all-namespaces applies only to --release and --undeclared.",
+    // Manifests may still need a namespace for the objects that state none.
+    allNamespaces && namespace !== undefined && paths.length === 0 && "Give --all-namespaces or --namespace, not both.",
+  ];
+  failWithAll(problems.flatMap((problem) => (problem ? new CommandError(problem) : [])));
+  return options;
 }
 
 /** The settings and the sources that the flags name, and their check. */
@@ -62,10 +69,15 @@ export interface CheckedRun {
   found: CheckedSource;
 }
 
-export async function checkSource(args: Arguments<SourceFlag>, terminal: Terminal): Promise<CheckedRun> {
+/** @param searchesUndeclared the command goes on to look for undeclared objects, so `-A` has a use without releases */
+export async function checkSource(
+  args: Arguments<SourceFlag>,
+  terminal: Terminal,
+  searchesUndeclared = false,
+): Promise<CheckedRun> {
   const policy = readSettings({ file: args.get("config"), directory: "." });
-  const wanted = sourceOptions(args);
-  terminal.progress(`Reading the ${wanted.kind === "state" ? "stack" : wanted.kind}...`);
+  const wanted = sourceOptions(args, searchesUndeclared);
+  terminal.progress("Reading the sources...");
   const streams: SourceStreams = {
     warn: (message) => terminal.tell(`warning: ${escapeLines(message)}\n`),
     input: () => terminal.input(),

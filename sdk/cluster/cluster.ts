@@ -13,7 +13,7 @@ import {
 } from "../kube/object";
 import { Discovery, groupPath, Resource, type ServedKind } from "./discovery";
 import { ClusterError, hasStatus } from "./errors";
-import { ClusterSettings, selectTarget } from "./kubeconfig";
+import { ClusterSettings, selectTarget, type ResolvedContext } from "./kubeconfig";
 import { OpenApi } from "./openapi";
 import { defaultCacheDirectory, SchemaCache } from "./schema-cache";
 import { Transport, type Request, type TransportOptions } from "./transport";
@@ -78,7 +78,10 @@ const METHODS = { get: "GET", list: "GET", create: "POST", patch: "PATCH", delet
 
 /** Reads the kubeconfig, and sends nothing yet. Everything here fails with a ClusterError. */
 export async function connect(settings: ClusterSettings = {}, options: ConnectOptions = {}): Promise<Cluster> {
-  const context = selectTarget(settings);
+  return connectTo(selectTarget(settings), options);
+}
+
+export function connectTo(context: ResolvedContext, options: ConnectOptions = {}): Cluster {
   const cache = new SchemaCache(options.cacheDirectory ?? defaultCacheDirectory());
   return new Cluster(new Transport(context, options), context.namespace, cache);
 }

@@ -12,6 +12,8 @@ export interface Resource {
 export interface ServedKind extends KindRef, Resource {
   /** It has the subresource `status`. */
   hasStatus: boolean;
+  /** False for what the server only computes, such as metrics. */
+  canCreate: boolean;
 }
 
 type Kinds = ReadonlyMap<string, Resource>;
@@ -171,6 +173,7 @@ function aggregatedVersionsOf(group: unknown): { apiVersion: string; kinds: Serv
         kind: textAt(resource, "responseKind", "kind") ?? "",
         plural: textAt(resource, "resource") ?? "",
         namespaced: field(resource, "scope") === "Namespaced",
+        canCreate: listAt(resource, "verbs").includes("create"),
         hasStatus: listAt(resource, "subresources").some((it) => field(it, "subresource") === "status"),
       }));
     return { apiVersion, kinds, isStale: field(version, "freshness") === "Stale" };

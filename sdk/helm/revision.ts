@@ -1,4 +1,4 @@
-import type { ReleaseId } from "../kube/helm";
+import { recordedBy, type ReleaseId } from "../kube/helm";
 import { ownedPathOf } from "../kube/managed-fields";
 import { refOf, type KubeObject, type ObjectRef } from "../kube/object";
 import { PULUMI_HELM_MANAGER, PULUMI_UPDATER } from "../kube/pulumi-provider";
@@ -19,9 +19,8 @@ export interface Revision extends ReleaseId {
 /** Undefined for an object that only has Helm's labels. */
 export function revisionOf(stored: KubeObject): Revision | undefined {
   const { namespace = "", labels = {}, managedFields = [], uid, creationTimestamp = "" } = stored.metadata;
-  const { name, version = "", status = "unknown" } = labels;
-  if (!name || !/^\d+$/.test(version) || stored.metadata.name !== `sh.helm.release.v1.${name}.v${version}`)
-    return undefined;
+  const recorded = recordedBy(stored);
+  if (!recorded) return undefined;
   // The next upgrade writes the record again, but leaves this label to its first owner.
   const first = managedFields.find((entry) =>
     ownedPathOf(entry, { path: ["metadata", "labels", "version"], atomicFrom: Infinity }),
@@ -29,9 +28,8 @@ export function revisionOf(stored: KubeObject): Revision | undefined {
   const createdAt = Date.parse(creationTimestamp);
   return {
     namespace,
-    name,
-    number: Number(version),
-    status,
+    ...recorded,
+    status: labels.status ?? "unknown",
     record: refOf(stored),
     uid,
     creator: first?.manager,

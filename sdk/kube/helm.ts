@@ -11,6 +11,7 @@ export interface ReleaseId {
 export const MANAGED_BY = ["metadata", "labels", "app.kubernetes.io/managed-by"] as const;
 export const RELEASE_NAME = ["metadata", "annotations", "meta.helm.sh/release-name"] as const;
 export const RELEASE_NAMESPACE = ["metadata", "annotations", "meta.helm.sh/release-namespace"] as const;
+export const HOOK = ["metadata", "annotations", "helm.sh/hook"] as const;
 
 /** The field managers of Helm, and of the common programs that have it built in. */
 export const HELM_MANAGERS = [
@@ -47,8 +48,15 @@ export function releaseMarkedOn(object: KubeObject): ReleaseId | undefined {
   return name && namespace ? { namespace, name } : undefined;
 }
 
+/** The release and the revision whose record an object is, by its labels and its name. */
+export function recordedBy({ metadata }: KubeObject): { name: string; number: number } | undefined {
+  const { name, version = "" } = metadata.labels ?? {};
+  const isRecord = name && /^\d+$/.test(version) && metadata.name === `sh.helm.release.v1.${name}.v${version}`;
+  return isRecord ? { name, number: Number(version) } : undefined;
+}
+
 export function isHelmHook(object: KubeObject): boolean {
-  return textAt(object, "metadata", "annotations", "helm.sh/hook") !== undefined;
+  return textAt(object, ...HOOK) !== undefined;
 }
 
 /** `shop/web`. */

@@ -80,6 +80,10 @@ export class SecretSet {
     this.remembered.clear();
   }
 
+  addAll(other: SecretSet): void {
+    for (const secret of other.secrets) this.add(secret);
+  }
+
   occursIn(text: string): boolean {
     return this.find(text).length > 0;
   }

@@ -1,65 +1,74 @@
 import { resolve } from "node:path";
-import { bareResult, reported, type Source } from "../check/target";
-import { ClusterError, connect, type Cluster } from "../cluster/cluster";
+import { bareResult, reported } from "../check/target";
+import { ClusterError, type Cluster } from "../cluster/cluster";
 import { manifestFiles, parseManifests, type Manifest } from "../input/manifests";
 import { readTextFile, readTextStream } from "../input/text";
 import { isCrd } from "../kube/kinds";
 import { groupKind, listAt, refOf, textAt, type KubeObject } from "../kube/object";
-import { SecretSet } from "../secrets/secret-set";
-import { CommandError, InputError } from "../validation/problems";
-import type { ManifestOptions, SourceStreams } from "./options";
+import { shareSecrets } from "../secrets/collect";
+import { CommandError, failWithAll } from "../validation/problems";
+import type { Loading, SourceOptions, SourceStreams } from "./options";
+
+interface Read extends Manifest {
+  /** The argument of `-f` that led to it. */
+  path: string;
+}
 
 /** A manifest with the namespace that kubectl would give it, or with why it cannot be checked. */
-interface Scoped extends Manifest {
+interface Scoped extends Read {
   error?: string;
 }
 
 /** The objects in some files, all for one cluster. */
-export async function loadManifests(options: ManifestOptions, streams: SourceStreams): Promise<Source> {
+export async function loadManifests({ options, streams, connections, source, isMixed }: Loading): Promise<void> {
   const manifests = await readAll(options, streams);
-  const { kubeconfig, context, namespace } = options;
-  const cluster = await connect({ kubeconfig, context, namespace });
+  const { kubeconfig, context } = options;
+  const { cluster, namespace } = connections.connect({ kubeconfig, context, namespace: options.namespace });
   const defined = definedKinds(manifests);
-  const scoped = withoutDuplicates(await Promise.all(manifests.map((it) => scope(it, cluster, defined))));
+  const scoped = withoutDuplicates(await Promise.all(manifests.map((it) => scope(it, cluster, namespace, defined))));
 
-  const source: Source = { targets: [], decided: [], secrets: new SecretSet() };
-  for (const { object, file, line, error } of scoped) {
-    const provenance = { file, line, server: cluster.server };
+  for (const { object, file, line, path, error } of scoped) {
+    const provenance = { source: isMixed ? path : undefined, file, line, server: cluster.server };
+    if (isMixed) shareSecrets(source.secrets, { object });
     const ref = { ...refOf(object), name: object.metadata.name ?? object.metadata.generateName ?? "" };
     if (error !== undefined) {
       source.decided.push(reported(bareResult(ref, "error", error), provenance));
+      source.uncompared.push({ ref, cluster });
     } else if (!object.metadata.name) {
       const notice = "It has only a generateName, so there is no telling which object it became.";
       source.decided.push(reported(bareResult(ref, "unchecked", notice), provenance));
+      source.uncompared.push({ ref, cluster, generateName: ref.name });
     } else {
       source.targets.push({ declaration: { object, origin: { kind: "manifest" } }, cluster, provenance });
     }
   }
-  return source;
 }
 
-async function readAll({ paths, recursive }: ManifestOptions, streams: SourceStreams): Promise<Manifest[]> {
-  const found = paths.map((path) =>
-    path === "-" ? { files: [path], skipped: [] } : manifestFiles(path, { recursive }),
+async function readAll({ paths, recursive }: SourceOptions, streams: SourceStreams): Promise<Read[]> {
+  const found = paths.map((path) => ({
+    path,
+    ...(path === "-" ? { files: [path], skipped: [] } : manifestFiles(path, { recursive })),
+  }));
+  const files = new Map(
+    found.flatMap(({ path, files }) => files.map((file) => [resolve(file), { file, path }] as const)),
   );
-  const files = new Map(found.flatMap((it) => it.files).map((file) => [resolve(file), file]));
   const skipped = found
     .flatMap((it) => it.skipped)
     .filter((directory) => !paths.some((it) => resolve(it) === resolve(directory)));
   if (skipped.length > 0) streams.warn(`Not read without -R: ${skipped.join(", ").replaceAll("\n", "\\n")}`);
 
-  const read: Manifest[][] = [];
-  const faults: string[] = [];
-  for (const file of files.values()) {
+  const read: Read[][] = [];
+  const failures: unknown[] = [];
+  for (const { file, path } of files.values()) {
     try {
       const name = file === "-" ? "stdin" : file;
-      read.push(parseManifests(file === "-" ? await readTextStream(streams.input(), name) : readTextFile(file), name));
+      const text = file === "-" ? await readTextStream(streams.input(), name) : readTextFile(file);
+      read.push(parseManifests(text, name).map((manifest) => ({ ...manifest, path: path === "-" ? name : path })));
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      faults.push(error.message);
+      failures.push(error);
     }
   }
-  if (faults.length > 0) throw new CommandError(faults.join("\nerror: "));
+  failWithAll(failures);
   const manifests = read.flat();
   const where = paths.map((path) => (path === "-" ? "standard input" : path)).join(", ");
   if (manifests.length === 0) throw new CommandError(`No objects were found in ${where}, so nothing was checked.`);
@@ -79,7 +88,12 @@ function definedKinds(manifests: Manifest[]): Map<string, boolean> {
   );
 }
 
-async function scope(manifest: Manifest, cluster: Cluster, defined: Map<string, boolean>): Promise<Scoped> {
+async function scope(
+  manifest: Read,
+  cluster: Cluster,
+  namespace: string,
+  defined: Map<string, boolean>,
+): Promise<Scoped> {
   const { apiVersion, kind } = manifest.object;
   try {
     const namespaced = (await cluster.resolve(manifest.object))?.namespaced ?? defined.get(`${apiVersion} ${kind}`);
@@ -87,7 +101,7 @@ async function scope(manifest: Manifest, cluster: Cluster, defined: Map<string, 
       const fix = "Check the spelling and the version, or install its CustomResourceDefinition.";
       return { ...manifest, error: `unknown kind: the cluster has no ${kind} in ${apiVersion}. ${fix}` };
     }
-    return { ...manifest, object: inNamespace(manifest.object, namespaced ? cluster.defaultNamespace : undefined) };
+    return { ...manifest, object: inNamespace(manifest.object, namespaced ? namespace : undefined) };
   } catch (error) {
     if (!(error instanceof ClusterError)) throw error;
     return { ...manifest, error: error.message };

@@ -1,35 +1,45 @@
-/** Which cluster to read, in place of the ambient one or a stack's providers'. */
-export interface ClusterChoice {
-  kubeconfig?: string;
-  context?: string;
-  /** For manifests, the namespace of objects that state none. Otherwise the only namespace to check. */
-  namespace?: string;
-}
+import type { Source } from "../check/target";
+import type { DriftPolicy } from "../drift/settings";
+import type { Connections } from "./connections";
 
-export interface ManifestOptions extends ClusterChoice {
-  kind: "manifests";
-  /** Files and directories. `-` is the input stream. */
+/** What to check. Any of the four lists may be empty. */
+export interface SourceOptions {
+  /** `*` matches any text. */
+  stacks: string[];
+  /** Exported stacks. `-` is the input stream. */
+  states: string[];
+  /** Each is `NAME` or `NAMESPACE/NAME`, and `*` matches any text. */
+  releases: string[];
+  /** Files and directories of manifests. `-` is the input stream. */
   paths: string[];
   recursive?: boolean;
-}
-
-export type StackOptions = ClusterChoice & {
-  /** Check only the resources of the provider with this name. */
+  /** Check only the stacks' resources of the provider with this name. */
   provider?: string;
-} & ({ kind: "stack"; stack: string } | { kind: "state"; /** `-` is the input stream. */ file: string });
-
-export interface ReleasesOptions extends ClusterChoice {
-  kind: "releases";
-  /** Each is `NAME` or `NAMESPACE/NAME`, and `*` matches any text. */
-  names: string[];
+  /** Look for releases in every namespace. */
   allNamespaces?: boolean;
+  /** With `context`, the cluster to read, in place of the ambient one or a stack's providers'. */
+  kubeconfig?: string;
+  context?: string;
+  /** For manifests and releases, the namespace of those that state none. For stacks, the only namespace to check. */
+  namespace?: string;
 }
-
-export type SourceOptions = ManifestOptions | StackOptions | ReleasesOptions;
 
 /** What a source may do besides reading files. */
 export interface SourceStreams {
   /** The message is not escaped. */
   warn(message: string): void;
   input(): AsyncIterable<Buffer | string>;
+}
+
+/** What the loaders of one run share. Each adds its objects to `source`. */
+export interface Loading {
+  options: SourceOptions;
+  streams: SourceStreams;
+  policy: DriftPolicy;
+  connections: Connections;
+  source: Source;
+  /** The releases that are in the source already, by server and name. */
+  releases: Set<string>;
+  /** Whether the run may have several sources. Each object then names its own. */
+  isMixed: boolean;
 }

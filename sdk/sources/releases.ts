@@ -1,46 +1,49 @@
 import { today } from "../check/judge-input";
-import { bareResult, reported, type Provenance, type Source } from "../check/target";
-import { connect, type Cluster } from "../cluster/cluster";
+import { bareResult, reported, type Provenance } from "../check/target";
+import type { Cluster } from "../cluster/cluster";
 import { hasStatus } from "../cluster/errors";
 import type { ObjectResult } from "../drift/result";
-import type { DriftPolicy } from "../drift/settings";
 import { readRelease, type Release } from "../helm/release";
 import type { Revision } from "../helm/revision";
 import { RECORD_KINDS, Storage } from "../helm/storage";
 import { matchesGlob } from "../kube/glob";
 import { describeRelease, releaseRef, type ReleaseId } from "../kube/helm";
 import { refOf, type ObjectRef } from "../kube/object";
-import { SecretSet } from "../secrets/secret-set";
-import { CommandError } from "../validation/problems";
+import { CommandError, failWithAll } from "../validation/problems";
 import { closestMatch } from "../validation/spelling";
-import type { ReleasesOptions } from "./options";
+import type { Loading } from "./options";
 
-/** The Helm releases with these names, as their records in one cluster declare them. */
-export async function loadReleases(options: ReleasesOptions, { ignore = [] }: DriftPolicy): Promise<Source> {
-  const { kubeconfig, context, names, allNamespaces } = options;
-  const cluster = await connect({ kubeconfig, context, namespace: options.namespace });
+/** The Helm releases that the flags name, as their records in one cluster declare them. */
+export async function loadReleases(loading: Loading): Promise<void> {
+  const { options, connections, source, policy } = loading;
+  const { kubeconfig, context, releases: names, allNamespaces } = options;
+  const { cluster, namespace: fallback } = connections.connect({ kubeconfig, context, namespace: options.namespace });
   const storage = new Storage(cluster);
   const searches = await Promise.all(
     names.map((text) => {
-      const [name = "", namespace = allNamespaces ? "*" : cluster.defaultNamespace] = text.split("/").reverse();
+      const [name = "", namespace = allNamespaces ? "*" : fallback] = text.split("/").reverse();
       if (text.split("/").length > 2 || !name || !namespace)
         throw new CommandError(`--release does not take "${text}". Give NAME or NAMESPACE/NAME.`);
       return search({ namespace, name }, storage);
     }),
   );
-  const failures = new Set(searches.flatMap(({ failure }) => failure ?? []));
-  if (failures.size > 0) throw new CommandError([...failures].join("\nerror: "));
+  failWithAll(searches.flatMap(({ failure }) => (failure ? new CommandError(failure) : [])));
 
-  const source: Source = { targets: [], decided: [], secrets: new SecretSet() };
+  const provenanceOf = (id: ReleaseId): Provenance => ({
+    source: loading.isMixed ? `release ${describeRelease(id)}` : undefined,
+    server: cluster.server,
+  });
   for (const gap of searches.flatMap(({ gaps }) => gaps))
-    source.decided.push(reported(gap, { server: cluster.server }));
-  const found = new Map(searches.flatMap((it) => [...it.found]));
-  const settings = { ignore, today: today(), secrets: source.secrets };
-  const releases = await Promise.all(
-    [...found.values()].map((it) => readRelease(it.id, it.history, storage, settings)),
-  );
-  for (const release of releases) addRelease(source, release, cluster);
-  return source;
+    source.decided.push(reported(gap, provenanceOf({ namespace: gap.namespace ?? "*", name: gap.name })));
+  const found = [...new Map(searches.flatMap((it) => [...it.found])).values()];
+  const settings = { ignore: policy.ignore ?? [], today: today(), secrets: source.secrets };
+  const unread = found.filter(({ id }) => !loading.releases.has(keyOf(id, cluster)));
+  const releases = await Promise.all(unread.map((it) => readRelease(it.id, it.history, storage, settings)));
+  for (const release of releases) addRelease(loading, release, cluster, provenanceOf(release));
+}
+
+function keyOf(id: ReleaseId, { server }: Cluster): string {
+  return `${server} ${describeRelease(id)}`;
 }
 
 interface Search {
@@ -90,18 +93,20 @@ function noMatch({ namespace, name }: ReleaseId, known: string[]): string {
 
 /** Adds a release's own entry and its objects to a source. */
 export function addRelease(
-  source: Source,
+  { source, releases }: Loading,
   { namespace, name, entry, revision, declarations, unchecked }: Release,
   cluster: Cluster,
-  {
-    selects = () => true,
-    ...resource
-  }: Pick<Provenance, "urn" | "sourcePosition"> & { selects?(ref: ObjectRef): boolean } = {},
+  own: Provenance,
+  selects: (ref: ObjectRef) => boolean = () => true,
 ): void {
-  const own: Provenance = { ...resource, server: cluster.server };
+  releases.add(keyOf({ namespace, name }, cluster));
+  const decide = (result: ObjectResult, provenance: Provenance): void => {
+    source.decided.push(reported(result, provenance));
+    source.uncompared.push({ ref: result, cluster });
+  };
   const provenance = { ...own, release: revision && { namespace, name, revision: revision.number } };
-  if (selects(entry) || declarations.length === 0) source.decided.push(reported(entry, own));
-  for (const result of unchecked.filter(selects)) source.decided.push(reported(result, provenance));
+  if (selects(entry) || declarations.length === 0) decide(entry, own);
+  for (const result of unchecked.filter(selects)) decide(result, provenance);
   for (const declaration of declarations.filter(({ object }) => selects(refOf(object))))
     source.targets.push({ declaration, cluster, provenance });
 }

@@ -54,3 +54,17 @@ export class Problems {
 export class CommandError extends Error {
   override readonly name = "CommandError";
 }
+
+/** Whether an error's message is meant for the user, and needs no stack trace. */
+export function isExpected(error: unknown): error is Error {
+  return error instanceof Error && ["CommandError", "InputError", "ClusterError"].includes(error.name);
+}
+
+/** Throws one error that has a line for each of these, if there are any. A bug among them is thrown as it is. */
+export function failWithAll(errors: readonly unknown[]): void {
+  const messages = errors.map((error) => {
+    if (!isExpected(error)) throw error;
+    return error.message;
+  });
+  if (messages.length > 0) throw new CommandError([...new Set(messages)].join("\nerror: "));
+}

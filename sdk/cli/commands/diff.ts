@@ -1,15 +1,19 @@
-import { examinedTarget } from "../../check/target";
+import { examinedTarget, type Examined } from "../../check/target";
 import type { Status } from "../../drift/result";
+import { escapeText } from "../../report/escape";
 import { sortObjects, type Report } from "../../report/report";
+import { CommandError } from "../../validation/problems";
 import { openAuditLogs } from "../audit-logs";
 import { checkSource, describeSource, refusePositionals, tellErrors } from "../check-source";
 import { EXIT } from "../exit";
 import { choice, type Arguments } from "../flags";
 import { parseOutputs, writeFailure, writeReports } from "../outputs";
 import type { Terminal } from "../terminal";
-import { undeclaredObjects } from "../undeclared";
 import type { DiffFlag } from "../usage";
 import { packageVersion } from "../version";
+
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- It is loaded only for its flag.
+const undeclared = () => require("../undeclared") as typeof import("../undeclared");
 
 const ALWAYS_FAILING: Status[] = ["drifted", "missing", "undeclared", "error"];
 
@@ -21,7 +25,7 @@ export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promi
   const failing = new Set<Status>([...ALWAYS_FAILING, ...alsoFailing]);
   const source = describeSource(args);
 
-  const objects = await checkedObjects(args, terminal).catch((error: unknown) => {
+  const { objects, hasGaps } = await examine(args, terminal).catch((error: unknown) => {
     writeFailure(source, outputs, terminal);
     throw error;
   });
@@ -32,18 +36,30 @@ export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promi
   if (!outputs.some(({ format, file }) => format === "text" && file === undefined)) tellErrors(objects, terminal);
 
   if (objects.some(({ status }) => status === "error")) return EXIT.error;
-  return objects.some(({ status }) => failing.has(status)) ? EXIT.drift : EXIT.ok;
+  const fails = objects.some(({ status }) => failing.has(status)) || (hasGaps && failing.has("unchecked"));
+  return fails ? EXIT.drift : EXIT.ok;
 }
 
-async function checkedObjects(args: Arguments<DiffFlag>, terminal: Terminal): Promise<Report["objects"]> {
+async function examine(
+  args: Arguments<DiffFlag>,
+  terminal: Terminal,
+): Promise<{ objects: Report["objects"]; hasGaps: boolean }> {
   refusePositionals(args);
+  if (args.all("audit-log").includes("-") && [...args.all("state"), ...args.all("filename")].includes("-"))
+    throw new CommandError("Only one of --audit-log, --state and -f can read standard input.");
   const withUsers = openAuditLogs(args.all("audit-log"), terminal);
-  const run = await checkSource(args, terminal);
+  const run = await checkSource(args, terminal, args.has("undeclared"));
   const { source, found } = run;
-  for (const server of found.unrecognizedServers) {
-    terminal.tell(`warning: No object on ${server} has the UID that the stack stored. Is it the right cluster?\n`);
-  }
-  const undeclared = args.has("undeclared") ? await undeclaredObjects(args, run, terminal) : [];
-  const listed = undeclared.filter(({ reported }) => reported.status !== "clean" || args.has("explain"));
-  return sortObjects([...source.decided, ...(await withUsers([...found.checked.map(examinedTarget), ...listed]))]);
+  for (const { server, source: name = "stack" } of found.unrecognized)
+    terminal.tell(
+      escapeText(`warning: No object on ${server} has the UID that the ${name} stored. Is it the right cluster?`) +
+        "\n",
+    );
+
+  const { examined = [], hasGaps = false } = args.has("undeclared")
+    ? await undeclared().searchUndeclared(args, run, terminal)
+    : {};
+  const isListed = ({ reported }: Examined): boolean => reported.status !== "clean" || args.has("explain");
+  const objects = await withUsers([...found.checked.map(examinedTarget), ...examined.filter(isListed)]);
+  return { objects: sortObjects([...source.decided, ...objects]), hasGaps };
 }

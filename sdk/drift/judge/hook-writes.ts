@@ -1,3 +1,4 @@
+import type { KubeObject } from "../../kube/object";
 import type { FieldManager } from "../field-managers";
 import type { Hook } from "./input";
 import type { Question } from "./question";
@@ -58,14 +59,26 @@ export function hookBehind(question: Question): { hook: Hook; is: "certain" | "p
   return undefined;
 }
 
+/** The hook that created an object: it ran at that time, and its containers name the tool or the object. */
+export function hookThatCreated(
+  hooks: readonly Hook[],
+  creator: FieldManager,
+  { metadata }: KubeObject,
+): Hook | undefined {
+  if (!mayBeHooks(creator)) return undefined;
+  return hooks.find((hook) => {
+    const during = timing(hook, metadata.creationTimestamp);
+    if (creator.role === "unknown" && hook.programs.includes(creator.name)) return true;
+    if (hasWord(hook.text, metadata.name)) return during !== "no";
+    return during === "yes" && (creator.role !== "person" || namesToolOf(hook, creator));
+  });
+}
+
 export function mayBeHooks({ role, name }: FieldManager): boolean {
   return role === "unknown" || role === "script" || (role === "person" && SCRIPTABLE.test(name));
 }
 
 function writeOf(hook: Hook, author: FieldManager, { difference, live }: Question): Write {
-  const time = Date.parse(author.entry.time ?? "");
-  const { from = NaN, to = NaN } = hook.ran ?? {};
-  const during = from <= time && time + SECOND <= to ? "yes" : from < time + SECOND && time <= to ? "perhaps" : "no";
   const namesObject = hasWord(hook.text, live.metadata.name);
   const namesField =
     namesObject &&
@@ -77,12 +90,22 @@ function writeOf(hook: Hook, author: FieldManager, { difference, live }: Questio
   return {
     hook,
     author,
-    during,
-    namesTool: hasWord(hook.text, author.name.replace(/^kubectl-.*/, "kubectl")),
+    during: timing(hook, author.entry.time),
+    namesTool: namesToolOf(hook, author),
     namesField,
     namesAddition: namesField && hasWord(hook.text, added),
     isCaBundle: difference.path.at(-1) === "caBundle",
   };
+}
+
+function timing({ ran }: Hook, at = ""): Write["during"] {
+  const time = Date.parse(at);
+  const { from = NaN, to = NaN } = ran ?? {};
+  return from <= time && time + SECOND <= to ? "yes" : from < time + SECOND && time <= to ? "perhaps" : "no";
+}
+
+function namesToolOf(hook: Hook, { name }: FieldManager): boolean {
+  return hasWord(hook.text, name.replace(/^kubectl-.*/, "kubectl"));
 }
 
 function hasWord(text: string, word: string | undefined): boolean {

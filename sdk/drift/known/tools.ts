@@ -44,3 +44,24 @@ export const OTHER_CONTROLLERS = [
   ...["argocd-controller", "argocd-application-controller", "kustomize-controller", "helm-controller"],
   ...["eks", "vpcLambda", "kube-webhook-certgen", "kopf"],
 ];
+
+/** kubectl's commands that make a new object and change none. */
+export const CREATING_TOOLS = ["create", "run", "expose", "autoscale"].map((command) => `kubectl-${command}`);
+
+/** kubectl's commands that change an object and make none. */
+export const EDITING_TOOLS = ["edit", "patch", "label", "annotate", "set", "rollout", "taint", "last-applied"].map(
+  (command) => `kubectl-${command}`,
+);
+
+/** The field managers of a cluster's own programs, beside the controller manager, and of what installs them. */
+export const CONTROL_PLANE = [
+  ...["kube-apiserver", "api-priority-and-fairness-config-producer-*", "kube-scheduler", "kubelet"],
+  ...["cloud-controller-manager", "kubeadm", "deploy@*", "rke2"],
+];
+
+/** The labels and annotations of deploy tools that run kubectl, and so write under a person's name. */
+export const MARKS_OF_KUBECTL_RUNNERS = {
+  "addonmanager.kubernetes.io/mode": "the add-on manager",
+  "moniker.spinnaker.io/application": "Spinnaker",
+  "tanka.dev/environment": "Tanka",
+};

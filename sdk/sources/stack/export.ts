@@ -1,43 +1,52 @@
 import { execFile } from "node:child_process";
 import { describeBytes, INPUT_LIMITS } from "../../input/size-limits";
+import { listAt, parseJson, textAt } from "../../kube/object";
 import { CommandError } from "../../validation/problems";
 
 /** A stack's state, with its secrets decrypted if they can be. They stay in memory. */
 export async function exportStack(stack: string, warn: (message: string) => void): Promise<string> {
+  const args = ["export", `--stack=${stack}`];
   // Deriving the key takes longer than the export itself, so it is given up when the state has no secret.
   const decryption = new AbortController();
-  const decrypting = pulumiExport(stack, ["--show-secrets"], decryption.signal);
+  const decrypting = pulumiStack([...args, "--show-secrets"], decryption.signal);
   decrypting.catch(() => undefined);
-  const encrypted = await pulumiExport(stack, []);
-  if (encrypted.failure === undefined && !encrypted.state.includes('"ciphertext"')) {
+  const encrypted = await pulumiStack(args);
+  if (encrypted.failure === undefined && !encrypted.output.includes('"ciphertext"')) {
     decryption.abort();
-    return encrypted.state;
+    return encrypted.output;
   }
   const decrypted = await decrypting;
-  if (decrypted.failure === undefined) return decrypted.state;
+  if (decrypted.failure === undefined) return decrypted.output;
   if (encrypted.failure !== undefined) throw new CommandError(`pulumi stack export failed: ${encrypted.failure}`);
   warn(`The stack's secrets could not be decrypted, so objects that hold one are unchecked: ${decrypted.failure}`);
-  return encrypted.state;
+  return encrypted.output;
 }
 
-function pulumiExport(
-  stack: string,
-  flags: string[],
-  signal?: AbortSignal,
-): Promise<{ state: string; failure?: string }> {
-  const args = ["stack", "export", `--stack=${stack}`, "--non-interactive", "--color=never", ...flags];
+/** The names of this project's stacks, or those of every project as `organization/project/stack`. */
+export async function listStacks({ everyProject }: { everyProject: boolean }): Promise<string[]> {
+  const { output, failure } = await pulumiStack([
+    "ls",
+    "--json",
+    ...(everyProject ? ["--all", "--fully-qualify-stack-names"] : []),
+  ]);
+  if (failure !== undefined) throw new CommandError(`pulumi stack ls failed: ${failure}`);
+  return listAt(parseJson(output)).flatMap((stack) => textAt(stack, "name") ?? []);
+}
+
+function pulumiStack(words: string[], signal?: AbortSignal): Promise<{ output: string; failure?: string }> {
+  const args = ["stack", ...words, "--non-interactive", "--color=never"];
   // The process is short, so collecting garbage less often makes it a quarter quicker.
   const env = { GOGC: "400", ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" };
   const options = { maxBuffer: INPUT_LIMITS.stateBytes, env, signal };
   return new Promise((resolve, reject) => {
-    execFile("pulumi", args, options, (error, state, stderr) => {
+    execFile("pulumi", args, options, (error, output, stderr) => {
       if (error?.code === "ENOENT") {
         reject(new CommandError("pulumi is not on PATH. Install it, or give an exported stack with --state FILE."));
       } else if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
         reject(new CommandError(`The stack's state is larger than the limit of ${describeBytes(options.maxBuffer)}.`));
       } else {
         const cause = stderr.trim().replace(/^error: /, "") || `it ended with ${error?.signal ?? error?.code}.`;
-        resolve({ state, failure: error ? cause : undefined });
+        resolve({ output, failure: error ? cause : undefined });
       }
     }).stdin?.end();
   });

@@ -1,20 +1,21 @@
-import { ClusterError, connect, type Cluster, type ClusterSettings } from "../../cluster/cluster";
+import { ClusterError, type Cluster, type ClusterSettings } from "../../cluster/cluster";
 import { contextNames, selectTarget } from "../../cluster/kubeconfig";
+import type { Connections } from "../connections";
 import type { StoredProvider } from "./state";
 
 /** What `--kubeconfig` and `--context` say. */
 export type Overrides = Pick<ClusterSettings, "kubeconfig" | "context">;
 
 /** Each provider's cluster, or else why it has none. */
-export async function connectProviders(
+export function connectProviders(
   providers: StoredProvider[],
   overrides: Overrides,
-): Promise<Map<StoredProvider, Cluster | string>> {
+  connections: Connections,
+): Map<StoredProvider, Cluster | string> {
   const ownServers = new Map(providers.map((it) => [it, it.sealed.length > 0 ? undefined : serverOf(it.settings)]));
   const servers = new Set([...ownServers.values()].filter((server) => server !== undefined));
-  const clusters = new Map<string, Promise<Cluster>>();
 
-  const connectOne = async (provider: StoredProvider): Promise<Cluster | string> => {
+  const connectOne = (provider: StoredProvider): Cluster | string => {
     const subject = `Provider "${provider.name}"`;
     const needed = provider.sealed.filter((key) =>
       key === "kubeconfig" ? !overrides.kubeconfig : key !== "namespace" && !overrides.context,
@@ -28,18 +29,15 @@ export async function connectProviders(
     if (servers.size > 1 && ownServer !== undefined && (serverOf(settings) ?? ownServer) !== ownServer) {
       return `${subject} is for another cluster than the flags select. Check one at a time, with --provider NAME.`;
     }
-    const key = JSON.stringify([settings.kubeconfig, settings.context, settings.cluster, settings.envVarMappings]);
-    const cluster = clusters.get(key) ?? connect(settings);
-    clusters.set(key, cluster);
     try {
-      return await cluster;
+      return connections.connect(settings).cluster;
     } catch (error) {
       if (!(error instanceof ClusterError)) throw error;
       return `${subject}: ${error.message} --kubeconfig and --context override the provider's own.`;
     }
   };
 
-  return new Map(await Promise.all(providers.map(async (it) => [it, await connectOne(it)] as const)));
+  return new Map(providers.map((it) => [it, connectOne(it)]));
 }
 
 /** A kubeconfig for CI seldom names its contexts as the deployer's does, so they are matched by server first. */

@@ -1,0 +1,16 @@
+import { connectTo, type Cluster, type ClusterSettings } from "../cluster/cluster";
+import { selectTarget } from "../cluster/kubeconfig";
+
+/** Gives one client to all sources that reach the same server as the same user, so that they share their reads. */
+export class Connections {
+  private readonly clusters = new Map<string, Cluster>();
+
+  /** The namespace is the default of these settings. That of the shared client may be another's. */
+  connect(settings: ClusterSettings): { cluster: Cluster; namespace: string } {
+    const context = selectTarget(settings);
+    const key = JSON.stringify({ ...context, namespace: undefined });
+    const cluster = this.clusters.get(key) ?? connectTo(context);
+    this.clusters.set(key, cluster);
+    return { cluster, namespace: context.namespace };
+  }
+}

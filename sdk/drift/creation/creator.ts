@@ -25,6 +25,13 @@ const CLUES: [name: string, fits: Clue][] = [
   ["its command only creates", ({ name }) => CREATING_TOOLS.includes(name)],
   ["it owns a field from the birth", ({ entry }) => BIRTH_FIELDS.some((at) => valueAt(entry.fieldsV1, at))],
   ["no rival asked for it", (manager, rivals, object) => !isAskedFor(manager, rivals, object)],
+  // One edit takes all of an atomic list, such as a Role's rules, and leaves the creator only its labels.
+  [
+    "its rivals came later, and only changed values",
+    (manager, rivals, object) =>
+      wroteOnlyAtBirth(manager, object) &&
+      rivals.every((rival) => rival === manager || (!wroteOnlyAtBirth(rival, object) && onlyChangedValues(rival))),
+  ],
   ["it owns more than metadata", (manager) => bodySize(manager) > 0],
   // A spec's creator owns its defaults, and so the most. Data has none, and an edit may well be the larger part.
   ["it began the data", ({ entry }) => valueAt(entry.fieldsV1, ["f:data", "."]) !== undefined],
@@ -48,6 +55,11 @@ export function creatorOf(object: KubeObject, managers: readonly FieldManager[])
 
 function wroteOnlyAtBirth({ entry }: FieldManager, { metadata }: KubeObject): boolean {
   return Date.parse(entry.time ?? "") - Date.parse(metadata.creationTimestamp ?? "") <= SAME_MOMENT_MS;
+}
+
+/** An update that brings a map or an item into being owns its `.` too. An apply never does. */
+function onlyChangedValues({ entry }: FieldManager): boolean {
+  return entry.operation === "Update" && !JSON.stringify(entry.fieldsV1 ?? {}).includes('".":');
 }
 
 /** Whether another writer set the annotation or label that brings this one in, as for a replicated ConfigMap. */

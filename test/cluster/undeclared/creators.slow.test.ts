@@ -145,6 +145,7 @@ it.each(HELM_VERSIONS)("takes what a hook of Helm %i created with kubectl for th
     "install",
     "web",
     chart,
+    "--timeout=60s",
     "--set-json",
     'hook=["kubectl", "create", "secret", "generic", "minted"]',
   );
@@ -152,7 +153,9 @@ it.each(HELM_VERSIONS)("takes what a hook of Helm %i created with kubectl for th
   await sleep(1500);
   await kubectlIn(namespace)("create secret generic minted --from-literal=a=1");
   await sleep(1500);
-  await kubectlIn(namespace)("annotate pods --all test.plumbline.dev/fate=succeeded");
+  const [pod] = await cluster.list({ apiVersion: "v1", kind: "Pod", namespace });
+  const target = { apiVersion: "v1", kind: "Pod", namespace, name: pod.metadata.name };
+  await cluster.patch(target, { status: { phase: "Succeeded" } }, { subresource: "status", fieldManager: "kubelet" });
   await installing;
   await sleep(1500);
   await kubectlIn(namespace)("create secret generic stray --from-literal=a=1");

@@ -33,6 +33,11 @@ const RECORD = { name: "sh.helm.release.v1.web.v1", labels: { name: "web", versi
 const REPLICATE = "replicator.v1.mittwald.de/replicate-from";
 
 const CASES: [title: string, rule: string, object: any, evidence?: object, options?: object][] = [
+  [
+    "an operator's Role whose rules a person has replaced",
+    "unknown-creator",
+    object([by("gizmo", meta("labels", "a")), by("k9s", { "f:rules": {} }, { time: LATER })]),
+  ],
   ["k3s's controller manager", "control-plane", object([by("k3s")])],
   [
     "the default account, after an apply",

@@ -29,3 +29,13 @@ export function escapeLines(text: string): string {
       .replace(/(?<=<\{)%|%(?=\}>)|(?<=##(?:vso)?)\[/g, unicodeEscape)
   );
 }
+
+/** A value as JSON in which every character can be seen: a no-break space is told from an ordinary one. */
+export function quote(value: unknown): string {
+  return escapeText(JSON.stringify(value)).replace(/[^\S ]/g, unicodeEscape);
+}
+
+/** Whether a line can be printed as it is, with nothing in it that a reader would miss. */
+export function isVisible(line: string): boolean {
+  return escapeText(line) === line && !/[^\S ]| $/.test(line);
+}

@@ -1,5 +1,5 @@
 import type { ReportedObject } from "../check/target";
-import type { Status } from "../drift/result";
+import type { Finding, Status } from "../drift/result";
 import { describeRef } from "../kube/object";
 import { describeEvent } from "./authorship";
 import { escapeText } from "./escape";
@@ -26,17 +26,23 @@ export interface TextStyle {
 /** Everything that there is to say about an object, a line each, escaped. */
 export function detailLines(object: ReportedObject, explain: boolean): string[] {
   const ruleOf = ({ rule }: { rule?: string }): string => (explain && rule ? ` [${rule}]` : "");
+  const linesOf = (text: string, finding: Finding): string[] =>
+    text.split("\n").map((line, index) => (index === 0 ? line + ruleOf(finding) : line));
   const event = describeEvent(object);
   return [
     ...(object.error === undefined ? [] : [`error: ${escapeText(object.error)}`]),
     ...(event === undefined ? [] : [event]),
-    ...object.drift.map((finding) => describeFinding(finding) + ruleOf(finding)),
-    ...object.pending.map((finding) => describePending(finding) + ruleOf(finding)),
+    ...object.drift.flatMap((finding) => linesOf(describeFinding(finding), finding)),
+    ...object.pending.flatMap((finding) => linesOf(describePending(finding), finding)),
     ...object.notices.map((notice) => `note: ${escapeText(notice)}`),
     ...(explain
       ? object.ignored.map((it) => escapeText(`not drift: ${it.path && `${it.path}: `}${it.reason}${ruleOf(it)}`))
       : []),
   ];
+}
+
+function withDiffColor(line: string): string {
+  return line.replace(/(?<=^ {2})([-+]).*/, (text, sign) => `\u001b[${sign === "+" ? GREEN : RED}m${text}\u001b[0m`);
 }
 
 /** A heading such as `Deployment shop/web: drifted (app.yaml:12)`, and the details below it. */
@@ -45,7 +51,7 @@ export function objectLines(object: ReportedObject, { color, showServer, explain
   const place = placeOf(object, showServer);
   return [
     `${escapeText(describeRef(object))}: ${status}${place === undefined ? "" : ` (${escapeText(place)})`}`,
-    ...detailLines(object, explain).map((line) => `  ${line}`),
+    ...detailLines(object, explain).map((line) => `  ${color ? withDiffColor(line) : line}`),
   ];
 }
 

@@ -10,9 +10,11 @@ import { emptyResult } from "./results";
 
 /** A line of a program. */
 export interface SourcePosition {
-  /** Relative to the Pulumi project. */
+  /** Relative to the working directory, or to the Pulumi project where that is not at hand. */
   file: string;
   line: number;
+  /** The type of the chart or the library's component on that line, where the line does not declare the object itself. */
+  madeBy?: string;
 }
 
 /** Where an object is declared. */

@@ -17,13 +17,14 @@ export function formatJson({ objects, undeclared }: Report): string {
 export function objectJson(object: ReportedObject): Record<string, unknown> {
   const { apiVersion, kind, namespace, name, status, notices, error, file, line, urn, release, server, source } =
     object;
+  const { sourcePosition } = object;
   const identity = { apiVersion, kind, namespace, name, status, ...authorshipJson(object) };
   const differences = {
     drift: object.drift.map(findingJson),
     ignored: object.ignored.map(({ path, reason, rule }) => ({ path, reason, rule })),
     pending: object.pending.map(findingJson),
   };
-  return { ...identity, ...differences, notices, error, source, file, line, urn, release, server };
+  return { ...identity, ...differences, notices, error, source, file, line, urn, sourcePosition, release, server };
 }
 
 function findingJson(finding: Finding): Finding {

@@ -1,7 +1,7 @@
 import type { ReportedObject } from "../check/target";
 import { groupKind } from "../kube/object";
 import { escapeText } from "./escape";
-import { placeOf, spansClusters, type Report } from "./report";
+import { placeOf, positionOf, spansClusters, type Report } from "./report";
 import { detailLines } from "./text";
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
@@ -23,7 +23,8 @@ function outcomeOf({ status }: ReportedObject, { failing }: Report): "error" | "
 }
 
 function testCase(object: ReportedObject, report: Report, showServer: boolean): string {
-  const { namespace, name, release, server, source, status, file, line } = object;
+  const { namespace, name, release, server, source, status } = object;
+  const { file, line } = positionOf(object) ?? {};
   const place = placeOf({ source, release, server }, showServer);
   const title = `${namespace ? `${namespace}/` : ""}${name}${place ? ` (${place})` : ""}`;
   const start = `    <testcase${attributes({ classname: groupKind(object), name: title, file, line })}`;

@@ -1,4 +1,4 @@
-import type { Provenance, ReportedObject } from "../check/target";
+import type { Provenance, ReportedObject, SourcePosition } from "../check/target";
 import type { ObjectResult, Status } from "../drift/result";
 import { describeRelease } from "../kube/helm";
 
@@ -78,12 +78,19 @@ export function unnamedSource({ source, file, release }: Provenance): string | u
   return file !== undefined || (release && source === `release ${describeRelease(release)}`) ? undefined : source;
 }
 
-/** `app.yaml:12` or `release shop/web`, with the source and the server where there are several. */
+/** The line of a manifest or of a program that declares an object. */
+export function positionOf({ file, line = 1, sourcePosition }: Provenance): SourcePosition | undefined {
+  return file === undefined ? sourcePosition : { file, line };
+}
+
+/** `app.yaml:12`, `index.ts:12` or `release shop/web`, with the source and the server where there are several. */
 export function placeOf(provenance: Provenance, showServer: boolean): string | undefined {
-  const { file, line, release, server } = provenance;
+  const { release, server } = provenance;
+  // The line of a Release says little about one of its objects.
+  const position = release ? undefined : positionOf(provenance);
   const parts = [
     unnamedSource(provenance),
-    file !== undefined && `${file}:${line}`,
+    position && `${position.file}:${position.line}`,
     release && `release ${describeRelease(release)}`,
     showServer && server,
   ];

@@ -8,7 +8,7 @@ import { describeEvent } from "./authorship";
 import { escapeText, unicodeEscape } from "./escape";
 import { describeFinding, describePending } from "./finding";
 import { safeJson } from "./json";
-import { placeOf, unnamedSource, type Report } from "./report";
+import { placeOf, positionOf, unnamedSource, type Report } from "./report";
 
 type Rule = Exclude<Status, "clean">;
 
@@ -52,7 +52,8 @@ function plainMessage(text: string): string {
 }
 
 function resultOf(object: ReportedObject, { rule, path, text }: Item, report: Report): unknown {
-  const { file, line, urn, release, namespace, name } = object;
+  const { file, line } = positionOf(object) ?? {};
+  const { urn, release, namespace, name } = object;
   const place = placeOf({ source: unnamedSource(object), release }, false);
   const subject = describeRef(object) + (place === undefined ? "" : ` (${place})`);
   const identity = JSON.stringify([urn, groupKind(object), namespace, name, rule, path]);
@@ -72,7 +73,7 @@ function resultOf(object: ReportedObject, { rule, path, text }: Item, report: Re
   };
 }
 
-/** SARIF 2.1.0, with one result for each finding, at the line where its object starts. */
+/** SARIF 2.1.0, with one result for each finding, at the line that declares its object. */
 export function formatSarif(report: Report): string {
   const rules = Object.entries(RULES)
     .filter(([id]) => id !== "undeclared" || report.undeclared)

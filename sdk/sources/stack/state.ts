@@ -20,6 +20,8 @@ import {
 } from "../../kube/object";
 import { HELM_RELEASE_TYPE, helmDriverOf, isKubernetesType, kindOfResource, refOfId } from "../../kube/pulumi-provider";
 import { SecretSet } from "../../secrets/secret-set";
+import { positionsIn } from "./positions";
+import type { Project } from "./project";
 import { openProperties, shareStoredSecrets, withoutProviderKeys } from "./properties";
 
 export interface StoredProvider {
@@ -63,7 +65,11 @@ const USERS_METADATA = ["labels", "annotations", "finalizers", "ownerReferences"
 const SETTINGS = ["kubeconfig", "context", "cluster", "namespace"];
 
 /** The Kubernetes objects in the output of `pulumi stack export`, or in a self-managed backend's checkpoint file. */
-export function parseState(text: string, file: string): State {
+export function parseState(
+  text: string,
+  file: string,
+  projectNamed: (name: string) => Project | undefined = () => undefined,
+): State {
   const root = parseStateJson(text, file);
   const checkpoint = field(root, "checkpoint");
   const deployment = isFields(checkpoint) ? (checkpoint.latest ?? {}) : field(root, "deployment");
@@ -75,9 +81,13 @@ export function parseState(text: string, file: string): State {
     all.map((it) => [`${it.urn}::${it.id}`, it] as const).filter(([id]) => used.has(id)),
   );
   const read = new Map([...providers].map(([reference, provider]) => [reference, readProvider(provider)]));
+  const positionOf = positionsIn(all, projectNamed);
   const resources = objects
     .filter((resource) => !rendersOnly(providers.get(String(resource.provider))))
-    .map((resource) => readResource(resource, read.get(String(resource.provider))));
+    .map((resource) => ({
+      ...readResource(resource, read.get(String(resource.provider))),
+      sourcePosition: positionOf(resource),
+    }));
   const secrets = new SecretSet();
   for (const resource of all) shareStoredSecrets(secrets, resource);
   return { resources, secrets, unfinished: listAt(deployment, "pending_operations").length > 0 };

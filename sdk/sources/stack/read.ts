@@ -4,6 +4,7 @@ import { matchesGlob } from "../../kube/glob";
 import { CommandError, failWithAll } from "../../validation/problems";
 import type { SourceOptions, SourceStreams } from "../options";
 import { exportStack, listStacks } from "./export";
+import { findProject } from "./project";
 import { parseState, type State } from "./state";
 
 export interface ReadStack {
@@ -16,7 +17,7 @@ export interface ReadStack {
   state: State;
 }
 
-type Reader = Omit<ReadStack, "state"> & { read(): Promise<string> | string };
+type Reader = Omit<ReadStack, "state"> & { file?: string; read(): Promise<string> | string };
 
 /** Each export is two processes, of which one derives a key. */
 const EXPORTS_AT_ONCE = 4;
@@ -34,7 +35,7 @@ export async function readStacks({ stacks, states }: SourceOptions, streams: Sou
       const subject = file === "-" ? "standard input" : file;
       const limit = INPUT_LIMITS.stateBytes;
       const read = () => (file === "-" ? readTextStream(streams.input(), subject, limit) : readTextFile(file, limit));
-      return { label: `state ${file === "-" ? "stdin" : file}`, subject, isNamed: true, read };
+      return { label: `state ${file === "-" ? "stdin" : file}`, subject, isNamed: true, file, read };
     }),
   ];
 
@@ -42,9 +43,10 @@ export async function readStacks({ stacks, states }: SourceOptions, streams: Sou
   const failures: unknown[] = [];
   const queue = readers.entries();
   const work = async (): Promise<void> => {
-    for (const [index, { read, ...stack }] of queue) {
+    for (const [index, { read, file, ...stack }] of queue) {
       try {
-        results[index] = { ...stack, state: parseState(await read(), stack.subject) };
+        const state = parseState(await read(), stack.subject, (name) => findProject(name, file));
+        results[index] = { ...stack, state };
       } catch (error) {
         failures[index] = error;
       }

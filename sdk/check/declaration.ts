@@ -30,6 +30,8 @@ export interface ReleaseOrigin extends ReleaseFacts {
   kind: "release";
   /** That of the program which deployed the revision, as far as its record tells. */
   fieldManager: string;
+  /** Finds the chart's file that the object comes from. */
+  template?(): string | undefined;
   /** It was deployed by server-side apply. */
   applies: boolean;
   /** When the release's newest record was last written, in milliseconds. */

@@ -5,7 +5,7 @@ import type { Cluster } from "../cluster/cluster";
 import type { ObjectResult } from "../drift/result";
 import { isBuiltIn, isCrd } from "../kube/kinds";
 import { groupKind, groupOf, refOf, textAt, withValueAt, type KubeObject, type Location } from "../kube/object";
-import { identityOf } from "./manifest";
+import { identityOf, templatesOf } from "./manifest";
 import { describeUnfinished } from "./revision";
 import type { Opened } from "./standing";
 
@@ -24,7 +24,7 @@ export interface DeclarationOptions {
 }
 
 export async function declarationsOf(
-  { objects, revision }: Opened,
+  { objects, revision, record }: Opened,
   cluster: Cluster,
   { unfinished, patches, origin, secretsOf }: DeclarationOptions,
 ): Promise<ReleaseObjects> {
@@ -45,7 +45,8 @@ export async function declarationsOf(
   const patched = byIdentity(patches);
 
   const result: ReleaseObjects = { declarations: [], unchecked: [] };
-  for (const { object, served } of scoped) {
+  let templates: (string | undefined)[] | undefined;
+  for (const [index, { object, served }] of scoped.entries()) {
     const identity = identityOf(object);
     if (object.metadata.name && firsts.get(identity) !== object) continue;
     const obstacle = [
@@ -66,6 +67,7 @@ export async function declarationsOf(
       secrets: secretsOf(object),
       origin: {
         ...origin,
+        template: () => (templates ??= templatesOf(record))[index],
         patches: patched.has(identity) ? patches.filter((it) => identityOf(it) === identity) : undefined,
         frozen: origin.frozen ?? (lacksCrd ? "its CustomResourceDefinition is gone" : undefined),
         unfinished: later.map(({ description, objects }) => ({ description, declared: objects.get(identity) })),

@@ -18,6 +18,13 @@ export function objectsOf({ manifest }: ReleaseRecord, revision: Revision): Kube
   }
 }
 
+/** For each of `objectsOf`, the chart's file that it comes from, as Helm's comment above it says. */
+export function templatesOf({ manifest }: ReleaseRecord): (string | undefined)[] {
+  let template: string | undefined;
+  const byLine = manifest.split("\n").map((line) => (template = /^# Source: (.+)/.exec(line)?.[1] ?? template));
+  return parseManifests(manifest, "manifest").map(({ line }) => byLine[line - 1]);
+}
+
 function asSent(object: KubeObject, release: ReleaseId): KubeObject {
   const namespace = object.metadata.namespace || release.namespace;
   return withHelmMarks(withValueAt(object, ["metadata", "namespace"], namespace), release);

@@ -1,5 +1,7 @@
-import { lstatSync, renameSync, writeFileSync } from "node:fs";
+import { lstatSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { examinedTarget, type CheckedTarget, type Examined } from "../check/target";
 import { codeOf } from "../cluster/errors";
+import { escapeText } from "../report/escape";
 import type { Report } from "../report/report";
 import { CommandError } from "../validation/problems";
 import { choice } from "./flags";
@@ -7,10 +9,12 @@ import type { Terminal } from "./terminal";
 
 /* eslint-disable @typescript-eslint/no-require-imports -- A command loads only the formats that it writes. */
 const prometheus = () => require("../report/prometheus") as typeof import("../report/prometheus");
+const fix = () => require("../report/fix/format") as typeof import("../report/fix/format");
 const FORMATS = {
   text: () => (require("../report/text") as typeof import("../report/text")).formatText,
   json: () => (require("../report/json") as typeof import("../report/json")).formatJson,
   markdown: () => (require("../report/markdown") as typeof import("../report/markdown")).formatMarkdown,
+  fix: () => fix().formatFix,
   junit: () => (require("../report/junit") as typeof import("../report/junit")).formatJunit,
   sarif: () => (require("../report/sarif") as typeof import("../report/sarif")).formatSarif,
   prometheus: () => prometheus().formatPrometheus,
@@ -38,27 +42,53 @@ export function parseOutputs(values: string[]): ReportOutput[] {
   return outputs.some(({ file }) => file === undefined) ? outputs : [{ format: "text" }, ...outputs];
 }
 
+/** The checked objects, with what these outputs need of them. Edits are worked out only for the format that shows them. */
+export function examinedFor(outputs: ReportOutput[], checked: readonly CheckedTarget[]): Examined[] {
+  if (!outputs.some(({ format }) => format === "fix")) return checked.map(examinedTarget);
+  return checked.map((each) => {
+    const examined = examinedTarget(each);
+    return { ...examined, reported: { ...examined.reported, fix: fix().fixOf(each) } };
+  });
+}
+
+/** One file that cannot be written does not cost the others. */
 export function writeReports(report: Report, outputs: ReportOutput[], terminal: Terminal, color: boolean): void {
-  for (const output of outputs)
-    writeOutput(FORMATS[output.format]()(report, color && output.file === undefined), output, terminal);
+  const failures = outputs.flatMap(
+    (output) =>
+      writeOutput(FORMATS[output.format]()(report, color && output.file === undefined), output, terminal) ?? [],
+  );
+  if (failures.length > 0) throw new CommandError(failures.join("\nerror: "));
 }
 
 /** Says in the metrics that the check failed. A collector would otherwise go on serving the last good run. */
 export function writeFailure(source: Report["source"], outputs: ReportOutput[], terminal: Terminal): void {
   for (const output of outputs.filter(({ format }) => format === "prometheus")) {
-    writeOutput(prometheus().formatRunMetrics(source, new Date(), false), output, terminal);
+    const failure = writeOutput(prometheus().formatRunMetrics(source, new Date(), false), output, terminal);
+    // An error of its own would take the place of the run's.
+    if (failure !== undefined) terminal.tell(`error: ${failure}\n`);
   }
 }
 
-function writeOutput(text: string, { format, file }: ReportOutput, terminal: Terminal): void {
-  if (file === undefined) return terminal.print(text);
+/** @returns why it could not be written */
+function writeOutput(text: string, { format, file }: ReportOutput, terminal: Terminal): string | undefined {
+  if (file === undefined) return void terminal.print(text);
   try {
-    // A collector may read its file at any moment. A rename would destroy a link or a device, though.
-    const atomic = format === "prometheus" && (lstatSync(file, { throwIfNoEntry: false })?.isFile() ?? true);
-    const draft = atomic ? `${file}.${process.pid}.tmp` : file;
-    writeFileSync(draft, text);
-    if (atomic) renameSync(draft, file);
+    if (format === "prometheus") replaceFile(file, text);
+    else writeFileSync(file, text);
+    return undefined;
   } catch (error) {
-    throw new CommandError(`Cannot write ${file}: ${codeOf(error)}.`);
+    return `Cannot write ${escapeText(file)}: ${codeOf(error)}.`;
+  }
+}
+
+/** A collector may read its file at any moment. A rename would destroy a link or a device, though. */
+function replaceFile(file: string, text: string): void {
+  if (lstatSync(file, { throwIfNoEntry: false })?.isFile() === false) return writeFileSync(file, text);
+  const draft = `${file}.${process.pid}.tmp`;
+  try {
+    writeFileSync(draft, text);
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
   }
 }

@@ -4,6 +4,7 @@ import schema from "../../../schema/report.schema.json";
 import type { ReportedObject } from "../../../sdk/check/target";
 import { escapeText } from "../../../sdk/report/escape";
 import { describeFinding } from "../../../sdk/report/finding";
+import { formatFix } from "../../../sdk/report/fix/format";
 import { formatJson } from "../../../sdk/report/json";
 import { formatJunit } from "../../../sdk/report/junit";
 import { formatMarkdown } from "../../../sdk/report/markdown";
@@ -56,7 +57,9 @@ Deployment shop/web: drifted (k8s/my app.yaml:12)
 test("two long values are cut to where they differ", () => {
   const [declared, live] = ["old", "new"].map((word) => `${"a".repeat(500)} ${word} ${"z".repeat(500)}`);
   const line = describeFinding({ path: "data.file", change: "changed", declared, live });
-  expect(line).toMatch(/^data\.file: changed from \.\.\.a+ old z+\.\.\. to \.\.\.a+ new z+\.\.\.$/);
+  const cut = "...(482 unchanged characters)";
+  const shown = (word: string) => `${cut}...${"a".repeat(19)} ${word} ${"z".repeat(19)}${cut}`;
+  expect(line).toBe(`data.file: changed from ${shown("old")} to ${shown("new")}`);
   expect(line.length).toBeLessThan(300);
 });
 
@@ -84,6 +87,22 @@ test("SARIF has a result for each finding, with its file and line", () => {
     artifactLocation: { uri: "k8s/my%20app.yaml" },
     region: { startLine: 12 },
   });
+});
+
+test("a stack's object is at its program's line, under the fingerprint that it always had", () => {
+  const ofStack = object("web", { status: "drifted", drift: [scaled], urn: "urn:pulumi:prod::shop::t::web" });
+  const placed = report([{ ...ofStack, sourcePosition: { file: "infra/my app.ts", line: 7 } }]);
+  const [result] = JSON.parse(formatSarif(placed)).runs[0].results;
+  expect(result.locations[0].physicalLocation).toEqual({
+    artifactLocation: { uri: "infra/my%20app.ts" },
+    region: { startLine: 7 },
+  });
+  expect(result.partialFingerprints).toEqual({
+    "plumbline/v1": "51f2b8c04c65e41575c1dc1e9d39b50c153b2a0f24f2f42018b29791dc413788",
+  });
+  expect(formatText(placed)).toContain("web: drifted (infra/my app.ts:7)\n");
+  expect(formatJunit(placed)).toContain('name="shop/web" file="infra/my app.ts" line="7"');
+  expect(JSON.parse(formatJson(placed)).objects).toEqual(placed.objects);
 });
 
 test("metrics have a series for every status, and none twice", () => {
@@ -178,7 +197,7 @@ describe("text from the cluster", () => {
     { explain: true, undeclared: true },
   );
 
-  test.each([formatText, formatJson, formatMarkdown, formatJunit, formatSarif, formatPrometheus])(
+  test.each([formatText, formatJson, formatMarkdown, formatFix, formatJunit, formatSarif, formatPrometheus])(
     "cannot control a terminal or a CI runner through %p",
     (format) => {
       const text = format(all);
@@ -188,7 +207,9 @@ describe("text from the cluster", () => {
   );
 
   test("is no markup in Markdown or XML", () => {
-    const outsideCode = formatMarkdown(all).replace(/`[^`|<\n]*`/g, "");
+    const outsideCode = formatMarkdown(all)
+      .replace(/^```diff\n([-+|.].*\n)+```$/gm, "")
+      .replace(/`[^`|<\n]*`/g, "");
     expect(outsideCode).not.toMatch(/img|error|`/);
     expect(formatJunit(all)).not.toMatch(/<img|\]\]>/);
   });

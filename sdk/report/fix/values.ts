@@ -1,0 +1,26 @@
+import { DEFAULT, type Difference } from "../../drift/compare/compare";
+import { leavesOf, valueAt, withValueAt } from "../../kube/object";
+import { MASK } from "../../secrets/secret-set";
+
+function defaultsIn({ parts = [] }: Difference): Difference[] {
+  return parts.flatMap((part) =>
+    part.equivalence === DEFAULT && typeof part.liveAt.at(-1) === "string" ? part : defaultsIn(part),
+  );
+}
+
+/** A live value without the fields that the server would fill in again. */
+export function withoutDefaults(difference: Difference): unknown {
+  const { live, liveAt } = difference;
+  return defaultsIn(difference).reduce(
+    (rest, it) => withValueAt(rest, it.liveAt.slice(liveAt.length), undefined),
+    live,
+  );
+}
+
+/** Why this is not quite the live value, if it is not. Such a value must never be pasted. */
+export function inexactness(value: unknown): string | undefined {
+  if (JSON.stringify(value).includes(MASK)) return `the real value in place of each ${MASK}`;
+  const leaves = leavesOf(value).map(([at]) => valueAt(value, at));
+  const isRounded = leaves.some((it) => Number.isInteger(it) && !Number.isSafeInteger(it));
+  return isRounded ? "the live object's own digits, since a long number is rounded here" : undefined;
+}

@@ -1,4 +1,4 @@
-import { examinedTarget, type Examined } from "../../check/target";
+import type { Examined } from "../../check/target";
 import type { Status } from "../../drift/result";
 import { escapeText } from "../../report/escape";
 import { sortObjects, type Report } from "../../report/report";
@@ -7,7 +7,7 @@ import { openAuditLogs } from "../audit-logs";
 import { checkSource, describeSource, refusePositionals, tellErrors } from "../check-source";
 import { EXIT } from "../exit";
 import { choice, type Arguments } from "../flags";
-import { parseOutputs, writeFailure, writeReports } from "../outputs";
+import { examinedFor, parseOutputs, writeFailure, writeReports, type ReportOutput } from "../outputs";
 import type { Terminal } from "../terminal";
 import type { DiffFlag } from "../usage";
 import { packageVersion } from "../version";
@@ -25,7 +25,7 @@ export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promi
   const failing = new Set<Status>([...ALWAYS_FAILING, ...alsoFailing]);
   const source = describeSource(args);
 
-  const { objects, hasGaps } = await examine(args, terminal).catch((error: unknown) => {
+  const { objects, hasGaps } = await examine(args, outputs, terminal).catch((error: unknown) => {
     writeFailure(source, outputs, terminal);
     throw error;
   });
@@ -42,6 +42,7 @@ export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promi
 
 async function examine(
   args: Arguments<DiffFlag>,
+  outputs: ReportOutput[],
   terminal: Terminal,
 ): Promise<{ objects: Report["objects"]; hasGaps: boolean }> {
   refusePositionals(args);
@@ -60,6 +61,6 @@ async function examine(
     ? await undeclared().searchUndeclared(args, run, terminal)
     : {};
   const isListed = ({ reported }: Examined): boolean => reported.status !== "clean" || args.has("explain");
-  const objects = await withUsers([...found.checked.map(examinedTarget), ...examined.filter(isListed)]);
+  const objects = await withUsers([...examinedFor(outputs, found.checked), ...examined.filter(isListed)]);
   return { objects: sortObjects([...source.decided, ...objects]), hasGaps };
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { fstatSync, writeFileSync } from "node:fs";
 import { EXIT } from "./exit";
 import { reportFailure, run } from "./run";
 import { processTerminal } from "./terminal";
@@ -12,11 +13,29 @@ process.on("uncaughtException", (error) => {
   process.exit(EXIT.error);
 });
 
-// A reader such as `head` may leave early. The verdict stands, and a repair must not stop halfway.
+// A reader such as `head` may leave early, and the verdict stands. Any other failure to write is an error.
+// Neither ends the run: there may be files to write, and a repair must not stop halfway.
+let lostOutput = false;
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") throw error;
+    if (error.code === "EPIPE" || lostOutput) return;
+    lostOutput = true;
+    process.exitCode = EXIT.error;
+    if (stream === process.stdout) terminal.tell(`error: Cannot write to standard output: ${error.code}.\n`);
   });
 }
 
-void run(process.argv.slice(2), terminal).then((code) => (process.exitCode = code));
+// Node's stream says nothing when a file takes only part of a write, as on a disk that is filling up.
+if (fstatSync(process.stdout.fd).isFile()) {
+  terminal.print = (text) => {
+    // This clears the line of progress.
+    terminal.tell("");
+    try {
+      writeFileSync(process.stdout.fd, text);
+    } catch (error) {
+      process.stdout.emit("error", error);
+    }
+  };
+}
+
+void run(process.argv.slice(2), terminal).then((code) => (process.exitCode = lostOutput ? EXIT.error : code));

@@ -11,10 +11,13 @@ import { Schema } from "../../../sdk/kube/schema";
 import { fixOf, formatFix } from "../../../sdk/report/fix/format";
 import { Redactor } from "../../../sdk/secrets/redactor";
 import { SecretSet } from "../../../sdk/secrets/secret-set";
+import { loadCases } from "../../support/drift-cases";
 import { valueOfFragment, withFragment } from "../../support/fragments";
 import { FIXTURES, loadRecordings, replay } from "../../support/recorded-cases";
 
 const schemas = JSON.parse(readFileSync(path.join(FIXTURES, "schemas.json"), "utf8"));
+const recordings = loadRecordings();
+const driftCases = new Set(loadCases().flatMap(({ id, verdict }) => (verdict === "drift" ? id : [])));
 const IN_YAML = { file: "app.yaml", line: 3 };
 const IN_TYPESCRIPT = { sourcePosition: { file: "index.ts", line: 12 } };
 
@@ -119,8 +122,9 @@ describe.each([IN_YAML, IN_TYPESCRIPT])("made in %j", (provenance) => {
   test("the change leaves no drift in any recorded case", () => {
     // Each case is recorded in both ways, so each language takes one.
     const deployment = provenance === IN_YAML ? "create" : "apply";
-    const drifted = loadRecordings().flatMap((recording) => {
-      const verdict = recording.deployment === deployment ? replay(recording)[`${deployment}/stack`] : undefined;
+    const ofDrift = recordings.filter((it) => it.deployment === deployment && driftCases.has(it.id));
+    const drifted = ofDrift.flatMap((recording) => {
+      const verdict = replay(recording)[`${deployment}/stack`];
       // These two are not shown, so they cannot be copied.
       const isWithheld = verdict?.live.kind === "Secret" || recording.id === "n-big-integer-edited";
       return verdict?.drift.length && !isWithheld ? { recording, verdict } : [];

@@ -28,6 +28,8 @@ export interface Checked {
   declared: KubeObject;
   live?: KubeObject;
   verdict?: Verdict;
+  /** Of its kind, if the cluster serves that. */
+  schema?: Schema;
   /** Made only when the verdict needed one. */
   dryRun?: DryRun;
   /** What is known of the declaration's past. */
@@ -94,12 +96,12 @@ export class Checker {
       // A TTL deletes a Job's Pods first, and the Job is on its way out meanwhile.
       const absent = (): ObjectResult => this.absent(ref, declared, declaration.origin);
       const isLeaving = live?.metadata.deletionTimestamp && absent().status !== "missing";
-      if (!live || !schema || isLeaving) return { result: absent(), declared, redactor };
+      if (!live || !schema || isLeaving) return { result: absent(), declared, schema, redactor };
 
       const input = judgeInputFor({ ...declaration, object: declared, secrets }, live, schema, this.options);
       const { verdict, dryRun } = await this.judged(input, declaration.origin);
       const result = resultOf(verdict, redactor, outputs);
-      return { result, declared, live, verdict, dryRun, history: input.history, redactor };
+      return { result, declared, live, verdict, schema, dryRun, history: input.history, redactor };
     } catch (error) {
       const redactor = newRedactor();
       const message = redactor.text(messageOf(error));

@@ -14,7 +14,7 @@ import type { Declaration } from "./declaration";
 
 export interface JudgeOptions {
   policy: DriftPolicy;
-  /** The date in UTC as `YYYY-MM-DD`, for rules that expire. */
+  /** The time in RFC 3339, for rules that expire. */
   today: string;
   /**
    * Field managers that deploy.
@@ -24,7 +24,7 @@ export interface JudgeOptions {
 }
 
 export function today(): string {
-  return new Date().toISOString().slice(0, "YYYY-MM-DD".length);
+  return new Date().toISOString();
 }
 
 /** What the judge needs to know of a normalized declaration and its live object. */

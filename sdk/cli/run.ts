@@ -32,6 +32,9 @@ const COMMANDS: Record<string, Command> = {
   repair: command(usage.REPAIR_FLAGS, usage.REPAIR_HELP, () => {
     return (require("./commands/repair") as typeof import("./commands/repair")).repair;
   }),
+  accept: command(usage.ACCEPT_FLAGS, usage.ACCEPT_HELP, () => {
+    return (require("./commands/accept") as typeof import("./commands/accept")).accept;
+  }),
   export: command(usage.EXPORT_FLAGS, usage.EXPORT_HELP, () => {
     return (require("./commands/export") as typeof import("./commands/export")).exportObjects;
   }),
@@ -72,7 +75,7 @@ async function dispatch(argv: string[], terminal: Terminal): Promise<number> {
 
 /** As with kubectl, flags may come first: `plumbline -n shop diff`. */
 function commandIndex(argv: string[]): number {
-  const flags: Flags = { ...usage.DIFF_FLAGS, ...usage.REPAIR_FLAGS };
+  const flags: Flags = { ...usage.DIFF_FLAGS, ...usage.REPAIR_FLAGS, ...usage.ACCEPT_FLAGS, ...usage.EXPORT_FLAGS };
   const takingValues = Object.entries(flags).filter(([, { value, bare }]) => value && !bare);
   const spellings = takingValues.flatMap(([name, { short }]) => (short ? [`--${name}`, `-${short}`] : `--${name}`));
   return argv.findIndex((word, index) => !word.startsWith("-") && !spellings.includes(argv[index - 1] ?? ""));

@@ -43,12 +43,16 @@ export function processTerminal(): Terminal {
   };
 }
 
+/** One reader for all questions, so that an answer that is typed ahead is not lost. */
+let answers: AsyncIterator<string> | undefined;
+
 async function ask(question: string): Promise<boolean> {
   const { createInterface } = await import("node:readline");
   process.stderr.write(`${question} [y/N] `);
-  for await (const answer of createInterface({ input: process.stdin, terminal: false })) {
-    process.stdin.pause();
-    return /^y(es)?$/i.test(answer.trim());
-  }
-  return false;
+  answers ??= createInterface({ input: process.stdin, terminal: false })[Symbol.asyncIterator]();
+  process.stdin.resume();
+  const answer = await answers.next();
+  process.stdin.pause();
+  if (answer.done) process.stderr.write("\n");
+  return !answer.done && /^y(es)?$/i.test(answer.value.trim());
 }

@@ -1,22 +1,35 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, join, relative } from "node:path";
-import type { Settings } from "../drift/settings";
-import { fileError, placedError } from "../input/text";
-import { readYamlFile } from "../input/yaml/yaml";
+import type { IgnoreRule, Settings } from "../drift/settings";
+import { fileError, placedError, readTextFile } from "../input/text";
+import { parseYaml } from "../input/yaml/yaml";
 import { field, withValueAt } from "../kube/object";
 import { parsePathPattern, placesIn } from "../kube/path-pattern";
 import { Problems } from "../validation/problems";
 
-const FILE_NAMES = ["plumbline.yaml", "plumbline.yml"];
+const FILE_NAMES = ["plumbline.yaml", "plumbline.yml"] as const;
+
+/** Kept beside the rules, which stay plain data. */
+const places = new WeakMap<IgnoreRule, (key: string) => string>();
 
 /**
  * The settings in `file`, which must exist and may be relative to `directory`; or else those in that directory's
  * plumbline.yaml, if it has one.
  * @throws InputError with the file and line of every problem
  */
-export function readSettings({ file, directory }: { file?: string; directory: string }): Settings {
-  const path = file === undefined ? defaultFile(directory) : isAbsolute(file) ? file : join(directory, file);
-  return path === undefined ? {} : readSettingsFile(shortName(path));
+export function readSettings(place: { file?: string; directory: string }): Settings {
+  const path = settingsPath(place);
+  return place.file === undefined && !existsSync(path) ? {} : parseSettings(readTextFile(path), path);
+}
+
+/** The file that has the settings, or would have. */
+export function settingsPath({ file, directory }: { file?: string; directory: string }): string {
+  return shortName(file === undefined ? defaultFile(directory) : isAbsolute(file) ? file : join(directory, file));
+}
+
+/** `plumbline.yaml:12`, for a rule that was read from a file. */
+export function placeOfRule(rule: IgnoreRule, key: keyof IgnoreRule): string | undefined {
+  return places.get(rule)?.(key);
 }
 
 /** Both sets of settings at once: the lists are joined, and the code's `mode` and `strict` win. */
@@ -38,10 +51,10 @@ function joined<T>(...lists: (T[] | undefined)[]): T[] | undefined {
   return lists.every((list) => list === undefined) ? undefined : [...new Set(lists.flatMap((list) => list ?? []))];
 }
 
-function defaultFile(directory: string): string | undefined {
+function defaultFile(directory: string): string {
   const [first, second] = FILE_NAMES.map((name) => join(directory, name)).filter((path) => existsSync(path));
   if (second !== undefined) throw fileError(shortName(second), undefined, "is beside plumbline.yaml. Keep only one.");
-  return first;
+  return first ?? join(directory, FILE_NAMES[0]);
 }
 
 function shortName(path: string): string {
@@ -49,8 +62,9 @@ function shortName(path: string): string {
   return short === "" || short.startsWith("..") ? path : short;
 }
 
-function readSettingsFile(file: string): Settings {
-  const [document, second] = readYamlFile(file, { uniqueKeys: true });
+/** @throws InputError with the file and line of every problem */
+export function parseSettings(text: string, file: string): Settings {
+  const [document, second] = parseYaml(text, file, { uniqueKeys: true });
   if (document === undefined) return {};
   if (second !== undefined) throw fileError(file, second.lineOf(), "a second document starts here. Join the two.");
   // An unquoted `off` is false in YAML 1.1.
@@ -63,7 +77,12 @@ function readSettingsFile(file: string): Settings {
     line: document.lineOf(path === "" ? [] : placesIn(value, parsePathPattern(path))[0]),
     message: path === "" ? message : `${path}: ${message}`,
   }));
-  if (lines.length === 0) return settings;
+  if (lines.length === 0) {
+    settings.ignore?.forEach((rule, at) =>
+      places.set(rule, (key) => `${file}:${document.lineOf(["ignore", at, key])}`),
+    );
+    return settings;
+  }
   const placed = lines
     .sort((a, b) => a.line - b.line)
     .map(({ line, message }) => ({ path: `${file}:${line}`, message }));

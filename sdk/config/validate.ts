@@ -1,3 +1,4 @@
+import { expiryOf, UNTIL_FIX } from "../drift/expiry";
 import { MODES, type ControllerRule, type IgnoreRule, type Settings } from "../drift/settings";
 import { isFields } from "../kube/object";
 import { parsePathPattern } from "../kube/path-pattern";
@@ -36,11 +37,7 @@ function controllerPathFault(path: string): string | undefined {
   return path.startsWith("/") ? "Give it with dots, such as spec.replicas." : pathFault(path);
 }
 
-function dateFault(date: string): string | undefined {
-  const time = /^\d{4}-\d\d-\d\d$/.test(date) ? Date.parse(date) : NaN;
-  // Date.parse rolls 30 February over into March.
-  return !Number.isNaN(time) && new Date(time).toISOString().startsWith(date) ? undefined : "Give a day as YYYY-MM-DD.";
-}
+const until = checks.rule((value) => typeof value === "string" && !Number.isNaN(expiryOf(value)), UNTIL_FIX);
 
 const kind = setting((value) =>
   /^[A-Z*][A-Za-z\d*-]*(\.[a-z\d*.-]+)?$/.test(value)
@@ -57,7 +54,7 @@ const ignoreRule = checks.objectOr(
       path: setting(pathFault),
       manager: setting(),
       reason: setting(),
-      until: setting(dateFault),
+      until,
     },
     (problems, path, value) => {
       // A misspelt selector has been reported already.

@@ -1,7 +1,8 @@
 import { matchesGlob } from "../kube/glob";
-import { groupKind, type ObjectRef } from "../kube/object";
+import { groupKind, type KindRef, type ObjectRef } from "../kube/object";
 import { covers, parsePathPattern, type PathPattern } from "../kube/path-pattern";
 import type { Difference } from "./compare/compare";
+import { hasExpired } from "./expiry";
 import type { IgnoreRule } from "./settings";
 
 /** A rule that selects the object at hand. */
@@ -11,17 +12,23 @@ export interface ActiveRule {
   reason: string;
 }
 
-/** @param today the date in UTC, as `YYYY-MM-DD` */
-export function rulesFor(ref: ObjectRef, rules: readonly IgnoreRule[], today: string): ActiveRule[] {
-  const selects = (pattern: string | undefined, text: string): boolean =>
-    pattern === undefined || matchesGlob(pattern, text);
+function selects(pattern: string | undefined, text: string): boolean {
+  return pattern === undefined || matchesGlob(pattern, text);
+}
+
+export function selectsKind({ kind }: IgnoreRule, ref: KindRef): boolean {
+  return [ref.kind, groupKind(ref)].some((spelling) => selects(kind?.toLowerCase(), spelling.toLowerCase()));
+}
+
+/** @param now the time, in RFC 3339 */
+export function rulesFor(ref: ObjectRef, rules: readonly IgnoreRule[], now: string): ActiveRule[] {
   return rules
     .filter(
-      ({ kind, namespace, name, until }) =>
-        [ref.kind, groupKind(ref)].some((spelling) => selects(kind?.toLowerCase(), spelling.toLowerCase())) &&
-        selects(namespace, ref.namespace ?? "") &&
-        selects(name, ref.name) &&
-        (until === undefined || today <= until),
+      (rule) =>
+        selectsKind(rule, ref) &&
+        selects(rule.namespace, ref.namespace ?? "") &&
+        selects(rule.name, ref.name) &&
+        !hasExpired(rule, now),
     )
     .map(({ path, manager, reason, until }) => ({
       pattern: path === undefined ? [] : parsePathPattern(path),

@@ -11,7 +11,8 @@ export interface IgnoreRule {
   /** Shown beside each difference that the rule hides. */
   reason?: string;
   /**
-   * The last day (UTC) on which the rule applies, as `YYYY-MM-DD`.
+   * The last day (UTC) on which the rule applies, as `YYYY-MM-DD`; or the time at which it ends, with an offset, as
+   * `2030-01-31T18:00:00Z`.
    * @default it never expires
    */
   until?: string;

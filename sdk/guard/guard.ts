@@ -1,5 +1,4 @@
 import * as pulumi from "@pulumi/pulumi";
-import { today } from "../check/judge-input";
 import { validateSettings } from "../config/validate";
 import type { Settings } from "../drift/settings";
 import { isFields } from "../kube/object";
@@ -32,7 +31,7 @@ export function guard(options: GuardOptions = {}): void {
   const run = guardRun();
   run.addSettings(settings, configFile as string | undefined);
   // A misspelt PLUMBLINE_MODE fails here too, once, and not in each resource.
-  const tooLate = reasonSettingsAreLate(run.repairs, run.settings(), today());
+  const tooLate = reasonSettingsAreLate(run.repairs, run.settings(), run.now);
   if (tooLate) throw new pulumi.RunError(tooLate);
   guardStack();
 }

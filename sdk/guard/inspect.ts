@@ -14,6 +14,7 @@ import { planNew } from "./plan/new";
 import { ReleaseObjects } from "./release/objects";
 import type { ChildGuarding, Guarded, GuardedResource } from "./resource";
 import { reviewDeleted, reviewLive, reviewUnread, stopAt, takesOver } from "./review";
+import { warnOfExpiredRules, warnOfRulePaths } from "./rule-warnings";
 import { guardRun } from "./run";
 import type { StackState } from "./state";
 import { asImported, programOf, Subject } from "./subject";
@@ -28,6 +29,7 @@ export async function inspect(resource: GuardedResource, guarding: ChildGuarding
   if (destination.is === "not known yet" && guardRun().mode() !== "off")
     sayOnce("info", `${resource.object.kind} ${resource.name} is not checked for drift: its cluster is not known yet.`);
   try {
+    warnOfExpiredRules();
     const state = await guardRun().state();
     if (state === undefined) return await inspectWithoutState(resource, await checkerOrNone(destination));
     const stored = await state.find(resource.urn);
@@ -145,6 +147,7 @@ async function examine(
   const checked = await checker.check(declaration, { fresh: resource.partial });
   const { result, verdict, live } = checked;
   if (result.error) throw new Error(result.error);
+  if (checked.schema) warnOfRulePaths({ ...shown, schema: checked.schema });
   // Such as a Job that its TTL has removed.
   if (!verdict && result.status !== "missing") return reviewUnread(subject);
 

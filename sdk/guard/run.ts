@@ -28,6 +28,8 @@ export class GuardRun {
   readonly repairs: PlannedRepair[] = [];
   /** Whether a replacement has been planned so far. */
   replaces = false;
+  /** One time for the whole run, so that no rule expires between a plan and its hook. */
+  readonly now = today();
   readonly stackSecrets = new StackSecrets();
   readonly proof = new ClusterProof();
   private readonly checkers = new Map<Cluster, Checker>();
@@ -74,7 +76,7 @@ export class GuardRun {
         get policy() {
           return settings();
         },
-        today: today(),
+        today: this.now,
         secrets,
         snapshot: providers.snapshotOf(cluster),
       });

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Declaration } from "../check/declaration";
-import { judgeInputFor, today } from "../check/judge-input";
+import { judgeInputFor } from "../check/judge-input";
 import { normalize, withoutServerFields } from "../drift/declaration";
 import { NO_HISTORY, type History } from "../drift/history";
 import { judge } from "../drift/judge/judge";
@@ -91,7 +91,10 @@ export class Subject {
   /** With no live object. The stored one still tells the program's changes from what admission made of it. */
   situationInState(object: "deleted" | "not read", schema = Schema.NONE): Situation {
     const { declaration, stored, program } = this;
-    const input = judgeInputFor(declaration, stored.outputs, schema, { policy: guardRun().settings(), today: today() });
+    const input = judgeInputFor(declaration, stored.outputs, schema, {
+      policy: guardRun().settings(),
+      today: guardRun().now,
+    });
     const redactor = new Redactor(declaration.object, program.secrets, [stored.outputs], currentRun().secrets);
     return this.situation({ verdict: judge(input), history: input.history, redactor }, object);
   }

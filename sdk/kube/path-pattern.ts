@@ -2,7 +2,9 @@ import { matchesGlob } from "./glob";
 import { field, isFields, valueAt, type Location } from "./object";
 import type { Path } from "./path";
 
-type PatternStep = { field: string } | { index: number } | { key: [name: string, value: string][] };
+/** `literal` text has a `*` that stands for itself, which is written `\u002a` in quotes. */
+export type PatternStep =
+  { field: string; literal?: true } | { index: number } | { key: [name: string, value: string, literal?: true][] };
 
 /** A path as findings print it, in which `*` matches any text, field or item. */
 export type PathPattern = readonly PatternStep[];
@@ -28,13 +30,17 @@ export function parsePathPattern(text: string): PathPattern {
     const name = position === 0 ? take(FIELD, 0) : text[position] === "." ? take(FIELD, position + 1) : null;
     if (name) return { field: name[0] };
     const quoted = take(QUOTED_FIELD, position)?.[1];
-    if (quoted !== undefined) return { field: unquote(quoted) };
+    if (quoted !== undefined) return { field: unquote(quoted), ...(isLiteral(quoted) && { literal: true }) };
     const index = take(INDEX, position)?.[1];
     if (index !== undefined) return index === "*" ? { field: "*" } : { index: Number(index) };
     const key = take(KEY, position)?.[0];
     if (key === undefined) return undefined;
     const pairs = [...key.slice(1, -1).matchAll(new RegExp(PAIR, "g"))];
-    return { key: pairs.map(([, keyName = "", value = ""]) => [unquote(keyName), unquote(value)]) };
+    return {
+      key: pairs.map(([, keyName = "", value = ""]) =>
+        isLiteral(value) ? [unquote(keyName), unquote(value), true] : [unquote(keyName), unquote(value)],
+      ),
+    };
   };
   do {
     const step = nextStep();
@@ -51,6 +57,19 @@ export function parsePathPattern(text: string): PathPattern {
 
 function unquote(text: string): string {
   return text.startsWith('"') ? String(JSON.parse(text)) : text;
+}
+
+function isLiteral(text: string): boolean {
+  return !text.includes("*") && unquote(text).includes("*");
+}
+
+/** A path that a finding prints, as a pattern with no wildcard. Findings put any text with a `*` in quotes. */
+export function literalPattern(printed: string): string {
+  return printed.replaceAll("*", "\\u002a");
+}
+
+function matches(wanted: string, literal: boolean | undefined, text: string): boolean {
+  return literal ? wanted === text : matchesGlob(wanted, text);
 }
 
 /** The places in a value that a pattern of fields and positions names. */
@@ -70,16 +89,19 @@ export function covers(pattern: PathPattern, path: Path, declaredAt: Location = 
   return pattern.every((wanted, depth) => {
     const step = path[depth];
     if (step === undefined) return false;
-    if ("field" in wanted) return wanted.field === "*" || (typeof step === "string" && matchesGlob(wanted.field, step));
+    if ("field" in wanted) {
+      const { field: name, literal } = wanted;
+      return typeof step === "string" ? matches(name, literal, step) : name === "*" && !literal;
+    }
     if (typeof step === "string") return false;
     if ("index" in wanted) {
       // Findings print the live position of an item without a key, so a pasted path has that one.
       const isDeclaredByKey = step.key !== undefined && Number(declaredAt[depth]) >= 0;
       return wanted.index === declaredAt[depth] || (!isDeclaredByKey && wanted.index === step.index);
     }
-    return wanted.key.every(([name, value]) => {
+    return wanted.key.every(([name, value, literal]) => {
       const actual = field(step.key, name) ?? field(step.item, name);
-      return actual !== undefined && matchesGlob(value, String(actual));
+      return actual !== undefined && matches(value, literal, String(actual));
     });
   });
 }

@@ -71,6 +71,18 @@ export class Schema {
     return this.layers.length > 0;
   }
 
+  /** Such as `object`, `array` or `string`. */
+  get type(): string | undefined {
+    const type = this.keyword("type");
+    return typeof type === "string" ? type : undefined;
+  }
+
+  /** The fields of a struct. */
+  get fieldNames(): string[] {
+    const properties = this.keyword("properties");
+    return isFields(properties) ? Object.keys(properties) : [];
+  }
+
   get items(): Schema {
     return Schema.of(this.keyword("items"), this.definitions);
   }

@@ -1,17 +1,28 @@
 import type { Cluster } from "../cluster/cluster";
 import { isOvertaken } from "../cluster/errors";
 import type { Verdict } from "../drift/judge/verdict";
-import { keepControllersPatch } from "../drift/repair/owners";
+import { editsBeside, INTERIM_MANAGER, keepControllersPatch, returnOwnersPatch } from "../drift/repair/owners";
 import { handBackPatch, type PatchOperation, type RepairPlan } from "../drift/repair/plan";
 import { refOf, type KubeObject } from "../kube/object";
 
 const ATTEMPTS = 5;
 
-/** Undoes the drift in one write, and then gives the fields back to the deployer. */
-export async function patchObject(cluster: Cluster, verdict: Verdict, plan: RepairPlan): Promise<KubeObject> {
-  const { patch: body, fieldManager } = plan;
-  const patched = await cluster.patch(refOf(verdict.live), { type: "json", body, fieldManager });
-  const handedBack = await patchOwnership(cluster, patched, fieldManager, (it) => handBackPatch(verdict, plan, it));
+/** Undoes the drift in one write. */
+export function patchObject(cluster: Cluster, verdict: Verdict, plan: RepairPlan): Promise<KubeObject> {
+  const fieldManager = editsBeside(verdict, plan).length > 0 ? INTERIM_MANAGER : plan.fieldManager;
+  return cluster.patch(refOf(verdict.live), { type: "json", body: plan.patch, fieldManager });
+}
+
+/** After that write, gives the repaired fields back to the deployer, and what stays to those who wrote it. */
+export async function settleOwners(
+  cluster: Cluster,
+  verdict: Verdict,
+  plan: RepairPlan,
+  patched: KubeObject,
+): Promise<KubeObject> {
+  const { fieldManager } = plan;
+  const returned = await patchOwnership(cluster, patched, fieldManager, (it) => returnOwnersPatch(verdict, plan, it));
+  const handedBack = await patchOwnership(cluster, returned, fieldManager, (it) => handBackPatch(verdict, plan, it));
   return patchOwnership(cluster, handedBack, fieldManager, (it) => keepControllersPatch(verdict, it));
 }
 

@@ -29,13 +29,23 @@ export function isImmutableRefusal(error: unknown, ref: ObjectRef): boolean {
 export async function needsReplacement(cluster: Cluster, live: KubeObject, plan: RepairPlan): Promise<boolean> {
   if (plan.needsReplacement) return true;
   if (plan.patch.length === 0 || hasUnknowns(plan.restored)) return false;
-  const ref = refOf(live);
   try {
-    await cluster.patch(ref, { type: "json", body: plan.patch, fieldManager: plan.fieldManager, dryRun: true });
+    await tryPatch(cluster, live, plan);
+    return false;
   } catch (error) {
-    if (isImmutableRefusal(error, ref)) return true;
-    // The real write deals with a conflict, and does not need a webhook that can do dry runs.
-    if (!isOvertaken(error) && !/does not support dry run/.test(String(error))) throw error;
+    if (isImmutableRefusal(error, refOf(live))) return true;
+    throw error;
   }
-  return false;
+}
+
+/** What the server would make of a repair, if a dry run can tell. */
+export async function tryPatch(cluster: Cluster, live: KubeObject, plan: RepairPlan): Promise<KubeObject | undefined> {
+  const { patch: body, fieldManager } = plan;
+  try {
+    return await cluster.patch(refOf(live), { type: "json", body, fieldManager, dryRun: true });
+  } catch (error) {
+    // The real write deals with a conflict, and does not need a webhook that can do dry runs.
+    if (isOvertaken(error) || /does not support dry run/.test(String(error))) return undefined;
+    throw error;
+  }
 }

@@ -1,5 +1,6 @@
 import { newChecker, type CheckAllOptions, type CheckedSource } from "../check/check-all";
-import { reportedTarget, type CheckedTarget, type ReportedObject, type Source } from "../check/target";
+import type { Choice } from "../check/entries";
+import type { CheckedTarget, ReportedObject, Source } from "../check/target";
 import type { ObjectResult } from "../drift/result";
 import { tierOf, TIERS } from "../kube/creation-order";
 import { secretNames } from "../secrets/redactor";
@@ -24,19 +25,23 @@ interface Task {
 /** For a release's own entry, whose notice has the way back. */
 const RELEASE_STEP: RepairStep = { outcome: "refused", detail: "only Helm can change a release. See the note." };
 
-/** The repairs of all of a source's objects. Nothing is written before `carryOut`. */
+/** The repairs of the chosen objects of a source. Nothing is written before `carryOut`. */
 export class SourceRepair {
   private constructor(
-    private readonly source: Source,
-    private readonly checked: CheckedTarget[],
+    private readonly choices: readonly Choice[],
     /** In the order of the writes. */
     private readonly tasks: Map<CheckedTarget, Task>,
   ) {}
 
-  /** @throws CommandError if a stack's objects were looked for in what may be the wrong cluster */
-  static async plan(source: Source, found: CheckedSource, options: RepairAllOptions): Promise<SourceRepair> {
-    refuseWrongCluster(found, options.backups);
-    const broken = inWriteOrder(found.checked.filter(({ result }) => isBroken(result)));
+  /** @param found all of the source, whatever is chosen */
+  static async plan(
+    source: Source,
+    found: CheckedSource,
+    choices: readonly Choice[],
+    options: RepairAllOptions,
+  ): Promise<SourceRepair> {
+    const chosen = new Map(choices.flatMap(({ entry, edits }) => (entry.checked ? [[entry.checked, edits]] : [])));
+    const broken = inWriteOrder(found.checked.filter((it) => chosen.has(it) && isBroken(it.result)));
     const firstMissing = broken.find(({ result }) => result.status === "missing");
     const helmOwners = helmOwnersIn(found.checked);
     const tasks = broken.map(async (checked): Promise<[CheckedTarget, Task]> => {
@@ -47,16 +52,16 @@ export class SourceRepair {
         backups: options.backups,
         deployer: options.deployers?.[0],
         helm: helmOwners.get(groupOf(checked)),
+        only: chosen.get(checked)?.flatMap(({ judged }) => judged ?? []),
       });
       const followsCreation = firstMissing !== undefined && rankOf(firstMissing) < rankOf(checked);
       return [checked, { repair, step: await repair.plan(followsCreation) }];
     });
-    return new SourceRepair(source, found.checked, new Map(await Promise.all(tasks)));
+    return new SourceRepair(choices, new Map(await Promise.all(tasks)));
   }
 
   count(outcome: RepairStep["outcome"]): number {
-    const releases = outcome === "refused" ? this.source.decided.filter(isBroken) : [];
-    return this.withOutcome(outcome).length + releases.length;
+    return this.choices.filter((choice) => this.stepOf(choice)?.outcome === outcome).length;
   }
 
   /** One at a time, so that an interruption leaves at most one object half done, and at most one Pod is down. */
@@ -68,24 +73,36 @@ export class SourceRepair {
     }
   }
 
-  /** Every object of the source, masked and in no order. */
+  /** The chosen objects with their chosen findings, masked and in no order. */
   objects(): RepairedObject[] {
-    const objects = this.checked.map((each): RepairedObject => {
-      const step = this.tasks.get(each)?.step;
-      const names = secretNames(each.result, each.target.declaration.secrets);
+    return this.choices.map((choice) => {
+      const { ref, checked } = choice.entry;
+      const step = this.stepOf(choice);
+      const names = secretNames(ref, checked?.target.declaration.secrets);
       const mask = (text?: string) => text && names.mask(text);
       return {
-        ...reportedTarget(each),
+        ...reportedChoice(choice),
         repair: step && { ...step, detail: mask(step.detail), backup: mask(step.backup) },
       };
     });
-    const decided = this.source.decided.map((it) => (isBroken(it) ? { ...it, repair: RELEASE_STEP } : it));
-    return [...decided, ...objects];
+  }
+
+  private stepOf({ entry: { checked, reported } }: Choice): RepairStep | undefined {
+    if (checked) return this.tasks.get(checked)?.step;
+    return isBroken(reported) ? RELEASE_STEP : undefined;
   }
 
   private withOutcome(outcome: RepairStep["outcome"]): Task[] {
     return [...this.tasks.values()].filter(({ step }) => step.outcome === outcome);
   }
+}
+
+function reportedChoice({ entry: { reported }, edits }: Choice): ReportedObject {
+  if (edits === undefined || edits.length === reported.drift.length) return reported;
+  const others = reported.drift.length - edits.length;
+  const notice =
+    others === 1 ? "1 other finding is not selected, and stays" : `${others} other findings are not selected, and stay`;
+  return { ...reported, drift: edits.map(({ finding }) => finding), notices: [...reported.notices, notice] };
 }
 
 function isBroken({ status }: ObjectResult): boolean {
@@ -117,8 +134,11 @@ function inWriteOrder(broken: CheckedTarget[]): CheckedTarget[] {
   return broken.toSorted((a, b) => rankOf(a) - rankOf(b) || Number(isPatch(b)) - Number(isPatch(a)));
 }
 
-/** On the wrong cluster everything looks missing, and a repair would deploy the stack there. */
-function refuseWrongCluster({ checked, unrecognizedServers }: CheckedSource, backups: Backups): void {
+/**
+ * On the wrong cluster everything looks missing, and a repair would deploy the stack there.
+ * @throws CommandError if a stack's objects were looked for in what may be the wrong cluster
+ */
+export function refuseWrongCluster({ checked, unrecognizedServers }: CheckedSource, backups: Backups): void {
   const uids = checked.flatMap(({ target }) => target.uid ?? []);
   // An earlier repair may have deleted the only object that had its stored UID.
   const server = unrecognizedServers.find((each) => !backups.hasAny(uids, each));

@@ -1,19 +1,20 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Checked, Checker } from "../check/checker";
 import type { Declaration } from "../check/declaration";
 import { ClusterError, type Cluster } from "../cluster/cluster";
-import { codeOf, isOvertaken, messageOf } from "../cluster/errors";
-import type { Verdict } from "../drift/judge/verdict";
+import { codeOf, hasStatus, isOvertaken, messageOf } from "../cluster/errors";
+import type { Judged, Verdict } from "../drift/judge/verdict";
 import { lossByReplacement } from "../drift/known/unsafe-repairs";
 import { disownCopiesPatch } from "../drift/repair/owners";
 import { mayReplace, planRepair, type RepairPlan } from "../drift/repair/plan";
+import { isUnselected, keyOfEdit, Selection } from "../drift/repair/selection";
 import { isPod } from "../kube/kinds";
 import { refOf, type KubeObject } from "../kube/object";
+import { Schema } from "../kube/schema";
 import type { Backups } from "./backups";
 import { createByApply, createObject, lacksPrerequisite, tryCreate } from "./create";
 import { awaitDeletion } from "./deletion";
-import { patchObject, patchOwnership } from "./patch";
-import { needsReplacement } from "./preflight";
+import { patchObject, patchOwnership, settleOwners } from "./patch";
+import { needsReplacement, tryPatch } from "./preflight";
 import { creationOf, fieldManagerFor, withApplier, type WriterHints } from "./writer";
 
 /** What is to be done about one object, or what came of it. `detail` has no secret. */
@@ -32,6 +33,11 @@ export interface RepairOptions extends WriterHints {
   replaceable?: readonly string[];
   /** Where a replaced object is saved. `pulumi up` saves none. */
   backups?: Backups;
+  /**
+   * The part of the verdict's drift to undo.
+   * @default all of it
+   */
+  only?: readonly Judged<"drift">[];
 }
 
 const ATTEMPTS = 5;
@@ -43,13 +49,19 @@ export class Repair {
   private backup?: string;
   private isDeleted = false;
   private isWritten = false;
+  private readonly selection?: Selection;
+  private readonly checked: Checked;
 
   constructor(
     private readonly cluster: Cluster,
     private readonly declaration: Declaration,
-    private readonly checked: Checked,
+    checked: Checked,
     private readonly options: RepairOptions,
-  ) {}
+  ) {
+    const { verdict, schema = Schema.NONE } = checked;
+    this.selection = verdict && options.only && new Selection(verdict, options.only, schema);
+    this.checked = this.narrowed(checked);
+  }
 
   /**
    * Chooses the action, and has the server try it in a dry run.
@@ -61,7 +73,10 @@ export class Repair {
       return await (verdict && result.status === "drifted" ? this.planChange(verdict) : this.planCreation());
     } catch (error) {
       if (this.action === "create" && followsCreation && lacksPrerequisite(error)) return this.step("planned");
-      return this.failure(error, this.checked);
+      const failure = this.failure(error, this.checked);
+      const kept = hasStatus(error, 422) ? (verdict?.drift.filter(isUnselected) ?? []) : [];
+      if (kept.length === 0) return failure;
+      return { ...failure, detail: `${failure.detail} It may have to be undone together with ${this.pathsOf(kept)}.` };
     }
   }
 
@@ -69,6 +84,7 @@ export class Repair {
   async carryOut(): Promise<RepairStep> {
     let current = this.checked;
     for (let attempt = 1; ; attempt++) {
+      let mayBeWritten: boolean;
       try {
         const { origin } = this.declaration;
         if (origin.kind === "release" && !(await origin.isCurrent()))
@@ -78,11 +94,12 @@ export class Repair {
         return this.outcomeOf(await this.recheck());
       } catch (error) {
         // After a conflict or a lost answer, only a new read can tell what is left to do.
-        const worthRereading = isOvertaken(error) || (error instanceof ClusterError && error.uncertain);
-        if (!worthRereading || attempt === ATTEMPTS) return this.failure(error, current);
+        mayBeWritten = error instanceof ClusterError && error.uncertain;
+        if (!(isOvertaken(error) || mayBeWritten) || attempt === ATTEMPTS) return this.failure(error, current);
       }
+      const before = current;
       current = await this.recheck();
-      if (!["drifted", "missing"].includes(current.result.status)) return this.outcomeOf(current);
+      if (!hasWorkLeft(current)) return mayBeWritten ? this.finish(before, current) : this.outcomeOf(current);
       if (!this.isAsPlanned(current)) {
         return this.step("refused", "it was changed after the plan was made. Run the repair again to see how.");
       }
@@ -111,9 +128,15 @@ export class Repair {
   private async planChange(verdict: Verdict): Promise<RepairStep> {
     const plan = this.planOf(verdict);
     const { declared, live, pending, explained } = verdict;
-    if (plan.repaired.length === 0) return this.step("refused", `${plan.left[0]?.unrepairable}.`);
+    if (plan.repaired.length === 0) return this.step("refused", `${selectedOf(verdict)[0]?.unrepairable}.`);
     this.action = "patch";
-    if (!(await needsReplacement(this.cluster, live, plan))) return this.step("planned");
+    const kept = plan.left.filter(isUnselected);
+    if (!(await needsReplacement(this.cluster, live, plan))) {
+      const answer = kept.length > 0 ? await tryPatch(this.cluster, live, plan) : undefined;
+      const lost = (answer && this.selection?.lostIn(answer)) ?? [];
+      if (lost.length === 0) return this.step("planned");
+      return this.step("refused", `the server would also undo ${this.pathsOf(lost)}. Select that too.`);
+    }
 
     this.action = "replace";
     const { replaceable } = this.options;
@@ -122,6 +145,8 @@ export class Repair {
     if (this.declaration.partial) return this.step("refused", "it needs replacing, and the stack only patches it.");
     if ("protect" in origin && origin.protect)
       return this.step("refused", "it needs replacing, and the stack protects it.");
+    if (kept.length > 0)
+      return this.step("refused", `it needs replacing, which would also undo ${this.pathsOf(kept)}. Select that too.`);
     if (plan.left.some(({ spared }) => spared))
       return this.step("refused", "it needs replacing, which would also undo what may be a controller's changes.");
     if (!replaceable || !mayReplace(declared, replaceable)) {
@@ -140,13 +165,7 @@ export class Repair {
 
   private async write({ live, verdict }: Checked): Promise<void> {
     if (this.action === "patch" && verdict) {
-      const { origin } = this.declaration;
-      const plan = this.planOf(verdict);
-      const patched = await patchObject(this.cluster, withApplier(this.declaration, verdict, this.options), plan);
-      if (origin.kind !== "release") return;
-      const deployer = { manager: plan.fieldManager, operation: origin.applies ? "Apply" : "Update" };
-      await patchOwnership(this.cluster, patched, plan.fieldManager, (it) => disownCopiesPatch(verdict, deployer, it));
-      return;
+      return this.settle(verdict, await patchObject(this.cluster, verdict, this.planOf(verdict)));
     }
     const { object, fieldManager, applies } = this.creation();
     if (this.action === "replace" && live && !live.metadata.deletionTimestamp) {
@@ -161,6 +180,33 @@ export class Repair {
       throw new Error("the old object is still being deleted. Run the repair again when it is gone.");
     }
     await (applies ? createByApply : createObject)(this.cluster, object, fieldManager);
+  }
+
+  /** @param verdict from before the patch */
+  private async settle(verdict: Verdict, patched: KubeObject): Promise<void> {
+    const { origin } = this.declaration;
+    const plan = this.planOf(verdict);
+    const settled = await settleOwners(
+      this.cluster,
+      withApplier(this.declaration, verdict, this.options),
+      plan,
+      patched,
+    );
+    if (origin.kind !== "release") return;
+    const deployer = { manager: plan.fieldManager, operation: origin.applies ? "Apply" : "Update" };
+    await patchOwnership(this.cluster, settled, plan.fieldManager, (it) => disownCopiesPatch(verdict, deployer, it));
+  }
+
+  /** A patch whose answer was lost has been made, but what follows it has not. */
+  private async finish({ verdict }: Checked, current: Checked): Promise<RepairStep> {
+    const { live } = current;
+    try {
+      if (this.action === "patch" && verdict && live && live.metadata.uid === verdict.live.metadata.uid)
+        await this.settle(verdict, live);
+      return this.outcomeOf(current);
+    } catch (error) {
+      return this.failure(error, current);
+    }
   }
 
   private creation(): ReturnType<typeof creationOf> {
@@ -179,13 +225,12 @@ export class Repair {
   /** Whether the object, read again, has only the drift that the user agreed to undo. A deletion needs all of it. */
   private isAsPlanned(current: Checked): boolean {
     if (current.result.status === "missing") return this.action === "create" || this.isDeleted;
-    const essence = ({ verdict }: Checked) =>
-      verdict?.drift.map(({ path, change, live }) => [path, change, live]) ?? [];
-    const [now, planned] = [essence(current), essence(this.checked)];
+    const planned = new Set(selectedOf(this.checked.verdict).map(keyOfEdit));
+    const now = this.action === "patch" ? selectedOf(current.verdict) : (current.verdict?.drift ?? []);
     return (
       current.live?.metadata.uid === this.checked.live?.metadata.uid &&
-      now.every((found) => planned.some((agreed) => isDeepStrictEqual(found, agreed))) &&
-      (this.action === "patch" || now.length === planned.length)
+      now.every((found) => planned.has(keyOfEdit(found))) &&
+      (this.action === "patch" || now.length === selectedOf(this.checked.verdict).length)
     );
   }
 
@@ -193,16 +238,28 @@ export class Repair {
     return { ...planRepair(verdict), fieldManager: fieldManagerFor(this.declaration, verdict, this.options) };
   }
 
-  private recheck(): Promise<Checked> {
-    return this.options.newChecker().check(this.declaration, { fresh: true });
+  private async recheck(): Promise<Checked> {
+    return this.narrowed(await this.options.newChecker().check(this.declaration, { fresh: true }));
   }
 
-  private outcomeOf({ result, verdict }: Checked): RepairStep {
+  private narrowed(checked: Checked): Checked {
+    return checked.verdict && this.selection
+      ? { ...checked, verdict: this.selection.narrow(checked.verdict) }
+      : checked;
+  }
+
+  private pathsOf(edits: readonly Judged[], { redactor } = this.checked): string {
+    return [...new Set(edits.map((it) => redactor.path(it)))].sort().join(", ");
+  }
+
+  private outcomeOf(current: Checked): RepairStep {
+    const { result, verdict } = current;
     if (result.status === "error") return this.step("failed", `the result could not be checked: ${result.error}`);
     if (result.status === "missing") return this.step("failed", "it is missing again.");
-    if (result.status !== "drifted") return this.step("repaired");
-    const paths = result.drift.map(({ path }) => path).join(", ");
-    return verdict?.drift.every(({ unrepairable }) => unrepairable)
+    const left = selectedOf(verdict);
+    if (left.length === 0) return this.step("repaired");
+    const paths = this.pathsOf(left, current);
+    return left.every(({ unrepairable }) => unrepairable)
       ? this.step("refused", `the rest was undone, but no repair touches ${paths}.`)
       : this.step(
           "failed",
@@ -218,4 +275,12 @@ export class Repair {
   private step(outcome: RepairStep["outcome"], detail?: string): RepairStep {
     return { action: this.action, outcome, detail, backup: this.backup };
   }
+}
+
+function selectedOf(verdict: Verdict | undefined): Judged<"drift">[] {
+  return verdict?.drift.filter((judged) => !isUnselected(judged)) ?? [];
+}
+
+function hasWorkLeft({ result, verdict }: Checked): boolean {
+  return result.status === "missing" || selectedOf(verdict).some(({ unrepairable }) => !unrepairable);
 }

@@ -1,36 +1,48 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { entriesOf, type Choice, type Entry } from "../../check/entries";
 import { validateSettings } from "../../config/validate";
 import { Backups } from "../../repair/backups";
-import { SourceRepair } from "../../repair/repair-all";
+import { refuseWrongCluster, SourceRepair } from "../../repair/repair-all";
 import { formatOutcomes, formatPlan, formatRepairJson } from "../../report/repair";
 import { plural, sortObjects } from "../../report/report";
 import { CommandError, Problems } from "../../validation/problems";
-import { checkSource, refusePositionals, tellErrors } from "../check-source";
+import { askForEach } from "../ask-for-each";
+import { checkSource, tellErrors } from "../check-source";
 import { EXIT } from "../exit";
 import { choice, type Arguments } from "../flags";
 import type { Terminal } from "../terminal";
 import type { RepairFlag } from "../usage";
+import { editsAt, entriesNamed, parseWanted, refuseIdlePaths, type Wanted } from "../wanted";
 
 export async function repair(args: Arguments<RepairFlag>, terminal: Terminal): Promise<number> {
-  refusePositionals(args);
+  const wanted = parseWanted(args);
+  const confirm = args.has("interactive") ? askerFor(args, terminal) : undefined;
   const json = choice("output", args.get("output") ?? "text", ["text", "json"]) === "json";
   const namedKinds = replaceableKinds(args);
   const backups = new Backups(args.get("backup-dir") ?? defaultBackupDirectory());
   const { source, options, found } = await checkSource(args, terminal);
+  refuseWrongCluster(found, backups);
+
+  const entries = entriesOf(source, found);
+  const named = wanted.names.length === 0 ? entries : await entriesNamed(wanted, entries);
+  const selected = wanted.paths.length === 0 ? named.map((entry) => ({ entry })) : choicesAt(wanted, named);
+  const { choices, declined } = confirm
+    ? await askForEach(selected, confirm, terminal)
+    : { choices: selected, declined: 0 };
 
   const replaceable = namedKinds.length === 0 ? undefined : [...namedKinds, ...(options.policy.allowReplace ?? [])];
   terminal.progress("Planning...");
-  const repairs = await SourceRepair.plan(source, found, { ...options, replaceable, backups });
+  const repairs = await SourceRepair.plan(source, found, choices, { ...options, replaceable, backups });
   const report = () => sortObjects(repairs.objects());
   const planned = repairs.count("planned");
   const writes = planned > 0 && !args.has("dry-run");
 
-  if (!json) terminal.print(formatPlan(report(), terminal.color && !args.has("no-color")));
+  if (!json && choices.length > 0) terminal.print(formatPlan(report(), terminal.color && !args.has("no-color")));
   else if (writes && !args.has("yes")) terminal.tell(formatPlan(report(), false));
   const agreed = writes && (args.has("yes") || (await ask(planned, terminal)));
   if (agreed) await repairs.carryOut((number, total) => terminal.progress(`Repairing ${number} of ${total}...`));
-  else if (planned > 0) terminal.tell("Nothing was changed.\n");
+  else if (planned > 0 || choices.length === 0) terminal.tell("Nothing was changed.\n");
 
   const objects = report();
   if (json) {
@@ -39,7 +51,25 @@ export async function repair(args: Arguments<RepairFlag>, terminal: Terminal): P
   } else if (agreed) terminal.print(formatOutcomes(objects));
 
   if (objects.some((it) => it.status === "error" || it.repair?.outcome === "failed")) return EXIT.error;
-  return (writes && !agreed) || repairs.count("refused") > 0 ? EXIT.drift : EXIT.ok;
+  return (writes && !agreed) || declined > 0 || repairs.count("refused") > 0 ? EXIT.drift : EXIT.ok;
+}
+
+function askerFor(args: Arguments<RepairFlag>, { confirm }: Terminal): NonNullable<Terminal["confirm"]> {
+  if (args.has("yes")) throw new CommandError("Give --interactive or --yes, not both.");
+  if (!confirm) throw new CommandError("--interactive needs a terminal to ask on. Select with KIND/NAME and --path.");
+  return confirm;
+}
+
+/** The findings at the paths. An object that could not be checked may have one, so it stays in the report. */
+function choicesAt({ names, paths }: Wanted, entries: Entry[]): Choice[] {
+  const isBroken = ({ reported }: Entry): boolean => reported.status === "drifted" || reported.status === "missing";
+  if (!entries.some(isBroken)) return entries.map((entry) => ({ entry }));
+  refuseIdlePaths(paths, entries, ({ edits }) => edits);
+  return entries
+    .map((entry) => ({ entry, edits: editsAt(paths, entry.edits) }))
+    .filter(({ entry, edits }) => {
+      return edits.length > 0 || entry.reported.status === "error" || (names.length > 0 && !isBroken(entry));
+    });
 }
 
 function replaceableKinds(args: Arguments<RepairFlag>): string[] {

@@ -3,7 +3,7 @@ import { withValueAt, type Fields, type KubeObject, type ManagedFieldsEntry } fr
 import { isForeign } from "../field-managers";
 import { serverAssigned } from "../judge/rules/deployment";
 import type { Judged, Verdict } from "../judge/verdict";
-import { conditionalPatch, type PatchOperation } from "./plan";
+import { conditionalPatch, type PatchOperation, type RepairPlan } from "./plan";
 
 /** What makes two entries of managedFields one manager's. */
 const IDENTITY = ["manager", "operation", "apiVersion", "subresource"] as const;
@@ -17,18 +17,22 @@ export function withOwnersOf(
   differences: readonly Judged[],
   renamed = (entry: ManagedFieldsEntry): ManagedFieldsEntry => entry,
 ): ManagedFieldsEntry[] {
-  const result = [...entries];
+  let result = [...entries];
   for (const difference of differences) {
     for (const { entry } of difference.owners.filter(isForeign)) {
       const owned = ownedPathOf(entry, difference);
       if (entry.fieldsV1 === undefined || owned === undefined) continue;
-      const writer = renamed(entry);
-      const index = result.findIndex((other) => IDENTITY.every((key) => other[key] === writer[key]));
-      const fieldsV1 = unionOfFields(result[index]?.fieldsV1, splitFields(entry.fieldsV1, owned.keys).taken);
-      result[index < 0 ? result.length : index] = { ...(result[index] ?? writer), fieldsV1 };
+      result = withEntry(result, { ...renamed(entry), fieldsV1: splitFields(entry.fieldsV1, owned.keys).taken });
     }
   }
   return result;
+}
+
+/** With one more entry, which is merged into the same manager's if there is one. */
+function withEntry(entries: readonly ManagedFieldsEntry[], added: ManagedFieldsEntry): ManagedFieldsEntry[] {
+  const own = entries.find((other) => IDENTITY.every((key) => other[key] === added[key]));
+  if (own === undefined) return [...entries, added];
+  return entries.map((it) => (it === own ? { ...own, fieldsV1: unionOfFields(own.fieldsV1, added.fieldsV1) } : it));
 }
 
 /**
@@ -42,6 +46,39 @@ export function keepControllersPatch({ explained, drift }: Verdict, repaired: Ku
   return conditionalPatch(
     repaired,
     withValueAt(repaired, ["metadata", "managedFields"], entries && withOwnersOf(entries, inLists)),
+  );
+}
+
+/**
+ * The field manager of a repair that shares an atomic list or map with an edit that stays. The write takes all of that
+ * value, so under the deployer's name a run that was cut short would leave the edit passing for the deployer's own.
+ */
+export const INTERIM_MANAGER = "plumbline-repair";
+
+/** The edits that stay, whether ignored or still drift, in the atomic values that a repair writes. */
+export function editsBeside({ explained }: Verdict, { repaired, left }: RepairPlan): Judged[] {
+  const edits = [...explained.filter(({ cause }) => cause === "rule"), ...left.filter(({ spared }) => !spared)];
+  const valueOf = ({ liveAt, atomicFrom }: Judged): string => JSON.stringify(liveAt.slice(0, atomicFrom));
+  const written = new Set(repaired.map(valueOf));
+  return edits.filter((it) => it.atomicFrom !== Infinity && it.owners.some(isForeign) && written.has(valueOf(it)));
+}
+
+/** Ends the interim manager's entry: the values with edits go back to their writers, and the rest to the plan's manager. */
+export function returnOwnersPatch(verdict: Verdict, plan: RepairPlan, repaired: KubeObject): PatchOperation[] {
+  const entries = repaired.metadata.managedFields ?? [];
+  const interim = entries.find(({ manager }) => manager === INTERIM_MANAGER);
+  if (interim === undefined) return [];
+  // Someone who has written such a value since then keeps it.
+  const taken = editsBeside(verdict, plan).filter((edit) => ownedPathOf(interim, edit));
+  const fieldsV1 = taken.reduce((rest, edit) => {
+    const owned = ownedPathOf({ ...interim, fieldsV1: rest }, edit);
+    return rest && owned ? splitFields(rest, owned.keys).rest : rest;
+  }, interim.fieldsV1);
+  const others = entries.filter((entry) => entry !== interim);
+  const handedOver = fieldsV1 ? withEntry(others, { ...interim, manager: plan.fieldManager, fieldsV1 }) : others;
+  return conditionalPatch(
+    repaired,
+    withValueAt(repaired, ["metadata", "managedFields"], withOwnersOf(handedOver, taken)),
   );
 }
 

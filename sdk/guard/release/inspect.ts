@@ -1,5 +1,4 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { today } from "../../check/judge-input";
 import { messageOf } from "../../cluster/errors";
 import { readStoredRelease } from "../../helm/release";
 import { secretsAmong, secretValuesIn, type StoredRelease } from "../../helm/stored-release";
@@ -12,6 +11,7 @@ import { currentRun } from "../../pulumi/run";
 import { shareMarked } from "../../secrets/collect";
 import { sayOnce } from "../log";
 import { otherCluster } from "../messages";
+import { warnOfExpiredRules } from "../rule-warnings";
 import { guardRun } from "../run";
 import { isPatch, type StackState } from "../state";
 import { ReleaseObjects } from "./objects";
@@ -70,12 +70,13 @@ async function inspectStored(
       : void sayOnce("warn", stop);
   try {
     const checker = guardRun().checkerFor(await destination.connect());
+    warnOfExpiredRules();
     const { ignore = [] } = guardRun().settings();
     const patches = state
       .objects()
       .filter(isPatch)
       .map(({ inputs, ref }) => withValueAt(inputs, ["metadata", "namespace"], ref.namespace));
-    const options = { ignore, today: today(), secrets: currentRun().secrets, isInUpdate: true, patches };
+    const options = { ignore, today: guardRun().now, secrets: currentRun().secrets, isInUpdate: true, patches };
     const release = await readStoredRelease(stored, guardRun().storageOf(checker.cluster), options);
     const isOwnName = release.newest !== undefined && AUTONAMED_RELEASE.test(stored.name) && args.props.name == null;
     if (!isOwnName && (await guardRun().proof.fails(state, destination, checker.snapshot)))

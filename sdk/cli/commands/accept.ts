@@ -1,0 +1,169 @@
+import { hiddenBy, hiddenIn, narrowestRule, openIn, overreachOf, type Hideable } from "../../check/acceptance";
+import { bareEntry, entriesOf, type Entry } from "../../check/entries";
+import { today } from "../../check/judge-input";
+import { changesFor, selectorsOf, type RuleChanges, type Terms } from "../../config/rule-changes";
+import { blockRule } from "../../config/rule-text";
+import { settingsPath } from "../../config/settings";
+import { SettingsFile } from "../../config/settings-file";
+import type { IgnoreRule } from "../../drift/settings";
+import { describeRef } from "../../kube/object";
+import { escapeLines, escapeText } from "../../report/escape";
+import { plural, spansClusters } from "../../report/report";
+import { objectLines } from "../../report/text";
+import { CommandError } from "../../validation/problems";
+import { checkSource } from "../check-source";
+import { EXIT } from "../exit";
+import { untilOf } from "../expiry-flags";
+import type { Arguments } from "../flags";
+import type { Terminal } from "../terminal";
+import { undeclaredObjects } from "../undeclared";
+import type { AcceptFlag } from "../usage";
+import { editsAt, entriesNamed, parseWanted, refuseIdlePaths, type Wanted } from "../wanted";
+
+export async function accept(args: Arguments<AcceptFlag>, terminal: Terminal): Promise<number> {
+  const now = today();
+  const { wanted, terms } = requestOf(args, now);
+  const path = settingsPath({ file: args.get("config"), directory: "." });
+  const run = await checkSource(args, terminal);
+  if (run.source.secrets.occursIn(terms.reason))
+    throw new CommandError(`--reason repeats the value of a secret, which must not be in ${path}. Use other words.`);
+
+  const entries = entriesOf(run.source, run.found);
+  let undeclared: Entry[] = [];
+  const named = await entriesNamed(wanted, entries, async () => {
+    return (undeclared = (await undeclaredObjects(args, run, terminal)).map((it) => bareEntry(it.reported, it.ref)));
+  });
+  refuseDoubtful(named, run.found.unrecognizedServers);
+  const chosen = chosenIn(named, wanted);
+  const open = chosen.filter((it) => it.hiddenBy === undefined);
+  const written = open.map(narrowestRule);
+  refuseInexact(written, open, [...entries, ...undeclared], now);
+
+  // Read only now, so that what was saved during the check is kept.
+  const file = new SettingsFile(path);
+  const existing = file.settings.ignore ?? [];
+  const hidden = chosen.flatMap((it) => (it.hiddenBy === undefined ? [] : { ...it, rules: ownRules(it, existing) }));
+  const changes = changesFor(existing, [...written, ...hidden.flatMap(({ rules }) => rules)], terms);
+  const bytes = changes.added.length + changes.renewed.size > 0 ? file.changed(changes) : undefined;
+  const isDryRun = args.has("dry-run");
+  if (bytes && !isDryRun && !file.write(bytes))
+    throw new CommandError(`${path} was changed while it was being edited, so nothing was written. Try again.`);
+
+  terminal.print(formatAccepted(open, terminal.color && !args.has("no-color")));
+  for (const finding of hidden.filter(({ rules }) => rules.length === 0))
+    terminal.print(
+      `${escapeText(`${describe(finding)} is hidden already, by another ${finding.hiddenBy?.replace(/^it is gone: /, "")}`)}\n`,
+    );
+  terminal.print(escapeLines(formatChanges(changes, existing, path, isDryRun)));
+  const warnings = open.flatMap((it) => overreachOf(it).map((text) => `${describeRef(it.entry.reported)}: ${text}.`));
+  for (const warning of new Set(warnings)) terminal.tell(`warning: ${escapeText(warning)}\n`);
+  if (isDryRun || !bytes) terminal.tell("Nothing was changed.\n");
+  return EXIT.ok;
+}
+
+function requestOf(args: Arguments<AcceptFlag>, now: string): { wanted: Wanted; terms: Terms } {
+  const problems: string[] = [];
+  const attempt = <T>(read: () => T): T | undefined => {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof CommandError)) throw error;
+      return void problems.push(error.message);
+    }
+  };
+  const wanted = attempt(() => parseWanted(args));
+  if (args.positionals.length === 0) problems.push("Name the object as KIND/NAME, such as deployment/web.");
+  const reason = args.get("reason")?.trim() ?? "";
+  if (reason === "") problems.push("Say why the edit stays, with --reason TEXT.");
+  const until = attempt(() => untilOf(args, now));
+  if (wanted === undefined || problems.length > 0) throw new CommandError(problems.join("\n"));
+  return { wanted, terms: { reason, until } };
+}
+
+function refuseDoubtful(named: Entry[], unrecognizedServers: string[]): void {
+  const problems = named.flatMap((entry) => {
+    const { status, error, notices, server = "" } = entry.reported;
+    const object = describeRef(entry.reported);
+    if (status === "error") return `${object} could not be checked: ${error}`;
+    if (status === "missing" && entry.checked && unrecognizedServers.includes(server))
+      return `${object} is missing, but no object on ${server} has the UID that the stack stored. Is it the right cluster?`;
+    const isSame = ({ ref }: Entry): boolean => describeRef(ref) === describeRef(entry.ref);
+    if (named.filter(isSame).some((it) => openIn(it).length + hiddenIn(it).length > 0)) return [];
+    return [`${object} is ${status}, with no finding that a rule could hide.`, ...notices].join(" ");
+  });
+  if (problems.length > 0) throw new CommandError(problems.join("\n"));
+}
+
+/** The open findings that each name and path selects. Where one selects none, it means those that were accepted before. */
+function chosenIn(named: Entry[], { paths }: Wanted): Hideable[] {
+  const all = new Map(named.map((entry) => [entry, [...openIn(entry), ...hiddenIn(entry)]]));
+  const withPaths = (entry: Entry): Hideable[] => all.get(entry)?.filter(({ printed }) => printed !== "") ?? [];
+  refuseIdlePaths(paths, named, withPaths);
+  const groups = named.flatMap((entry) =>
+    paths.length === 0 ? [all.get(entry) ?? []] : paths.map((path) => editsAt([path], withPaths(entry))),
+  );
+  const chosen = groups.flatMap((group) => {
+    const open = group.filter((it) => it.hiddenBy === undefined);
+    return open.length > 0 ? open : group;
+  });
+  return [...new Set(chosen)];
+}
+
+/** The rules that an earlier `accept` wrote for a finding. */
+function ownRules(finding: Hideable, existing: readonly IgnoreRule[]): IgnoreRule[] {
+  const own = narrowestRule(finding);
+  const isWriter = ({ manager }: IgnoreRule): boolean =>
+    finding.writers.length === 0 ||
+    finding.writers.some((it) => narrowestRule({ ...finding, writers: [it] }).manager === manager);
+  return existing.filter(
+    (rule) => selectorsOf({ ...rule, manager: own.manager }) === selectorsOf(own) && isWriter(rule),
+  );
+}
+
+/** The rules must hide the chosen findings, and no other of the whole run. */
+function refuseInexact(rules: IgnoreRule[], chosen: Hideable[], entries: Entry[], now: string): void {
+  const hidden = entries.flatMap((entry) => hiddenBy(rules, openIn(entry), now));
+  const without = (some: Hideable[], others: Hideable[]): string[] => {
+    const paths = new Set(others.map(({ entry, path }) => (path.length > 0 ? path : entry)));
+    return some.filter(({ entry, path }) => !paths.has(path.length > 0 ? path : entry)).map(describe);
+  };
+  const problems = [
+    ...without(chosen, hidden).map((it) => `No rule can name ${it}. Write a wider one by hand.`),
+    ...without(hidden, chosen).map(
+      (it) => `The narrowest rules would also hide ${it}. Accept it too, or repair it first.`,
+    ),
+  ];
+  if (problems.length > 0) throw new CommandError([...problems, "Nothing was written."].join("\n"));
+}
+
+function describe({ entry, printed }: Hideable): string {
+  return `${printed && `${printed} of `}${describeRef(entry.reported)}`;
+}
+
+function formatAccepted(open: Hideable[], color: boolean): string {
+  const entries = [...new Set(open.map(({ entry }) => entry))];
+  const style = { color, explain: false, showServer: spansClusters(entries.map(({ reported }) => reported)) };
+  const paths = new Set(open.map(({ path }) => path));
+  const blocks = entries.map(({ reported, edits }) => {
+    const drift = edits.filter(({ path }) => paths.has(path)).map(({ finding }) => finding);
+    return `${objectLines({ ...reported, drift, pending: [], notices: [] }, style).join("\n")}\n\n`;
+  });
+  return blocks.join("");
+}
+
+function formatChanges(
+  { added, renewed }: RuleChanges,
+  existing: readonly IgnoreRule[],
+  file: string,
+  isDryRun: boolean,
+): string {
+  const section = (rules: IgnoreRule[], verb: string): string[] =>
+    rules.length === 0
+      ? []
+      : [
+          `${plural(rules.length, "rule")} ${isDryRun ? "would be " : ""}${verb} ${file}:`,
+          ...rules.flatMap((rule) => blockRule(rule, "  - ")),
+        ];
+  const updated = [...renewed].map(([index, terms]) => ({ ...existing[index], ...terms }));
+  return [...section(added, "added to"), ...section(updated, "renewed in")].map((line) => `${line}\n`).join("");
+}

@@ -74,8 +74,8 @@ export async function checkSource(
   args: Arguments<SourceFlag>,
   terminal: Terminal,
   searchesUndeclared = false,
+  policy = readSettings({ file: args.get("config"), directory: "." }),
 ): Promise<CheckedRun> {
-  const policy = readSettings({ file: args.get("config"), directory: "." });
   const wanted = sourceOptions(args, searchesUndeclared);
   terminal.progress("Reading the sources...");
   const streams: SourceStreams = {

@@ -24,7 +24,7 @@ export async function accept(args: Arguments<AcceptFlag>, terminal: Terminal): P
   const now = today();
   const { wanted, terms } = requestOf(args, now);
   const path = settingsPath({ file: args.get("config"), directory: "." });
-  const run = await checkSource(args, terminal);
+  const run = await checkSource(args, terminal, true, new SettingsFile(path).settings);
   if (run.source.secrets.occursIn(terms.reason))
     throw new CommandError(`--reason repeats the value of a secret, which must not be in ${path}. Use other words.`);
 

@@ -82,6 +82,9 @@ const OVERREACHES: ((rule: IgnoreRule, finding: Hideable) => string | false | un
       pattern?.includes("*") && `its ${key} is secret or has a *, so the rule holds for any that matches ${pattern}`
     );
   }),
+  (_, { printed, path, declaredAt }) =>
+    path.some((step, depth) => typeof step !== "string" && !step.key && step.index !== declaredAt[depth]) &&
+    `the rule for ${printed} names a position, so it hides whichever item is there, and not this one if it moves`,
   (_, { entry }) =>
     entry.reported.status === "missing" && "the rule for a deletion also hides every edit, should the object come back",
   ({ manager }, { entry, printed }) =>

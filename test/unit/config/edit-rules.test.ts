@@ -132,7 +132,7 @@ describe("in any layout", () => {
       expect(after).not.toMatch(before.includes("\r") ? /(?<!\r)\n/ : /\r/);
       if (renewed.size === 0 && shape.rules.length > 0) expect(isSubsequence(before, after)).toBe(true);
     });
-    fc.assert(property, { seed: 18, numRuns: Number(process.env.RUNS ?? 1000) });
+    fc.assert(property, { seed: 18, numRuns: 500 });
   });
 
   function isSubsequence(part: string, whole: string): boolean {

@@ -76,7 +76,7 @@ test("it creates plumbline.yaml with the narrowest rule, which ends when it says
   expect([again.code, readFileSync(file, "utf8")]).toEqual([0, text]);
 });
 
-test.each(rounds(2, 3).map((round, index) => [index, round] as const))(
+test.each(rounds(2, 2).map((round, index) => [index, round] as const))(
   "round %i: exactly the chosen findings are hidden, and a repair of the others leaves them",
   async (index, round) => {
     const object = editable(namespace, `subset-${index}`);

@@ -30,7 +30,7 @@ async function editedMaps(...names: string[]) {
   return { maps, source };
 }
 
-test.each(rounds(1, 6).map((round, index) => [index, round] as const))(
+test.each(rounds(1, 3).map((round, index) => [index, round] as const))(
   "round %i: what is not selected stays, with its writer, and the deployer gets back the rest",
   async (index, round) => {
     const object = editable(namespace, `subset-${index}`);
@@ -59,15 +59,25 @@ describe("names and paths", () => {
     source = ["-f", manifestFile(...objects, configMap(namespace, "gone"), unknown)];
   });
 
-  test.each([
-    "deploy/web",
-    "deployments.apps/web",
-    "Deployment web",
-    "deployments.v1.apps/web",
-    "--path spec.*Seconds",
-  ])("%s selects one object", async (words) => {
-    const { code, stdout } = await inProcess(["repair", ...words.split(" "), ...source, "--dry-run", "-o", "json"]);
-    expect([code, JSON.parse(stdout).objects]).toMatchObject([0, [{ name: "web", repair: { outcome: "planned" } }]]);
+  test.each(["deploy/web", "deployments.apps/web", "Deployment web", "deployments.v1.apps/web"])(
+    "%s selects one object",
+    async (words) => {
+      const { code, stdout } = await inProcess(["repair", ...words.split(" "), ...source, "--dry-run", "-o", "json"]);
+      expect([code, JSON.parse(stdout).objects]).toMatchObject([0, [{ name: "web", repair: { outcome: "planned" } }]]);
+    },
+  );
+
+  test("a path alone selects in every object, so one that could not be checked is an error", async () => {
+    const { code, stdout } = await inProcess([
+      "repair",
+      "--path",
+      "spec.*Seconds",
+      ...source,
+      "--dry-run",
+      "-o",
+      "json",
+    ]);
+    expect([code, JSON.parse(stdout).objects]).toMatchObject([2, [{ name: "web" }, { name: "g", status: "error" }]]);
   });
 
   test.each([

@@ -49,6 +49,10 @@ test.each(HELM_VERSIONS)("subsets of edits to a release of Helm %i, and acceptin
   source.push("--config", path.join(tempDirectory(), "plumbline.yaml"));
   expect(await inProcess(["accept", "deploy/web", "--reason", "r", ...source])).toMatchObject({ code: 0 });
   expect(await findingsOf(source)).toEqual([]);
+  await helm("uninstall", "web", "--keep-history");
+  expect(await findingsOf(source)).toEqual(["Release/web missing"]);
+  expect(await inProcess(["accept", "release/web", "--reason", "r", ...source])).toMatchObject({ code: 0 });
+  expect(await findingsOf(source)).toEqual([]);
 });
 
 test("under guard(), what a repair left is reported with its writer, and is quiet once accepted", async () => {

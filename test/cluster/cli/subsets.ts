@@ -49,7 +49,9 @@ type Round = ReturnType<typeof rounds>[number];
 export async function makeEdits(object: any, round: Round): Promise<void> {
   for (const [index, [op, path, value]] of EDITS.entries()) {
     const { isMade, writer } = round[index]!;
-    if (isMade) await testCluster().patch(object, [{ op, path, value }], { fieldManager: writer });
+    // A label that an unknown writer adds is no finding.
+    const fieldManager = path.endsWith("labels/added") ? "kubectl-label" : writer;
+    if (isMade) await testCluster().patch(object, [{ op, path, value }], { fieldManager });
   }
 }
 

@@ -1,7 +1,7 @@
 import type { Cluster } from "../cluster/cluster";
 import { isOvertaken } from "../cluster/errors";
 import type { Verdict } from "../drift/judge/verdict";
-import { editsBeside, INTERIM_MANAGER, keepControllersPatch, returnOwnersPatch } from "../drift/repair/owners";
+import { INTERIM_MANAGER, keepControllersPatch, returnOwnersPatch, writesBesideEdit } from "../drift/repair/owners";
 import { handBackPatch, type PatchOperation, type RepairPlan } from "../drift/repair/plan";
 import { refOf, type KubeObject } from "../kube/object";
 
@@ -9,7 +9,7 @@ const ATTEMPTS = 5;
 
 /** Undoes the drift in one write. */
 export function patchObject(cluster: Cluster, verdict: Verdict, plan: RepairPlan): Promise<KubeObject> {
-  const fieldManager = editsBeside(verdict, plan).length > 0 ? INTERIM_MANAGER : plan.fieldManager;
+  const fieldManager = writesBesideEdit(verdict, plan) ? INTERIM_MANAGER : plan.fieldManager;
   return cluster.patch(refOf(verdict.live), { type: "json", body: plan.patch, fieldManager });
 }
 

@@ -1,16 +1,14 @@
 import { hiddenBy, hiddenIn, narrowestRule, openIn, overreachOf, type Hideable } from "../../check/acceptance";
 import { bareEntry, entriesOf, type Entry } from "../../check/entries";
 import { today } from "../../check/judge-input";
-import { changesFor, selectorsOf, type RuleChanges, type Terms } from "../../config/rule-changes";
-import { blockRule } from "../../config/rule-text";
+import { changesFor, selectorsOf, type Terms } from "../../config/rule-changes";
 import { settingsPath } from "../../config/settings";
 import { SettingsFile } from "../../config/settings-file";
 import type { IgnoreRule } from "../../drift/settings";
 import { describeRef } from "../../kube/object";
-import { escapeLines, escapeText } from "../../report/escape";
-import { plural, spansClusters } from "../../report/report";
-import { objectLines } from "../../report/text";
+import { escapeText } from "../../report/escape";
 import { CommandError } from "../../validation/problems";
+import { describe, formatAccepted, formatChanges, formatHidden } from "../accepted";
 import { checkSource } from "../check-source";
 import { EXIT } from "../exit";
 import { untilOf } from "../expiry-flags";
@@ -50,11 +48,8 @@ export async function accept(args: Arguments<AcceptFlag>, terminal: Terminal): P
     throw new CommandError(`${path} was changed while it was being edited, so nothing was written. Try again.`);
 
   terminal.print(formatAccepted(open, terminal.color && !args.has("no-color")));
-  for (const finding of hidden.filter(({ rules }) => rules.length === 0))
-    terminal.print(
-      `${escapeText(`${describe(finding)} is hidden already, by another ${finding.hiddenBy?.replace(/^it is gone: /, "")}`)}\n`,
-    );
-  terminal.print(escapeLines(formatChanges(changes, existing, path, isDryRun)));
+  terminal.print(formatHidden(hidden.filter(({ rules }) => rules.length === 0)));
+  terminal.print(formatChanges(changes, existing, path, isDryRun));
   const warnings = open.flatMap((it) => overreachOf(it).map((text) => `${describeRef(it.entry.reported)}: ${text}.`));
   for (const warning of new Set(warnings)) terminal.tell(`warning: ${escapeText(warning)}\n`);
   if (isDryRun || !bytes) terminal.tell("Nothing was changed.\n");
@@ -134,36 +129,4 @@ function refuseInexact(rules: IgnoreRule[], chosen: Hideable[], entries: Entry[]
     ),
   ];
   if (problems.length > 0) throw new CommandError([...problems, "Nothing was written."].join("\n"));
-}
-
-function describe({ entry, printed }: Hideable): string {
-  return `${printed && `${printed} of `}${describeRef(entry.reported)}`;
-}
-
-function formatAccepted(open: Hideable[], color: boolean): string {
-  const entries = [...new Set(open.map(({ entry }) => entry))];
-  const style = { color, explain: false, showServer: spansClusters(entries.map(({ reported }) => reported)) };
-  const paths = new Set(open.map(({ path }) => path));
-  const blocks = entries.map(({ reported, edits }) => {
-    const drift = edits.filter(({ path }) => paths.has(path)).map(({ finding }) => finding);
-    return `${objectLines({ ...reported, drift, pending: [], notices: [] }, style).join("\n")}\n\n`;
-  });
-  return blocks.join("");
-}
-
-function formatChanges(
-  { added, renewed }: RuleChanges,
-  existing: readonly IgnoreRule[],
-  file: string,
-  isDryRun: boolean,
-): string {
-  const section = (rules: IgnoreRule[], verb: string): string[] =>
-    rules.length === 0
-      ? []
-      : [
-          `${plural(rules.length, "rule")} ${isDryRun ? "would be " : ""}${verb} ${file}:`,
-          ...rules.flatMap((rule) => blockRule(rule, "  - ")),
-        ];
-  const updated = [...renewed].map(([index, terms]) => ({ ...existing[index], ...terms }));
-  return [...section(added, "added to"), ...section(updated, "renewed in")].map((line) => `${line}\n`).join("");
 }

@@ -55,12 +55,18 @@ export function keepControllersPatch({ explained, drift }: Verdict, repaired: Ku
  */
 export const INTERIM_MANAGER = "plumbline-repair";
 
-/** The edits that stay, whether ignored or still drift, in the atomic values that a repair writes. */
-export function editsBeside({ explained }: Verdict, { repaired, left }: RepairPlan): Judged[] {
-  const edits = [...explained.filter(({ cause }) => cause === "rule"), ...left.filter(({ spared }) => !spared)];
+/** Whether a repair writes an atomic value in which an edit stays. */
+export function writesBesideEdit(verdict: Verdict, plan: RepairPlan): boolean {
   const valueOf = ({ liveAt, atomicFrom }: Judged): string => JSON.stringify(liveAt.slice(0, atomicFrom));
-  const written = new Set(repaired.map(valueOf));
-  return edits.filter((it) => it.atomicFrom !== Infinity && it.owners.some(isForeign) && written.has(valueOf(it)));
+  const written = new Set(plan.repaired.map(valueOf));
+  return stayingInAtomicValues(verdict, plan).some((edit) => written.has(valueOf(edit)));
+}
+
+/** Ignored or still drift. A value that was removed as a whole has no owner, and must get none. */
+function stayingInAtomicValues({ explained }: Verdict, { left }: RepairPlan): Judged[] {
+  return [...explained.filter(({ cause }) => cause === "rule"), ...left].filter(
+    ({ atomicFrom, owners }) => atomicFrom !== Infinity && (owners.length === 0 || owners.some(isForeign)),
+  );
 }
 
 /** Ends the interim manager's entry: the values with edits go back to their writers, and the rest to the plan's manager. */
@@ -69,7 +75,7 @@ export function returnOwnersPatch(verdict: Verdict, plan: RepairPlan, repaired: 
   const interim = entries.find(({ manager }) => manager === INTERIM_MANAGER);
   if (interim === undefined) return [];
   // Someone who has written such a value since then keeps it.
-  const taken = editsBeside(verdict, plan).filter((edit) => ownedPathOf(interim, edit));
+  const taken = stayingInAtomicValues(verdict, plan).filter((edit) => ownedPathOf(interim, edit));
   const fieldsV1 = taken.reduce((rest, edit) => {
     const owned = ownedPathOf({ ...interim, fieldsV1: rest }, edit);
     return rest && owned ? splitFields(rest, owned.keys).rest : rest;

@@ -99,7 +99,9 @@ test("accepting again renews the rule, but a new edit does not change the terms 
   const terms = () => rules().map((it) => `${it.path} ${it.until}`);
   await cluster.patch(map, { data: { a: "2", c: "2" } }, byHand);
   await accept("cm/twice", "--until", "2990-01-01");
-  expect((await accept("cm/twice", "--until", "2991-01-01")).stdout).toContain("1 rule renewed");
+  expect((await accept("cm/twice", "--until", "2991-01-01")).stdout).toMatch(
+    /1 rule renewed.*it was until 2990-01-01/s,
+  );
   await cluster.patch(map, { data: { b: null } }, byHand);
   await accept("cm/twice");
   const covered = await accept("cm/twice", "--path", "data.c");

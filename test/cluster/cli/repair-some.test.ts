@@ -151,7 +151,19 @@ describe("an edit in the same atomic list", () => {
     const { source, repair } = await withArgs("cut", "--x", "--y");
     proxy.inject(/^PATCH (?!.*dryRun).*fieldManager=pulumi-kubernetes/, status(403, "Forbidden"));
     expect((await repair()).code).toBe(2);
-    expect(await findingsOf(source)).toEqual([`Deployment/cut ${ARGS}[3] added by plumbline-repair`]);
+    const staying = [`Deployment/cut ${ARGS}[3] added by plumbline-repair`];
+    expect(await findingsOf(source)).toEqual(staying);
+    await cluster.patch(editable(namespace, "cut"), { spec: { minReadySeconds: 9 } }, byHand);
+    expect(await inProcess(["repair", "--path", "spec.minReadySeconds", ...source, "-y"])).toMatchObject({ code: 0 });
+    expect(await findingsOf(source)).toEqual(staying);
+  });
+
+  test("is still drift when the whole list was removed, and so had no owner", async () => {
+    const { source } = await withArgs("emptied");
+    const removal = [{ op: "remove", path: "/spec/template/spec/containers/0/args" }];
+    await cluster.patch(editable(namespace, "emptied"), removal, byHand);
+    expect(await inProcess(["repair", "--path", `${ARGS}[1]`, ...source, "-y"])).toMatchObject({ code: 0 });
+    expect(await findingsOf(source)).toEqual([0, 2].map((at) => `Deployment/emptied ${ARGS}[${at}] removed by nobody`));
   });
 
   test("that a rule hides keeps its writer too", async () => {

@@ -13,8 +13,6 @@ export interface CheckAllOptions extends Omit<JudgeOptions, "today"> {
 
 export interface CheckedSource {
   checked: CheckedTarget[];
-  /** The servers on which no object has the UID that the stack stored. Each may be the wrong cluster. */
-  unrecognizedServers: string[];
   unrecognized: Unrecognized[];
 }
 
@@ -24,6 +22,10 @@ export interface Unrecognized {
   /** Set in a run that may have several sources. */
   source?: string;
   uids: string[];
+}
+
+export function describeUnrecognized({ server, source = "stack" }: Unrecognized): string {
+  return `No object on ${server} has the UID that the ${source} stored`;
 }
 
 /** A checker remembers what it has read, so a new one sees the cluster as it is now. */
@@ -50,8 +52,7 @@ export async function checkAll(source: Source, options: CheckAllOptions): Promis
   const first = await Promise.all(targets.map(check));
   // A live Secret had a value that no declaration has, and some results were masked before it was read.
   const checked = secrets.size > declaredSecrets ? first.map(maskedAgain) : first;
-  const unrecognized = unrecognizedAmong(checked);
-  return { checked, unrecognized, unrecognizedServers: unrecognized.map(({ server }) => server) };
+  return { checked, unrecognized: unrecognizedAmong(checked) };
 }
 
 /** With the secrets that the run has met since. It starts from the verdict, where no mask has broken up a secret. */

@@ -1,5 +1,5 @@
 import { escapeLines } from "../report/escape";
-import { CommandError } from "../validation/problems";
+import { CommandError, isExpected } from "../validation/problems";
 import { didYouMean } from "../validation/spelling";
 import { EXIT } from "./exit";
 import { Arguments, type Flags } from "./flags";
@@ -52,8 +52,9 @@ export async function run(argv: string[], terminal: Terminal): Promise<number> {
 }
 
 export function reportFailure(error: unknown, terminal: Terminal): void {
-  const expected = error instanceof Error && ["CommandError", "InputError", "ClusterError"].includes(error.name);
-  const text = expected ? error.message : `unexpected failure: ${error instanceof Error ? error.stack : String(error)}`;
+  const text = isExpected(error)
+    ? error.message
+    : `unexpected failure: ${error instanceof Error ? error.stack : String(error)}`;
   terminal.tell(`error: ${escapeLines(text)}\n`);
 }
 

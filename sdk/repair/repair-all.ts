@@ -1,8 +1,9 @@
-import { newChecker, type CheckAllOptions, type CheckedSource } from "../check/check-all";
+import { describeUnrecognized, newChecker, type CheckAllOptions, type CheckedSource } from "../check/check-all";
 import type { Choice } from "../check/entries";
 import type { CheckedTarget, ReportedObject, Source } from "../check/target";
 import type { ObjectResult } from "../drift/result";
 import { tierOf, TIERS } from "../kube/creation-order";
+import { groupKind } from "../kube/object";
 import { secretNames } from "../secrets/redactor";
 import { CommandError } from "../validation/problems";
 import type { Backups } from "./backups";
@@ -44,6 +45,7 @@ export class SourceRepair {
     const broken = inWriteOrder(found.checked.filter((it) => chosen.has(it) && isBroken(it.result)));
     const firstMissing = broken.find(({ result }) => result.status === "missing");
     const helmOwners = helmOwnersIn(found.checked);
+    const rivalsOf = rivalsIn(found.checked);
     const tasks = broken.map(async (checked): Promise<[CheckedTarget, Task]> => {
       const { cluster, declaration } = checked.target;
       const repair = new Repair(cluster, declaration, checked, {
@@ -54,6 +56,11 @@ export class SourceRepair {
         helm: helmOwners.get(groupOf(checked)),
         only: chosen.get(checked)?.flatMap(({ judged }) => judged ?? []),
       });
+      const rivals = rivalsOf(checked).join(", ");
+      if (rivals !== "") {
+        const detail = `it is also declared by ${rivals}. Repair it from one source.`;
+        return [checked, { repair, step: { outcome: "refused", detail } }];
+      }
       const followsCreation = firstMissing !== undefined && rankOf(firstMissing) < rankOf(checked);
       return [checked, { repair, step: await repair.plan(followsCreation) }];
     });
@@ -124,6 +131,16 @@ function helmOwnersIn(checked: CheckedTarget[]): Map<string, HelmOwner | undefin
   return new Map([...groups].map(([key, group]) => [key, helmOwnerAmong(group)]));
 }
 
+/** The other sources that declare the same object. Two repairs of it could each undo the other. */
+function rivalsIn(checked: CheckedTarget[]): (one: CheckedTarget) => string[] {
+  const keyOf = ({ declared, target }: CheckedTarget): string =>
+    JSON.stringify([target.cluster.server, groupKind(declared), declared.metadata.namespace, declared.metadata.name]);
+  const sourceOf = ({ target }: CheckedTarget) => (target.declaration.partial ? undefined : target.provenance.source);
+  const sources = new Map<string, string[]>();
+  for (const each of checked) sources.set(keyOf(each), [sources.get(keyOf(each)) ?? [], sourceOf(each) ?? []].flat());
+  return (one) => (sourceOf(one) ? (sources.get(keyOf(one)) ?? []).filter((it) => it !== sourceOf(one)) : []);
+}
+
 function rankOf({ target }: CheckedTarget): number {
   return TIERS.indexOf(tierOf(target.declaration.object));
 }
@@ -138,13 +155,12 @@ function inWriteOrder(broken: CheckedTarget[]): CheckedTarget[] {
  * On the wrong cluster everything looks missing, and a repair would deploy the stack there.
  * @throws CommandError if a stack's objects were looked for in what may be the wrong cluster
  */
-export function refuseWrongCluster({ checked, unrecognizedServers }: CheckedSource, backups: Backups): void {
-  const uids = checked.flatMap(({ target }) => target.uid ?? []);
+export function refuseWrongCluster({ unrecognized }: CheckedSource, backups: Backups): void {
   // An earlier repair may have deleted the only object that had its stored UID.
-  const server = unrecognizedServers.find((each) => !backups.hasAny(uids, each));
-  if (server === undefined) return;
+  const doubtful = unrecognized.find(({ uids, server }) => !backups.hasAny(uids, server));
+  if (doubtful === undefined) return;
   throw new CommandError(
-    `No object on ${server} has the UID that the stack stored, so it may be the wrong cluster. Nothing was changed. ` +
+    `${describeUnrecognized(doubtful)}, so it may be the wrong cluster. Nothing was changed. ` +
       "Check --kubeconfig and --context. If the objects are truly gone or rebuilt, run pulumi up --refresh.",
   );
 }

@@ -1,4 +1,5 @@
 import { hiddenBy, hiddenIn, narrowestRule, openIn, overreachOf, type Hideable } from "../../check/acceptance";
+import type { Unrecognized } from "../../check/check-all";
 import { bareEntry, entriesOf, type Entry } from "../../check/entries";
 import { today } from "../../check/judge-input";
 import { changesFor, selectorsOf, type Terms } from "../../config/rule-changes";
@@ -31,7 +32,7 @@ export async function accept(args: Arguments<AcceptFlag>, terminal: Terminal): P
   const named = await entriesNamed(wanted, entries, async () => {
     return (undeclared = (await undeclaredObjects(args, run, terminal)).map((it) => bareEntry(it.reported, it.ref)));
   });
-  refuseDoubtful(named, run.found.unrecognizedServers);
+  refuseDoubtful(named, run.found.unrecognized);
   const chosen = chosenIn(named, wanted);
   const open = chosen.filter((it) => it.hiddenBy === undefined);
   const written = open.map(narrowestRule);
@@ -75,12 +76,16 @@ function requestOf(args: Arguments<AcceptFlag>, now: string): { wanted: Wanted; 
   return { wanted, terms: { reason, until } };
 }
 
-function refuseDoubtful(named: Entry[], unrecognizedServers: string[]): void {
+function refuseDoubtful(named: Entry[], unrecognized: Unrecognized[]): void {
   const problems = named.flatMap((entry) => {
-    const { status, error, notices, server = "" } = entry.reported;
+    const { status, error, notices, server, source } = entry.reported;
     const object = describeRef(entry.reported);
     if (status === "error") return `${object} could not be checked: ${error}`;
-    if (status === "missing" && entry.checked && unrecognizedServers.includes(server))
+    if (
+      status === "missing" &&
+      entry.checked &&
+      unrecognized.some((it) => it.server === server && it.source === source)
+    )
       return `${object} is missing, but no object on ${server} has the UID that the stack stored. Is it the right cluster?`;
     const isSame = ({ ref }: Entry): boolean => describeRef(ref) === describeRef(entry.ref);
     if (named.filter(isSame).some((it) => openIn(it).length + hiddenIn(it).length > 0)) return [];

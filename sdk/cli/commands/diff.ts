@@ -1,3 +1,4 @@
+import { describeUnrecognized } from "../../check/check-all";
 import type { Examined } from "../../check/target";
 import type { Status } from "../../drift/result";
 import { escapeText } from "../../report/escape";
@@ -51,11 +52,8 @@ async function examine(
   const withUsers = openAuditLogs(args.all("audit-log"), terminal);
   const run = await checkSource(args, terminal, args.has("undeclared"));
   const { source, found } = run;
-  for (const { server, source: name = "stack" } of found.unrecognized)
-    terminal.tell(
-      escapeText(`warning: No object on ${server} has the UID that the ${name} stored. Is it the right cluster?`) +
-        "\n",
-    );
+  for (const stack of found.unrecognized)
+    terminal.tell(`warning: ${escapeText(describeUnrecognized(stack))}. Is it the right cluster?\n`);
 
   const { examined = [], hasGaps = false } = args.has("undeclared")
     ? await undeclared().searchUndeclared(args, run, terminal)

@@ -159,6 +159,17 @@ describe("many sources", () => {
     expect(proxy.seen(/GET \/api\/v1$/)).toHaveLength(1);
   });
 
+  it("does not repair an object that two sources declare", async () => {
+    await kubectl("label serviceaccount web touched=yes");
+    const file = manifestFile({ apiVersion: "v1", kind: "ServiceAccount", metadata: { namespace, name: "web" } });
+    const { code, objects } = await reportOf(["repair", "--state", state, "-f", file, "--yes"]);
+    await kubectl("label serviceaccount web touched-");
+    expect(objects.flatMap(({ repair }) => repair?.detail ?? []).sort()).toEqual(
+      [file, `state ${state}`].map((it) => `it is also declared by ${it}. Repair it from one source.`),
+    );
+    expect(code).toBe(1);
+  });
+
   it("does not let one stack vouch for the cluster of another", async () => {
     const theirs = JSON.stringify(await stack.export({ showSecrets: true }))
       .replaceAll("urn:pulumi:test::", "urn:pulumi:far::")

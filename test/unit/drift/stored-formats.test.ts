@@ -9,7 +9,7 @@ test("annotations, field managers and hooks keep their names", () => {
     ["declared", "undoes", "images", "token", "resource"].map((key) => `guard.plumbline/${key}`),
   );
   expect(KEPT_PREFIX).toBe("plumbline-kept:");
-  expect(Object.values(HOOKS).map(({ name }) => name)).toEqual(["plumbline", "plumbline-vacancy"]);
+  expect(Object.values(HOOKS).map(({ name }) => name)).toEqual(["plumbline", "plumbline-vacancy", "plumbline-release"]);
 });
 
 test("a fingerprint's revision counts on from one of either form", () => {

@@ -31,7 +31,9 @@ export function losses(was: unknown, now: unknown, at = ""): string[] {
     return [...entries(was)].flatMap(([key, value]) => losses(value, current.get(key), `${at}/${key}`));
   }
   const isReworded = PROSE.test(at) && typeof was === typeof now;
-  return was === undefined || was === now || isReworded
+  // A pattern with one more alternative still takes all that it took.
+  const isWidened = at.endsWith("/pattern") && String(now).startsWith(`${was}|`);
+  return was === undefined || was === now || isReworded || isWidened
     ? []
     : [`${at} was ${JSON.stringify(was)}, and is ${JSON.stringify(now)}`];
 }

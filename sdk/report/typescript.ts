@@ -1,49 +1,104 @@
-import { isBuiltIn, isCrd, isSecretKind } from "../kube/kinds";
-import { groupOf, isFields, refOf, type Location } from "../kube/object";
-import { startsWith } from "../kube/path";
-import type { Exported } from "../secrets/exported";
+import { tierOf, TIERS } from "../kube/creation-order";
+import { isCrd } from "../kube/kinds";
+import { isFields, refOf, type KubeObject, type Location } from "../kube/object";
+import { typeToken } from "../kube/pulumi-provider";
+import type { ProgramObject, Withheld } from "../secrets/withheld";
 import { escapeText } from "./escape";
+import { configKeys, configScript, RUN_SCRIPT } from "./program/configuration";
+import { isNamespace, prerequisitesAmong } from "./program/prerequisites";
+import { sdkClassOf } from "./program/sdk-classes";
+import { uniqueNames } from "./program/unique-names";
+
+export interface ProgramOptions {
+  /** What leads kubectl to the objects' cluster, such as `--context`. */
+  kubectlFlags?: readonly string[];
+  /** The resources of the stacks that the program may become part of. */
+  takenUrns?: readonly string[];
+  /** Whether a Namespace outlives its resource. */
+  retainsNamespaces?: boolean;
+}
 
 const INDENT = "  ";
 
 const GUARD = `// An import records the server's defaults too. Without the guard, Pulumi would plan to remove them.
 plumbline.guard();`;
 
-const CONFIG = `// Set each value with: pulumi config set --secret KEY. A Secret's data is in base64, as in the cluster.
-const config = new pulumi.Config();`;
+const CONFIG = `// Secret values come from the stack's configuration. A Secret's data is in base64, as in the cluster.
+// The script below copies them from the cluster, and prints none. Run it with: ${RUN_SCRIPT}
+//`;
+
+const RETAINED = "// Retained, since deleting a Namespace would also delete what this program does not declare.";
+
+const READERS: Record<Withheld["type"], string> = {
+  string: "requireSecret",
+  number: "requireSecretNumber",
+  map: "requireSecretObject<Record<string, string>>",
+};
 
 /** A Pulumi program that imports the objects. A Secret's values, and copies of them, come from the stack's configuration. */
-export function formatTypeScript(objects: Exported[]): string {
-  const needsConfig = objects.some(
-    ({ object, copies }) => copies.length > 0 || (isSecretKind(object) && object.data !== undefined),
-  );
+export function formatTypeScript(given: readonly ProgramObject[], options: ProgramOptions = {}): string {
+  const { kubectlFlags = [], takenUrns = [], retainsNamespaces = false } = options;
+  const rank = ({ object }: ProgramObject): number => TIERS.indexOf(tierOf(object));
+  const sorted = given.toSorted((a, b) => rank(a) - rank(b));
+  const objects = sorted.map(({ object }) => object);
+  const [keys, names] = [configKeys(sorted), resourceNames(objects, takenUrns)];
+  const prerequisites = prerequisitesAmong(objects);
+  const variables = variableNames([...new Set([...prerequisites.values()].flat())]);
+
+  const resources = sorted.map(({ object, withheld }) => {
+    const { namespace, name } = refOf(object);
+    const needed = prerequisites.get(object)?.map((other) => variables.get(other)) ?? [];
+    const isRetained = retainsNamespaces && isNamespace(object);
+    const settings = [
+      `import: ${quote(namespace ? `${namespace}/${name}` : name)}`,
+      ...(needed.length > 0 ? [`dependsOn: [${needed.join(", ")}]`] : []),
+      ...(isRetained ? ["retainOnDelete: true"] : []),
+    ];
+    const lead =
+      (isRetained ? `${RETAINED}\n` : "") + (variables.has(object) ? `const ${variables.get(object)} = ` : "");
+    const className = sdkClassOf(object) ?? "apiextensions.CustomResource";
+    const args = [quote(names.get(object)), argumentsOf(object, withheld, keys), `{ ${settings.join(", ")} }`];
+    return `${lead}new k8s.${className}(${args.join(", ")});`;
+  });
+
   const imports = [
     'import * as k8s from "@pulumi/kubernetes";',
-    ...(needsConfig ? ['import * as pulumi from "@pulumi/pulumi";'] : []),
+    ...(keys.size > 0 ? ['import * as pulumi from "@pulumi/pulumi";'] : []),
     'import * as plumbline from "pulumi-plumbline";',
   ];
-  return `${[imports.join("\n"), GUARD, ...(needsConfig ? [CONFIG] : []), ...objects.map(resource)].join("\n\n")}\n`;
+  const config = [CONFIG, ...configScript(sorted, keys, kubectlFlags), "const config = new pulumi.Config();"];
+  return `${[imports.join("\n"), GUARD, ...(keys.size > 0 ? [config.join("\n")] : []), ...resources].join("\n\n")}\n`;
 }
 
-function resource({ object, copies }: Exported): string {
-  const { apiVersion, kind, ...body } = object;
-  const { namespace, name } = refOf(object);
-  const group = groupOf(object);
-  const typed = isBuiltIn(object);
-  // A built-in group's module has the first part of its name.
-  const className = typed
-    ? `${group.split(".")[0] || "core"}.${apiVersion.split("/").at(-1)}.${kind}`
-    : "apiextensions.CustomResource";
+/** Two resources of one type cannot have one name, even in two namespaces. */
+function resourceNames(objects: readonly KubeObject[], takenUrns: readonly string[]): Map<KubeObject, string> {
+  const taken = takenUrns.map((urn) => {
+    const [, , type, ...name] = urn.split("::");
+    return { scope: type, short: name.join("::") };
+  });
+  const namingOf = (object: KubeObject) => {
+    const { namespace, name } = refOf(object);
+    return { scope: typeToken(object), short: name, long: namespace ? `${namespace}/${name}` : name };
+  };
+  return uniqueNames(objects, namingOf, taken);
+}
 
+/** `shopNamespace` or `widgetsExampleComCrd`. */
+function variableNames(objects: readonly KubeObject[]): Map<KubeObject, string> {
+  const names = uniqueNames(objects, (object) => {
+    const words = `${object.metadata.name}-${isCrd(object) ? "crd" : "namespace"}`;
+    const name = words.replace(/\W+(\w)/g, (_, first: string) => first.toUpperCase()).replace(/^\d/, "_$&");
+    return { short: name, long: name };
+  });
+  return new Map([...names].map(([object, name]) => [object, name.replace("-", "")]));
+}
+
+function argumentsOf(object: KubeObject, withheld: readonly Withheld[], keys: ReadonlyMap<Withheld, string>): string {
+  const configured = new Map(withheld.map((value) => [JSON.stringify(value.at), value]));
+  const keyOf = (text: string) => propertyName(isCrd(object) ? sdkSpelling(text) : text);
   const literal = (value: unknown, location: Location): string => {
-    const [first, key] = location;
-    if (isSecretKind(object) && first === "data" && key !== undefined) {
-      return `config.requireSecret(${quote(`${name}.${key}`)})`;
-    }
-    if (copies.some((copy) => copy.length === location.length && startsWith(location, copy))) {
-      // A colon in a key would name another package's configuration.
-      return `config.requireSecret(${quote([kind, name, ...location].join(".").replaceAll(":", "-"))})`;
-    }
+    const secret = configured.get(JSON.stringify(location));
+    if (secret) return `config.${READERS[secret.type]}(${quote(keys.get(secret))})`;
     if (Array.isArray(value)) {
       return block(
         "[]",
@@ -52,15 +107,13 @@ function resource({ object, copies }: Exported): string {
       );
     }
     if (!isFields(value)) return quote(value);
-    const keyOf = (text: string) => propertyName(isCrd(object) ? sdkSpelling(text) : text);
     const entries = Object.entries(value).map(
       ([text, item]) => `${keyOf(text)}: ${literal(item, [...location, text])}`,
     );
     return block("{}", location, entries);
   };
-
-  const id = namespace ? `${namespace}/${name}` : name;
-  return `new k8s.${className}(${quote(name)}, ${literal(typed ? body : object, [])}, { import: ${quote(id)} });`;
+  const { apiVersion, kind, ...body } = object;
+  return literal(sdkClassOf({ apiVersion, kind }) ? body : object, []);
 }
 
 function block(brackets: string, { length: depth }: Location, items: string[]): string {

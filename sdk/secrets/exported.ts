@@ -25,37 +25,54 @@ export function maskExported(objects: readonly KubeObject[], shared = secretsAmo
   return objects.map((object) => withCopiesMasked(isSecretKind(object) ? withDataMasked(object) : object, shared));
 }
 
-/** The values of the Secrets among these objects, which must not be shown for any of them. */
-export function secretsAmong(objects: readonly KubeObject[]): SecretSet {
-  const names = objects.flatMap(({ metadata }) => [metadata.name ?? "", metadata.namespace ?? ""]);
-  const shared = new SecretSet();
-  for (const secret of objects.filter(isSecretKind)) {
+/**
+ * The values of the Secrets among these objects, which must not be shown for any of them.
+ * @param beside Secrets that are not exported, and whose names are not printed
+ * @param shared the secrets that the run has already, to which these are added
+ */
+export function secretsAmong(
+  objects: readonly KubeObject[],
+  beside: readonly KubeObject[] = [],
+  shared = new SecretSet(),
+): SecretSet {
+  // No name has a slash.
+  const names = objects.flatMap(({ metadata }) => [metadata.name ?? "", metadata.namespace ?? ""]).join("/");
+  for (const secret of [...objects.filter(isSecretKind), ...beside]) {
     // A user name is often the application's name too, which is printed anyway and is all over the manifests.
     const data = leavesOf(secret.data).filter(([[key], encoded]) => {
       const value = Buffer.from(encoded, "base64").toString();
-      return isCredentialName(String(key)) || !names.some((name) => name.includes(value));
+      return isCredentialName(String(key)) || value.includes("/") || !names.includes(value);
     });
     shareSecrets(shared, { object: { ...secret, data: Object.fromEntries(data.map(([[key], text]) => [key, text])) } });
   }
   return shared;
 }
 
-function withDataMasked(secret: KubeObject): KubeObject {
+/** The keys of a Secret's annotations that repeat its own values. */
+export function repeatingKeysOf(secret: KubeObject): string[] {
   const own = ownSecrets({ object: secret });
-  // Left out, not masked: the TypeScript form takes the data from configuration, and these only repeat it.
-  const kept = Object.entries(secret.metadata.annotations ?? {}).filter(
-    ([, text]) => text.length < MEDIUM || !own.occursIn(text),
-  );
+  const annotations = Object.entries(secret.metadata.annotations ?? {});
+  return annotations.filter(([, text]) => text.length >= MEDIUM && own.occursIn(text)).map(([key]) => key);
+}
+
+/** The type is stated even when it is the default, since Pulumi replaces an imported Secret that leaves it out. */
+export function withType(secret: KubeObject): KubeObject {
+  return { ...secret, type: secret.type ?? "Opaque" };
+}
+
+function withDataMasked(secret: KubeObject): KubeObject {
+  // Left out, not masked: they only repeat the data.
+  const repeating = repeatingKeysOf(secret);
+  const kept = Object.entries(secret.metadata.annotations ?? {}).filter(([key]) => !repeating.includes(key));
   const metadata = withValueAt(
     secret.metadata,
     ["annotations"],
     kept.length > 0 ? Object.fromEntries(kept) : undefined,
   );
-  // The type is stated even when it is the default, since Pulumi replaces an imported Secret that leaves it out.
-  return { ...redact(secret, []).object, metadata, type: secret.type ?? "Opaque" };
+  return withType({ ...redact(secret, []).object, metadata });
 }
 
-function withCopiesMasked(object: KubeObject, shared: SecretSet): Exported {
+export function withCopiesMasked(object: KubeObject, shared: SecretSet): Exported {
   const copies: Location[] = [];
   const maskedKeys: Location[] = [];
   const mask = (value: unknown, at: Location): unknown => {

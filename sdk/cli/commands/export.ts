@@ -1,76 +1,75 @@
-import { connect, type Cluster } from "../../cluster/cluster";
+import { ClusterError, type Cluster } from "../../cluster/cluster";
 import { Snapshot } from "../../cluster/snapshot";
-import { exportObject } from "../../export/export-object";
+import { exportObject, type Export } from "../../export/export-object";
 import { refusalsOf, warningsOf } from "../../export/messages";
-import { formatYaml } from "../../input/yaml/yaml";
 import { describeRef, refOf, type KubeObject } from "../../kube/object";
-import { formatLocation } from "../../kube/path";
 import { escapeText } from "../../report/escape";
-import { safeJson } from "../../report/json";
-import { formatTypeScript } from "../../report/typescript";
-import { maskExported, secretsAmong, type Exported } from "../../secrets/exported";
+import { plural } from "../../report/report";
 import { CommandError } from "../../validation/problems";
 import { EXIT } from "../exit";
+import { FORMATS, type Format } from "../export/formats";
+import { parseRequest, type Request } from "../export/request";
+import { selectByName, type Selection } from "../export/selection";
 import { choice, type Arguments } from "../flags";
 import type { Terminal } from "../terminal";
 import type { ExportFlag } from "../usage";
 
-function formatJsonList(exported: Exported[]): string {
-  const items = exported.map(({ object }) => object);
-  return safeJson(items.length === 1 ? items[0] : { apiVersion: "v1", kind: "List", items });
-}
-
-const FORMATS = {
-  yaml: (exported: Exported[]) => exported.map(({ object }) => formatYaml(object)).join("---\n"),
-  json: formatJsonList,
-  typescript: formatTypeScript,
-  ts: formatTypeScript,
-};
-
 export async function exportObjects(args: Arguments<ExportFlag>, terminal: Terminal): Promise<number> {
-  const format = choice("output", args.get("output") ?? "yaml", Object.keys(FORMATS) as (keyof typeof FORMATS)[]);
-  const wanted = parseNames(args.positionals);
-  const [kubeconfig, context, namespace] = [args.get("kubeconfig"), args.get("context"), args.get("namespace")];
-  const cluster = await connect({ kubeconfig, context, namespace });
-  const objects = await Promise.all(wanted.map(([kind, name]) => read(cluster, kind, name)));
-  const snapshot = new Snapshot(cluster);
-  const results = await Promise.all(objects.map((live) => exportObject(cluster, live, snapshot)));
-  // From the live objects, since a manifest lacks a generated token.
-  const secrets = secretsAmong(objects);
-  const refusals = results.flatMap((result) => refusalsOf(result, secrets));
-  if (refusals.length > 0) throw new CommandError([...refusals, "Nothing was exported."].join("\n"));
+  const format = choice("output", args.get("output") ?? "yaml", Object.keys(FORMATS) as Format[]);
+  const request = parseRequest(args);
+  const isNamed = "names" in request;
+  const selection = await select(request, args, terminal);
+  const { secrets, urns } = selection;
+  const { exported, refusals } = await exportAll(selection, terminal);
+  // What is named is wanted whole. A selection is still of use without one of its objects.
+  if (isNamed && refusals.length > 0) throw new CommandError([...refusals, "Nothing was exported."].join("\n"));
 
-  const forms = results.map(({ form }) => form);
-  const exported = maskExported(forms, secrets);
-  terminal.print(FORMATS[format](exported));
-  for (const warning of results.flatMap((result) => warningsOf(result, secrets)))
-    terminal.tell(`warning: ${escapeText(warning)}\n`);
-  for (const { object, copies, maskedKeys } of exported) {
-    const masked = [...copies, ...maskedKeys].map(formatLocation);
-    if (masked.length === 0) continue;
-    const places = `${describeRef(refOf(object))} repeats a Secret's value at ${masked.join(", ")}`;
-    terminal.tell(`warning: ${escapeText(places)}. That is masked, and must be filled in before it can be deployed.\n`);
-  }
-  return EXIT.ok;
+  const kubectlFlags = (["kubeconfig", "context"] as const).flatMap((flag) =>
+    args.has(flag) ? [`--${flag}`, args.get(flag) ?? ""] : [],
+  );
+  const { text, notes } = FORMATS[format](exported, { secrets, isNamed, kubectlFlags, urns });
+  const errors = [...selection.errors, ...refusals];
+  terminal.print(text);
+  const lines = [
+    ...(isNamed
+      ? []
+      : [exported.length > 0 ? `Exported ${plural(exported.length, "object")}.` : "Found nothing to export."]),
+    ...selection.notes,
+    ...exported.flatMap((result) => warningsOf(result, secrets)).map((warning) => `warning: ${warning}`),
+    ...notes,
+    ...[...new Set(errors)].map((error) => `error: ${error}`),
+    ...(errors.length > 0 && exported.length > 0 ? ["error: The export is incomplete."] : []),
+  ];
+  for (const line of lines) terminal.tell(`${escapeText(line)}\n`);
+  return errors.length > 0 ? EXIT.error : EXIT.ok;
 }
 
-/** kubectl's two forms: `KIND/NAME...` and `KIND NAME...`. */
-function parseNames(words: string[]): [kind: string, name: string][] {
-  const [first = "", ...rest] = words;
-  const names = first.includes("/") ? words : rest.map((name) => `${first}/${name}`);
-  if (names.length === 0 || !names.every((name) => /^[^/]+\/[^/]+$/.test(name))) {
-    throw new CommandError("Name each object as KIND/NAME, such as deployment/web.");
-  }
-  return names.map((name) => name.split("/") as [string, string]);
+function select(request: Request, args: Arguments<ExportFlag>, terminal: Terminal): Promise<Selection> {
+  if ("names" in request) return selectByName(request.names, args);
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- An export by name loads no judge of creators.
+  const { selectBySearch } = require("../export/search") as typeof import("../export/search");
+  return selectBySearch(request.kinds, args, terminal);
 }
 
-async function read(cluster: Cluster, kindName: string, name: string): Promise<KubeObject> {
-  const kind = await cluster.findKind(kindName);
-  if (kind === undefined)
-    throw new CommandError(`The cluster has no kind "${kindName}". kubectl api-resources lists them.`);
-  const namespace = (await cluster.resolve(kind))?.namespaced ? cluster.defaultNamespace : undefined;
-  const ref = { ...kind, namespace, name };
-  const live = await cluster.get(ref);
-  if (live === undefined) throw new CommandError(`There is no ${describeRef(ref)} on ${cluster.server}.`);
-  return live;
+async function exportAll({ objects, secrets }: Selection, terminal: Terminal) {
+  let snapshot: Snapshot | undefined;
+  const attempt = async (cluster: Cluster, live: KubeObject): Promise<{ result?: Export; refusals: string[] }> => {
+    try {
+      const result = await exportObject(cluster, live, (snapshot ??= new Snapshot(cluster)));
+      return { result, refusals: refusalsOf(result, secrets) };
+    } catch (error) {
+      if (!(error instanceof ClusterError)) throw error;
+      return { refusals: [`${describeRef(refOf(live))} could not be exported. ${secrets.mask(error.message)}`] };
+    }
+  };
+  terminal.progress(`Exporting ${plural(objects.length, "object")}...`);
+  const attempts = await Promise.all(
+    objects.map(async ({ cluster, live }) => ({ live, ...(await attempt(cluster, live)) })),
+  );
+  return {
+    exported: attempts.flatMap(({ live, result, refusals }) =>
+      result && refusals.length === 0 ? { ...result, live } : [],
+    ),
+    refusals: attempts.flatMap(({ refusals }) => refusals),
+  };
 }

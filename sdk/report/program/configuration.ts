@@ -1,0 +1,59 @@
+import { isSecretData } from "../../kube/kinds";
+import { groupKind, refOf, type Location } from "../../kube/object";
+import type { ProgramObject, Withheld } from "../../secrets/withheld";
+import { escapeText } from "../escape";
+import { uniqueNames } from "./unique-names";
+
+// The secret configuration of an exported program, and the shell script that copies it from the cluster.
+
+/** Runs the script in a program's comments. */
+export const RUN_SCRIPT = String.raw`sed -n 's|^// \$ ||p' index.ts | sh -e`;
+
+/** A plain pipe would store nothing where kubectl fails, or a namesake's value, and the import would then deploy that. */
+const COPY = `copy() {
+  key=$1 uid=$2 at=$3; shift 3
+  found=$(kubectl get "$@" -o "jsonpath={$at}{.metadata.uid}") || return
+  case $found in
+    ?*"$uid") printf '%s\\n' "\${found%"$uid"}" | pulumi config set --secret "$key" ;;
+    *) echo "$key is not set: kubectl has another cluster, or the object has changed." >&2; return 1 ;;
+  esac
+}`;
+
+export function configKeys(objects: readonly ProgramObject[]): Map<Withheld, string> {
+  const owners = new Map(objects.flatMap(({ object, withheld }) => withheld.map((value) => [value, object] as const)));
+  const named = uniqueNames([...owners], ([{ at }, object]) => {
+    const { kind, namespace, name } = refOf(object);
+    const steps = isSecretData(object, at) ? [name, ...at.slice(1)] : [kind, name, ...at];
+    // A colon in a key would name another package's configuration.
+    const short = steps.join(".").replace(/[^\w./-]/g, "-");
+    return { short, long: namespace ? `${namespace}.${short}` : short };
+  });
+  return new Map([...named].map(([[value], key]) => [value, key]));
+}
+
+/** @param kubectlFlags what leads kubectl to the objects' cluster */
+export function configScript(
+  objects: readonly ProgramObject[],
+  keys: ReadonlyMap<Withheld, string>,
+  kubectlFlags: readonly string[],
+): string[] {
+  const commands = objects.flatMap(({ object, uid, withheld }) => {
+    const { namespace, name } = refOf(object);
+    const [kind, ...group] = groupKind(object).toLowerCase().split(".");
+    const type = group.length > 0 ? [kind, object.apiVersion.split("/").at(-1), ...group].join(".") : kind;
+    const where = [`${type}/${name}`, ...(namespace ? ["-n", namespace] : []), ...kubectlFlags];
+    return withheld.map((value) => ["copy", keys.get(value) ?? "", uid, jsonPath(value.liveAt), ...where]);
+  });
+  return [...COPY.split("\n"), ...commands.map((words) => words.map(shellWord).join(" "))].map((it) => `// $ ${it}`);
+}
+
+function jsonPath(location: Location): string {
+  return location
+    .map((step) => (typeof step === "number" ? `[${step}]` : `.${step.replace(/[^\w/-]/gu, "\\$&")}`))
+    .join("");
+}
+
+/** On one line, so that it cannot leave its comment. */
+function shellWord(text: string): string {
+  return /^[\w./:-]+$/.test(text) ? text : `'${escapeText(text).replaceAll("'", String.raw`'\''`)}'`;
+}

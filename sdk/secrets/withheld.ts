@@ -1,0 +1,52 @@
+import { isSecretKind } from "../kube/kinds";
+import { isFields, leavesOf, valueAt, withValueAt, type KubeObject, type Location } from "../kube/object";
+import { startsWith } from "../kube/path";
+import { repeatingKeysOf, withCopiesMasked, withType } from "./exported";
+import { MASK, type SecretSet } from "./secret-set";
+
+/** A value that a program must not spell out, and takes from its stack's configuration. */
+export interface Withheld {
+  at: Location;
+  /** Where the live object has it. Its lists can have more items than the program's. */
+  liveAt: Location;
+  type: "string" | "number" | "map";
+}
+
+/** An object that is safe to print as part of a program, and that is whole once the withheld values are put in. */
+export interface ProgramObject {
+  object: KubeObject;
+  uid: string;
+  withheld: Withheld[];
+}
+
+/** @param form the declaration of `live` */
+export function withholdSecrets(form: KubeObject, live: KubeObject, shared: SecretSet): ProgramObject {
+  const { copies, maskedKeys } = withCopiesMasked(form, shared);
+  // No key can come from configuration, so its whole map does.
+  const maps = maskedKeys.map((key) => key.slice(0, -1));
+  const places = [...maps, ...copies, ...(isSecretKind(form) ? ownValuesOf(form) : [])];
+  const outermost = places.filter((at) => !maps.some((map) => map.length < at.length && startsWith(at, map)));
+  const withheld = [...new Map(outermost.map((at) => [JSON.stringify(at), at])).values()].map((at): Withheld => {
+    const value = valueAt(form, at);
+    const type = isFields(value) ? "map" : typeof value === "number" ? "number" : "string";
+    return { at, liveAt: locate(value, live, at) ?? at, type };
+  });
+  const object = withheld.reduce((rest, { at }) => withValueAt(rest, at, MASK), form);
+  return { object: isSecretKind(form) ? withType(object) : object, uid: live.metadata.uid ?? "", withheld };
+}
+
+function ownValuesOf(secret: KubeObject): Location[] {
+  const data = leavesOf(secret.data, ["data"]).filter(([, encoded]) => encoded !== "");
+  return [...data.map(([at]) => at), ...repeatingKeysOf(secret).map((key) => ["metadata", "annotations", key])];
+}
+
+/** A declaration only leaves things out, so each of its list items is at the same position in `live`, or later. */
+function locate(value: unknown, live: unknown, [step, ...rest]: Location): Location | undefined {
+  if (step === undefined)
+    return leavesOf(value).every(([at, text]) => String(valueAt(live, at)) === text) ? [] : undefined;
+  for (const candidate of typeof step === "number" && Array.isArray(live) ? [...live.keys()].slice(step) : [step]) {
+    const found = locate(value, valueAt(live, [candidate]), rest);
+    if (found) return [candidate, ...found];
+  }
+  return undefined;
+}

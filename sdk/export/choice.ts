@@ -37,10 +37,10 @@ const RULES: ((it: Case) => Choice | false)[] = [
     it.is === "unknown" &&
     ownersOf(it).some((owner) => field(owner, "controller") === true) &&
     leave(`created by ${it.creator?.name} for an owner`),
-  ({ is, creator }) =>
-    is === "unknown" && !creator && leave("no field manager, and created together with a deployer's objects", true),
   ({ is, creator, onlyFindings }) => {
-    const doubt = `created by ${creator?.name}, which may be a controller`;
+    const doubt = creator
+      ? `created by ${creator.name}, which may be a controller`
+      : "created together with a deployer's objects, and with no field manager";
     return is === "unknown" && (onlyFindings ? leave(doubt, true) : takeWith(doubt));
   },
   (it) => {

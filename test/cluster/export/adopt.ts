@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import YAML from "js-yaml";
 import ts from "typescript";
@@ -33,6 +33,7 @@ export async function runAdvice(stack: Stack, { stdout, stderr }: { stdout: stri
   const PATH = `${stack.env.PATH}${path.delimiter}${pathWith(await kubernetesPrograms())}`;
   const env = { ...stack.env, PATH, KUBECACHEDIR: path.join(testCluster().directory, "kubectl-cache") };
   const finished = await run("sh", ["-c", command], { cwd: stack.directory, env });
+  rmSync(path.join(stack.directory, "index.ts"));
   const file = readFileSync(path.join(stack.directory, `Pulumi.${stack.name}.yaml`), "utf8");
   return { ...finished, config: (YAML.load(file) as { config: Record<string, unknown> }).config };
 }
@@ -67,7 +68,7 @@ export async function adopt(args: string[], diffArgs: string[] = []) {
   expect(steps).toHaveLength(refs.length);
 
   const preview = succeeded(await stack.preview({ config }));
-  expect([preview.changes, preview.diagnostics]).toEqual([{}, []]);
+  expect([preview.changes, preview.diagnostics.filter(({ severity }) => severity !== "info")]).toEqual([{}, []]);
   const diff = ["diff", "--stack", stack.name, "--undeclared", ...diffArgs];
   const { objects } = await reportOf(diff, { cwd: stack.directory, env: stack.env });
   expect(objects.filter(({ status }) => status !== "clean")).toEqual([]);

@@ -33,7 +33,10 @@ export function applyPlan(registration: Registration, plan: Plan, circumstances:
     ...(circumstances.isPreview && plan.previewInputs),
   };
   const declared = object.metadata.annotations;
-  const addsAnnotations = typeof declared !== "symbol" && Object.keys(plan.annotations).length > 0;
+  // An import stores `annotations: {}`. The engine remarks on each ignored annotation whose map is only stored.
+  const ignoresAnnotations = ignored.some((at) => isDeepStrictEqual(at, ANNOTATIONS));
+  const addsAnnotations =
+    typeof declared !== "symbol" && (Object.keys(plan.annotations).length > 0 || ignoresAnnotations);
   const usersOwn = opts.ignoreChanges ?? [];
   const suspended = usersOwn.filter((path) => mustBeSuspended(path, plan));
   const identity = suspended.some((path) => path === "metadata" || path === "*")

@@ -3,10 +3,12 @@ import { isFields, leavesOf, withValueAt, type KubeObject, type Location } from 
 import { ownSecrets, shareSecrets } from "./collect";
 import { isCredentialName } from "./parts";
 import { redact } from "./redact-object";
-import { MEDIUM, SecretSet } from "./secret-set";
+import { MASK, MEDIUM, SecretSet } from "./secret-set";
 
 const IDENTITY = ["apiVersion", "kind", "metadata.name", "metadata.namespace"];
 const USERS_MAPS = ["labels", "annotations", "matchLabels", "nodeSelector", "data", "binaryData"];
+/** A line such as `"editable": false,`, `name: prometheus` or `"routes": [`. */
+const PLAIN_SETTING = /^([ \t]*(?:- )?["']?[\w.-]+["']?)(?::| =)((?: +["']?(?:[A-Za-z]+|\d+|[[\]{}]+)["']?)?,?\r?)$/gm;
 
 /** An object that is safe to print as a manifest. */
 export interface Exported {
@@ -90,10 +92,20 @@ export function withCopiesMasked(object: KubeObject, shared: SecretSet): Exporte
       return Object.fromEntries(entries);
     }
     const isScalar = typeof value === "string" || typeof value === "number";
-    if (!isScalar || IDENTITY.includes(at.join(".")) || isSecretData(object, at) || !shared.occursIn(String(value)))
+    if (!isScalar || IDENTITY.includes(at.join(".")) || isSecretData(object, at) || !isCopy(String(value), shared))
       return value;
     copies.push(at);
     return [shared.mask(String(value))];
   };
   return { object: mask(object, []) as KubeObject, copies, maskedKeys };
+}
+
+/**
+ * Two files of settings have lines in common without one being a copy. Such a line counts only if its name or its value
+ * is a secret, or if there is little else.
+ */
+function isCopy(text: string, shared: SecretSet): boolean {
+  if (!shared.occursIn(text)) return false;
+  const isMostlySecret = shared.mask(text).replaceAll(MASK, "").length <= text.length / 2;
+  return isMostlySecret || shared.occursIn(text.replace(PLAIN_SETTING, "$1\n$2"));
 }

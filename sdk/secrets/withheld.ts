@@ -10,6 +10,8 @@ export interface Withheld {
   /** Where the live object has it. Its lists can have more items than the program's. */
   liveAt: Location;
   type: "string" | "number" | "map";
+  /** Its length as JSON, in bytes. */
+  size: number;
 }
 
 /** An object that is safe to print as part of a program, and that is whole once the withheld values are put in. */
@@ -29,7 +31,7 @@ export function withholdSecrets(form: KubeObject, live: KubeObject, shared: Secr
   const withheld = [...new Map(outermost.map((at) => [JSON.stringify(at), at])).values()].map((at): Withheld => {
     const value = valueAt(form, at);
     const type = isFields(value) ? "map" : typeof value === "number" ? "number" : "string";
-    return { at, liveAt: locate(value, live, at) ?? at, type };
+    return { at, liveAt: locate(value, live, at) ?? at, type, size: Buffer.byteLength(JSON.stringify(value)) };
   });
   const object = withheld.reduce((rest, { at }) => withValueAt(rest, at, MASK), form);
   return { object: isSecretKind(form) ? withType(object) : object, uid: live.metadata.uid ?? "", withheld };

@@ -2,7 +2,7 @@ import { formatYaml } from "../../input/yaml/yaml";
 import { describeRef, refOf, type KubeObject } from "../../kube/object";
 import { formatLocation } from "../../kube/path";
 import { safeJson } from "../../report/json";
-import { RUN_SCRIPT } from "../../report/program/configuration";
+import { oversized, RUN_SCRIPT } from "../../report/program/configuration";
 import { plural } from "../../report/report";
 import { formatTypeScript } from "../../report/typescript";
 import { maskExported, type Exported } from "../../secrets/exported";
@@ -44,10 +44,15 @@ const program: Formatter = (objects, context) => {
     `The program needs ${plural(count, "secret value")} in its stack's configuration. Save it as index.ts, and run:`,
     `  ${RUN_SCRIPT}`,
   ];
+  const tooLarge = oversized(printable).map(({ object }) => describeRef(refOf(object)));
+  const warning =
+    "warning: The secret values exceed the 128 KiB of configuration that Pulumi can pass to a program on Linux. " +
+    `Move these to other stacks, or take them out: ${tooLarge.join(", ")}.`;
   return {
     text: formatTypeScript(printable, { kubectlFlags, takenUrns: urns, retainsNamespaces: !isNamed }),
     notes: [
       ...warningsOfCopies(masked(objects, context), "That comes from the stack's configuration."),
+      ...(tooLarge.length > 0 ? [warning] : []),
       ...(count > 0 ? advice : []),
     ],
   };

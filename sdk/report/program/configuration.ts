@@ -1,5 +1,5 @@
 import { isSecretData } from "../../kube/kinds";
-import { groupKind, refOf, type Location } from "../../kube/object";
+import { groupOf, refOf, type Location } from "../../kube/object";
 import type { ProgramObject, Withheld } from "../../secrets/withheld";
 import { escapeText } from "../escape";
 import { uniqueNames } from "./unique-names";
@@ -18,6 +18,22 @@ const COPY = `copy() {
     *) echo "$key is not set: kubectl has another cluster, or the object has changed." >&2; return 1 ;;
   esac
 }`;
+
+/** Pulumi gives a program its configuration in one environment variable, and Linux allows that 128 KiB. */
+const MOST_BYTES = 128 * 1024;
+/** About what a key takes. */
+const BYTES_PER_KEY = 64;
+
+/** The fewest objects without which the configuration would fit. */
+export function oversized(objects: readonly ProgramObject[]): ProgramObject[] {
+  const sizeOf = ({ withheld }: ProgramObject): number =>
+    withheld.reduce((sum, { size }) => sum + size + BYTES_PER_KEY, 0);
+  let total = 0;
+  return objects
+    .toSorted((a, b) => sizeOf(a) - sizeOf(b))
+    .filter((object) => (total += sizeOf(object)) > MOST_BYTES)
+    .reverse();
+}
 
 export function configKeys(objects: readonly ProgramObject[]): Map<Withheld, string> {
   const owners = new Map(objects.flatMap(({ object, withheld }) => withheld.map((value) => [value, object] as const)));
@@ -39,8 +55,8 @@ export function configScript(
 ): string[] {
   const commands = objects.flatMap(({ object, uid, withheld }) => {
     const { namespace, name } = refOf(object);
-    const [kind, ...group] = groupKind(object).toLowerCase().split(".");
-    const type = group.length > 0 ? [kind, object.apiVersion.split("/").at(-1), ...group].join(".") : kind;
+    const [kind, group] = [object.kind.toLowerCase(), groupOf(object)];
+    const type = group === "" ? kind : `${kind}.${object.apiVersion.split("/").at(-1)}.${group}`;
     const where = [`${type}/${name}`, ...(namespace ? ["-n", namespace] : []), ...kubectlFlags];
     return withheld.map((value) => ["copy", keys.get(value) ?? "", uid, jsonPath(value.liveAt), ...where]);
   });

@@ -68,7 +68,7 @@ export async function adopt(args: string[], diffArgs: string[] = []) {
   expect(steps).toHaveLength(refs.length);
 
   const preview = succeeded(await stack.preview({ config }));
-  expect([preview.changes, preview.diagnostics.filter(({ severity }) => severity !== "info")]).toEqual([{}, []]);
+  expect([preview.changes, preview.diagnostics]).toEqual([{}, []]);
   const diff = ["diff", "--stack", stack.name, "--undeclared", ...diffArgs];
   const { objects } = await reportOf(diff, { cwd: stack.directory, env: stack.env });
   expect(objects.filter(({ status }) => status !== "clean")).toEqual([]);

@@ -30,7 +30,11 @@ export const DELETED = leave("deleted, or being deleted", true);
 const RULES: ((it: Case) => Choice | false)[] = [
   ({ object }) =>
     /^(events\.k8s\.io\/)?v1 Event$/.test(`${object.apiVersion} ${object.kind}`) && leave("only a record"),
-  ({ is, rule }) => is === "explained" && rule === "owned" && leave("made by an owner"),
+  ({ rule, creator }) =>
+    rule === "built-in-account" &&
+    creator?.role === "person" &&
+    leave("the control plane's, but edited by hand. Export it by name to keep the edit", true),
+  ({ rule }) => rule === "owned" && leave("made by an owner"),
   ({ is, reason = "" }) => is === "explained" && leave(reason),
   ({ object }) => object.metadata.deletionTimestamp !== undefined && DELETED,
   (it) =>

@@ -2,8 +2,10 @@ import { dryRunCreate } from "../check/dry-run";
 import { readRelated } from "../check/related-objects";
 import { ClusterError, type Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
+import { managersOf } from "../drift/field-managers";
 import { AUTOSCALED } from "../drift/form/assigned";
-import { locationsOf, omissionsOf, outermost, UNWRITTEN } from "../drift/form/omissions";
+import { locationsOf, omissionsOf, outermost, UNWRITTEN, type Omission } from "../drift/form/omissions";
+import { writersOf } from "../drift/form/place";
 import type { KubeObject, Location } from "../kube/object";
 import { Schema } from "../kube/schema";
 import { audit, type Audit } from "./audit";
@@ -20,17 +22,30 @@ export interface Export extends Audit {
   presumedAutoscaled: Location[];
 }
 
+/** What a declaration is for. Pulumi imports a kind that it does not know without its fields, and then applies them. */
+export type Purpose = "manifest" | "import" | "import and apply";
+
+/** Which omissions suit each. */
+const SUITS: Record<Purpose, (omission: Omission) => boolean> = {
+  manifest: () => true,
+  import: (omission) => !isSizeByHand(omission),
+  // An atomic list that lacked a default would conflict with its creator's.
+  "import and apply": (omission) => omission.basis === "assigned" && !isSizeByHand(omission),
+};
+
 export async function exportObject(
   cluster: Cluster,
   live: KubeObject,
   snapshot = new Snapshot(cluster),
+  purpose: Purpose = "manifest",
 ): Promise<Export> {
   const [document, related] = await Promise.all([
     cluster.openApi(live.apiVersion).catch(unlessFromCluster),
     readRelated(snapshot, live),
   ]);
   const schema = Schema.ofKind(document, live);
-  const omissions = omissionsOf(live, { schema, limitRanges: related.limitRanges, autoscalers: related.autoscalers });
+  const possible = omissionsOf(live, { schema, limitRanges: related.limitRanges, autoscalers: related.autoscalers });
+  const omissions = possible.filter(SUITS[purpose]);
   const assigned = locationsOf(omissions.filter(({ basis }) => basis === "assigned"));
 
   const needsServer = omissions.length > assigned.length;
@@ -48,6 +63,14 @@ export async function exportObject(
     unconfirmed: tried ? [] : locationsOf(unwritten),
     presumedAutoscaled: related.autoscalers ? [] : locationsOf(autoscaled),
   };
+}
+
+/** Until its autoscaler has set it, `replicas` is a person's, and would be drift in a program that lacks it. */
+function isSizeByHand({ reason, place }: Omission): boolean {
+  if (reason !== AUTOSCALED) return false;
+  const writers = writersOf(place);
+  const managers = managersOf(place.live, place.live, { deployers: [] });
+  return managers.some(({ role, entry }) => writers.includes(entry) && (role === "person" || role === "script"));
 }
 
 /** The server's reason for a refusal may quote values, so it is not passed on. */

@@ -98,7 +98,7 @@ function argumentsOf(object: KubeObject, withheld: readonly Withheld[], keys: Re
   const keyOf = (text: string) => propertyName(isCrd(object) ? sdkSpelling(text) : text);
   const literal = (value: unknown, location: Location): string => {
     const secret = configured.get(JSON.stringify(location));
-    if (secret) return `config.${READERS[secret.type]}(${quote(keys.get(secret))})`;
+    if (secret) return readerOf(secret, keys.get(secret));
     if (Array.isArray(value)) {
       return block(
         "[]",
@@ -114,6 +114,11 @@ function argumentsOf(object: KubeObject, withheld: readonly Withheld[], keys: Re
   };
   const { apiVersion, kind, ...body } = object;
   return literal(sdkClassOf({ apiVersion, kind }) ? body : object, []);
+}
+
+function readerOf({ type, extraKeys }: Withheld, key: string | undefined): string {
+  const dropped = extraKeys.map((extra, index) => `${quote(extra)}: _${index}, `).join("");
+  return `config.${READERS[type]}(${quote(key)})${dropped && `.apply(({ ${dropped}...rest }) => rest)`}`;
 }
 
 function block(brackets: string, { length: depth }: Location, items: string[]): string {

@@ -1,5 +1,5 @@
 import { isSecretKind } from "../kube/kinds";
-import { isFields, leavesOf, valueAt, withValueAt, type KubeObject, type Location } from "../kube/object";
+import { field, isFields, leavesOf, valueAt, withValueAt, type KubeObject, type Location } from "../kube/object";
 import { startsWith } from "../kube/path";
 import { repeatingKeysOf, withCopiesMasked, withType } from "./exported";
 import { MASK, type SecretSet } from "./secret-set";
@@ -10,6 +10,8 @@ export interface Withheld {
   /** Where the live object has it. Its lists can have more items than the program's. */
   liveAt: Location;
   type: "string" | "number" | "map";
+  /** The keys that only the live map has, such as kubectl's annotation. */
+  extraKeys: string[];
   /** Its length as JSON, in bytes. */
   size: number;
 }
@@ -31,7 +33,11 @@ export function withholdSecrets(form: KubeObject, live: KubeObject, shared: Secr
   const withheld = [...new Map(outermost.map((at) => [JSON.stringify(at), at])).values()].map((at): Withheld => {
     const value = valueAt(form, at);
     const type = isFields(value) ? "map" : typeof value === "number" ? "number" : "string";
-    return { at, liveAt: locate(value, live, at) ?? at, type, size: Buffer.byteLength(JSON.stringify(value)) };
+    const liveAt = locate(value, live, at) ?? at;
+    const whole = valueAt(live, liveAt) ?? value;
+    const isExtra = (key: string): boolean => field(value, key) === undefined && !shared.occursIn(key);
+    const extraKeys = isFields(whole) ? Object.keys(whole).filter(isExtra) : [];
+    return { at, liveAt, type, extraKeys, size: Buffer.byteLength(JSON.stringify(whole)) };
   });
   const object = withheld.reduce((rest, { at }) => withValueAt(rest, at, MASK), form);
   return { object: isSecretKind(form) ? withType(object) : object, uid: live.metadata.uid ?? "", withheld };

@@ -7,7 +7,7 @@ import { escapeText } from "../../report/escape";
 import { plural } from "../../report/report";
 import { CommandError } from "../../validation/problems";
 import { EXIT } from "../exit";
-import { FORMATS, type Format } from "../export/formats";
+import { FORMATS, purposeOf, type Format } from "../export/formats";
 import { parseRequest, type Request } from "../export/request";
 import { selectByName, type Selection } from "../export/selection";
 import { choice, type Arguments } from "../flags";
@@ -20,7 +20,7 @@ export async function exportObjects(args: Arguments<ExportFlag>, terminal: Termi
   const isNamed = "names" in request;
   const selection = await select(request, args, terminal);
   const { secrets, urns } = selection;
-  const { exported, refusals } = await exportAll(selection, terminal);
+  const { exported, refusals } = await exportAll(selection, format, terminal);
   // What is named is wanted whole. A selection is still of use without one of its objects.
   if (isNamed && refusals.length > 0) throw new CommandError([...refusals, "Nothing was exported."].join("\n"));
 
@@ -51,11 +51,11 @@ function select(request: Request, args: Arguments<ExportFlag>, terminal: Termina
   return selectBySearch(request.kinds, args, terminal);
 }
 
-async function exportAll({ objects, secrets }: Selection, terminal: Terminal) {
+async function exportAll({ objects, secrets }: Selection, format: Format, terminal: Terminal) {
   let snapshot: Snapshot | undefined;
   const attempt = async (cluster: Cluster, live: KubeObject): Promise<{ result?: Export; refusals: string[] }> => {
     try {
-      const result = await exportObject(cluster, live, (snapshot ??= new Snapshot(cluster)));
+      const result = await exportObject(cluster, live, (snapshot ??= new Snapshot(cluster)), purposeOf(live, format));
       return { result, refusals: refusalsOf(result, secrets) };
     } catch (error) {
       if (!(error instanceof ClusterError)) throw error;

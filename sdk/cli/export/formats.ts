@@ -1,8 +1,10 @@
+import type { Purpose } from "../../export/export-object";
 import { formatYaml } from "../../input/yaml/yaml";
 import { describeRef, refOf, type KubeObject } from "../../kube/object";
 import { formatLocation } from "../../kube/path";
 import { safeJson } from "../../report/json";
 import { oversized, RUN_SCRIPT } from "../../report/program/configuration";
+import { sdkClassOf } from "../../report/program/sdk-classes";
 import { plural } from "../../report/report";
 import { formatTypeScript } from "../../report/typescript";
 import { maskExported, type Exported } from "../../secrets/exported";
@@ -68,6 +70,11 @@ export const FORMATS = {
 };
 
 export type Format = keyof typeof FORMATS;
+
+export function purposeOf(live: KubeObject, format: Format): Purpose {
+  if (FORMATS[format] !== program) return "manifest";
+  return sdkClassOf(live) ? "import" : "import and apply";
+}
 
 function masked(objects: readonly Declared[], { secrets }: Context): Exported[] {
   const forms = objects.map(({ form }) => form);

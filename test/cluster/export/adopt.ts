@@ -62,7 +62,8 @@ export async function adopt(args: string[], diffArgs: string[] = []) {
   const stack = await Stack.create({ program: exported.stdout });
   const { config, text } = succeeded(await runAdvice(stack, exported));
   const before = await configurationOf(refs);
-  const up = succeeded(await stack.up({ config }));
+  // With its preview, whose dry runs can conflict where the update would not.
+  const up = succeeded(await stack.up({ config, args: ["--skip-preview=false"] }));
   expect(await configurationOf(refs)).toEqual(before);
   const steps = Object.values(up.steps).filter(({ type }) => !type.startsWith("pulumi:"));
   expect(steps).toHaveLength(refs.length);

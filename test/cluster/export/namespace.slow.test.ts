@@ -3,11 +3,12 @@ import { installCrd, schemalessCrd } from "../../support/crds";
 import { FaultProxy } from "../../support/fault-proxy";
 import { tempDirectory, uniqueName } from "../../support/files";
 import { helmIn, shopChart } from "../../support/helm";
-import { configMap, pod, roleBinding, secret } from "../../support/objects";
+import { configMap, deployment, pod, roleBinding, secret } from "../../support/objects";
 import { Stack, succeeded } from "../../support/stack";
 import { asAdmin, reportOf } from "../cli/support";
 import { adopt, compileErrors, refsIn, runAdvice } from "./adopt";
 import { generate, prepareNamespace } from "./generate";
+import { WAYS } from "./round-trip";
 
 const cluster = testCluster();
 
@@ -27,6 +28,7 @@ test("namesakes in two namespaces, and secrets in awkward places, are imported a
     login.metadata.annotations = { "example.com/note": `it is ${password}`, team: "shop" };
     const shell = pod(namespace, "shell");
     shell.metadata.labels = { [word]: "yes" };
+    shell.metadata.annotations = { [`${word}.example.com/scrape`]: "true" };
     shell.spec.containers[0].args = ["--pin", pin];
     shell.spec.securityContext = { runAsUser: Number(pin) };
     const binding = roleBinding(namespace, "it's::$(odd) `name`", word);
@@ -87,6 +89,34 @@ test("what kubectl's own commands made is adopted, and a release beside it is no
   expect(stderr).toContain(`part of the Helm release ${namespace}/released`);
   expect(stderr).toContain("Secret (1): Helm's record");
   expect(compileErrors(stdout)).toEqual([]);
+});
+
+test("custom resources with defaults, and what is autoscaled, are adopted however they were made", async () => {
+  const namespace = await cluster.namespace("custom");
+  const apiVersion = `${namespace}.example.com/v1`;
+  const crd: any = schemalessCrd(`pools.${namespace}.example.com`, "Pool", ["v1"]);
+  const rule = { type: "object", properties: { to: { type: "string" }, weight: { type: "integer", default: 1 } } };
+  const properties = { replicas: { type: "integer", default: 1 }, rules: { type: "array", items: rule } };
+  crd.spec.versions[0].schema.openAPIV3Schema.properties = { spec: { type: "object", properties } };
+  crd.spec.versions[0].subresources.scale = {
+    specReplicasPath: ".spec.replicas",
+    statusReplicasPath: ".status.replicas",
+  };
+  await installCrd(cluster, crd);
+  for (const [index, way] of [...Object.values(WAYS), ["create", "--field-manager=python"]].entries()) {
+    const metadata = { namespace, name: `pool-${index}` };
+    const pool = { apiVersion, kind: "Pool", metadata, spec: { replicas: 3, rules: [{ to: "web" }] } };
+    const web = deployment(namespace, `web-${index}`);
+    web.spec.replicas = 2;
+    const items = [pool, web].flatMap(({ apiVersion, kind, metadata }, at, both) => {
+      const spec = { scaleTargetRef: { apiVersion, kind, name: metadata.name }, maxReplicas: 5 };
+      return [both[at], { apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler", metadata, spec }];
+    });
+    await cluster.kubectl([...way, "--validate=false", "-f", "-"], {
+      input: { apiVersion: "v1", kind: "List", items },
+    });
+  }
+  expect((await adopt(["-n", namespace, "--all"])).refs).toHaveLength(17);
 });
 
 test("the program of generated objects compiles", async () => {

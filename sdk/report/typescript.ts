@@ -45,13 +45,14 @@ export function formatTypeScript(given: readonly ProgramObject[], options: Progr
   const prerequisites = prerequisitesAmong(objects);
   const variables = variableNames([...new Set([...prerequisites.values()].flat())]);
 
-  const resources = sorted.map(({ object, withheld }) => {
+  const resources = sorted.map(({ object, withheld, hasSecretMetadata }) => {
     const { namespace, name } = refOf(object);
     const needed = prerequisites.get(object)?.map((other) => variables.get(other)) ?? [];
     const isRetained = retainsNamespaces && isNamespace(object);
     const settings = [
       `import: ${quote(namespace ? `${namespace}/${name}` : name)}`,
       ...(needed.length > 0 ? [`dependsOn: [${needed.join(", ")}]`] : []),
+      ...(hasSecretMetadata ? ['additionalSecretOutputs: ["metadata"]'] : []),
       ...(isRetained ? ["retainOnDelete: true"] : []),
     ];
     const lead =

@@ -21,6 +21,8 @@ export interface ProgramObject {
   object: KubeObject;
   uid: string;
   withheld: Withheld[];
+  /** A live Secret's annotations repeat its values, as kubectl's last applied manifest does. An import stores them. */
+  hasSecretMetadata: boolean;
 }
 
 /** @param form the declaration of `live` */
@@ -40,7 +42,13 @@ export function withholdSecrets(form: KubeObject, live: KubeObject, shared: Secr
     return { at, liveAt, type, extraKeys, size: Buffer.byteLength(JSON.stringify(whole)) };
   });
   const object = withheld.reduce((rest, { at }) => withValueAt(rest, at, MASK), form);
-  return { object: isSecretKind(form) ? withType(object) : object, uid: live.metadata.uid ?? "", withheld };
+  const hasSecretMetadata = isSecretKind(live) && repeatingKeysOf(live).length > 0;
+  return {
+    object: isSecretKind(form) ? withType(object) : object,
+    uid: live.metadata.uid ?? "",
+    withheld,
+    hasSecretMetadata,
+  };
 }
 
 function ownValuesOf(secret: KubeObject): Location[] {

@@ -8,6 +8,7 @@ import { adopt, refsIn } from "./adopt";
 
 const cluster = testCluster();
 const PASSWORD = "hunter2-by-hand";
+const APPLIED = "also-in-an-annotation";
 const OTHERS = "a-deployers-token";
 let namespace: string;
 
@@ -17,7 +18,16 @@ const exported = (line: string, env = {}) => asAdmin(["export", "-n", namespace,
 
 const BY_HAND = [
   ...["Namespace/NS", "ClusterRole/NS", "ServiceAccount/robot", "ClusterRoleBinding/NS", "ConfigMap/settings"],
-  ...["Secret/login", "Service/web", "Widget/web", "CronJob/nightly", "Deployment/web", "Job/once", "Pod/shell"],
+  ...[
+    "Secret/applied",
+    "Secret/login",
+    "Service/web",
+    "Widget/web",
+    "CronJob/nightly",
+    "Deployment/web",
+    "Job/once",
+    "Pod/shell",
+  ],
   "StatefulSet/db",
 ];
 
@@ -28,20 +38,34 @@ beforeAll(async () => {
   const db = { ...deployment(namespace, "db"), kind: "StatefulSet" };
   const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
   db.spec.volumeClaimTemplates = [{ metadata: { name: "data" }, spec }];
-  const widget = { apiVersion: `${namespace}.example.com/v1`, kind: "Widget", metadata: { name: "web" }, spec: { size: 1 } };
+  const widget = {
+    apiVersion: `${namespace}.example.com/v1`,
+    kind: "Widget",
+    metadata: { name: "web" },
+    spec: { size: 1 },
+  };
   const inTurn = async (...lines: string[]) => {
     for (const line of lines) await kubectl(line);
   };
-  await waitFor("the default account", () => cluster.get({ apiVersion: "v1", kind: "ServiceAccount", namespace, name: "default" }));
+  await waitFor("the default account", () =>
+    cluster.get({ apiVersion: "v1", kind: "ServiceAccount", namespace, name: "default" }),
+  );
   await Promise.all([
-    inTurn("create deployment web --image app:1", "expose deployment web --port 80", `set env deployment/web TOKEN=${OTHERS}`),
+    inTurn(
+      "create deployment web --image app:1",
+      "expose deployment web --port 80",
+      `set env deployment/web TOKEN=${OTHERS}`,
+    ),
     inTurn("create cronjob nightly --image app:1 --schedule @yearly", "create job once --from cronjob/nightly"),
     inTurn("create serviceaccount robot", "run shell --image tools:1"),
     inTurn(`create secret generic login --from-literal password=${PASSWORD}`),
     inTurn(`create configmap settings --from-literal dsn=db://app:${PASSWORD}@db`),
     inTurn(`create clusterrole ${namespace} --verb get --resource nodes`),
     inTurn(`create clusterrolebinding ${namespace} --clusterrole ${namespace} --serviceaccount ${namespace}:robot`),
-    cluster.kubectl(["apply", "--validate=false", "-f", manifestFile(db, widget)], { namespace }),
+    cluster.kubectl(
+      ["apply", "--validate=false", "-f", manifestFile(db, widget, secret(namespace, "applied", { key: APPLIED }))],
+      { namespace },
+    ),
   ]);
   await cluster.apply(secret(namespace, "deployed", { token: OTHERS }), { fieldManager: "kustomize-controller" });
   await waitFor("the rollout", async () => {
@@ -54,8 +78,11 @@ beforeAll(async () => {
 test("a namespace becomes a program that imports what people made, and changes nothing", async () => {
   const { refs, stderr, printed, stack } = await adopt(["-n", namespace, "--all"]);
   expect(refs.map(({ kind, name }) => `${kind}/${name.replace(namespace, "NS")}`)).toEqual(BY_HAND);
-  for (const value of [PASSWORD, btoa(PASSWORD), OTHERS]) expect(printed).not.toContain(value);
-  expect(stderr).toMatch(/Pod \(3\), .*ReplicaSet \(2\), .*PersistentVolumeClaim \(1\).*: created by kube-controller-manager/);
+  for (const value of [PASSWORD, btoa(PASSWORD), APPLIED, OTHERS]) expect(printed).not.toContain(value);
+  expect(JSON.stringify(await stack.export())).not.toContain(APPLIED);
+  expect(stderr).toMatch(
+    /Pod \(3\), .*ReplicaSet \(2\), .*PersistentVolumeClaim \(1\).*: created by kube-controller-manager/,
+  );
   expect(stderr).toContain("Secret (1): deployed by kustomize-controller");
   expect(stderr).toMatch(/warning: Exported, but owned by a CronJob.*: Job \S+once\./);
 
@@ -96,7 +123,8 @@ test("--undeclared takes kinds, and masks the secrets of its source", async () =
 describe("among many ConfigMaps", () => {
   const COUNT = 60;
   let [crowded, proxy] = ["", undefined as unknown as FaultProxy];
-  const run = (kubeconfig: string, ...args: string[]) => asAdmin(["export", "-n", crowded, "--kubeconfig", kubeconfig, ...args]);
+  const run = (kubeconfig: string, ...args: string[]) =>
+    asAdmin(["export", "-n", crowded, "--kubeconfig", kubeconfig, ...args]);
 
   beforeAll(async () => {
     [crowded, proxy] = await Promise.all([cluster.namespace("crowded"), FaultProxy.start(cluster.kubeconfig)]);

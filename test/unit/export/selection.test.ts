@@ -64,6 +64,11 @@ function candidate(is: Candidate["is"], metadata: object = {}, kind = "Job"): Ca
   const creator = { name: "maker", role: "unknown" as const, entry: {} };
   return { is, rule: "a-rule", reason: "a reason", creator, object: { apiVersion: "v1", kind, metadata } };
 }
+const editedAccount: Candidate = {
+  ...candidate("explained"),
+  rule: "built-in-account",
+  creator: { name: "kubectl-patch", role: "person", entry: {} },
+};
 const owned = { ownerReferences: [{ kind: "CronJob", controller: true }] };
 
 test.each([
@@ -71,6 +76,7 @@ test.each([
   ["a person's that has an owner", candidate("undeclared", owned), [true, true], "owned by a CronJob"],
   ["a person's that is leaving", candidate("undeclared", { deletionTimestamp: "now" }), [false, false], "deleted"],
   ["a person's Event", candidate("undeclared", {}, "Event"), [false, false], "record"],
+  ["the default ServiceAccount, edited", editedAccount, [false, false], "Export it by name"],
   ["an explained one", candidate("explained"), [false, false], "a reason"],
   ["an unknown creator's", candidate("unknown"), [true, false], "maker, which may be a controller"],
   ["an unknown creator's that has an owner", candidate("unknown", owned), [false, false], "for an owner"],

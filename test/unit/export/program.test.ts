@@ -31,7 +31,7 @@ function evaluate(objects: KubeObject[], options?: ProgramOptions) {
   const text = formatTypeScript(withheldFrom(objects), options);
   const [resources, keys]: [any[], string[]] = [[], []];
   const classAt = (path: string[]): any =>
-    new Proxy(class {}, {
+    new Proxy(function () {}, {
       get: (_, key) => (key === "__esModule" ? true : classAt([...path, String(key)])),
       construct: (_, [name, args, opts]) => resources[resources.push({ type: path.join("."), name, args, opts }) - 1],
     });

@@ -28,6 +28,9 @@ const SECRETS = { apiVersion: "v1", kind: "Secret", fieldSelector: "type!=helm.s
 /** What people and scripts made, of these kinds or of any. */
 export async function selectBySearch(spellings: string[], args: Args, terminal: Terminal): Promise<Selection> {
   const { searches, source } = await scopeOf(args, terminal);
+  // The cluster of a provider that cannot be read is not searched.
+  const sourceErrors = source.decided.flatMap(({ error }) => error ?? []);
+  if (searches.length === 0 && sourceErrors.length > 0) throw new CommandError([...new Set(sourceErrors)].join("\n"));
   const clusters = searches.map(({ cluster }) => cluster);
   const kinds = [...(await kindsNamed(spellings, clusters)).values()];
   terminal.progress("Looking for objects...");
@@ -58,6 +61,7 @@ export async function selectBySearch(spellings: string[], args: Args, terminal: 
       ...(cluster && args.has("undeclared") ? await noteOfOtherCluster(cluster, args) : []),
     ],
     errors: [
+      ...sourceErrors,
       ...(kinds.length > 0 && unlisted.length > 0 ? [`These credentials may not list ${unlisted.join(", ")}.`] : []),
       ...results.flatMap(({ failures }) => failures.map(({ error }) => error.message)),
       ...read.flatMap(({ error }) => error ?? []),

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { testCluster, waitFor } from "../../support/cluster";
 import { installCrd, schemalessCrd } from "../../support/crds";
 import { FaultProxy } from "../../support/fault-proxy";
@@ -147,10 +148,11 @@ test("undeclared objects join their stack, one cluster at a time", async () => {
   const [near, far, hidden] = await Promise.all(["near", "far", "hidden"].map((name) => cluster.namespace(name)));
   const proxy = await FaultProxy.start(cluster.kubeconfig);
   try {
+    const kubeconfig = proxy.kubeconfig();
     const program = `
       const [k8s, pulumi] = [require("@pulumi/kubernetes"), require("@pulumi/pulumi")];
       require("pulumi-plumbline").guard();
-      const provider = new k8s.Provider("far", { kubeconfig: ${JSON.stringify(proxy.kubeconfig())} });
+      const provider = new k8s.Provider("far", { kubeconfig: ${JSON.stringify(kubeconfig)} });
       new k8s.core.v1.ConfigMap("settings", { metadata: { namespace: "${near}" }, data: { a: pulumi.secret("the-stacks-secret") } });
       new k8s.core.v1.ConfigMap("other", { metadata: { namespace: "${far}" } }, { provider });
       new k8s.core.v1.ConfigMap("hidden", { metadata: { namespace: pulumi.secret("${hidden}") } });`;
@@ -177,6 +179,9 @@ test("undeclared objects join their stack, one cluster at a time", async () => {
       options,
     );
     expect(code).toBe(0);
+
+    rmSync(kubeconfig);
+    expect(await exported("-n", far)).toMatchObject({ code: 2, stderr: expect.stringContaining("kubeconfig") });
   } finally {
     await proxy.stop();
   }

@@ -39,3 +39,10 @@ export function quote(value: unknown): string {
 export function isVisible(line: string): boolean {
   return escapeText(line) === line && !/[^\S ]| $/.test(line);
 }
+
+/** A key of a TypeScript object literal. */
+export function propertyName(key: string): string {
+  // In an object literal, only a computed __proto__ is an ordinary key.
+  if (key === "__proto__") return `[${quote(key)}]`;
+  return /^[A-Za-z_$][\w$]*$/.test(key) ? key : quote(key);
+}

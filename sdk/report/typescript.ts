@@ -3,7 +3,7 @@ import { isCrd } from "../kube/kinds";
 import { isFields, refOf, type KubeObject, type Location } from "../kube/object";
 import { typeToken } from "../kube/pulumi-provider";
 import type { ProgramObject, Withheld } from "../secrets/withheld";
-import { escapeText } from "./escape";
+import { propertyName, quote } from "./escape";
 import { configKeys, configScript, RUN_SCRIPT } from "./program/configuration";
 import { isNamespace, prerequisitesAmong } from "./program/prerequisites";
 import { sdkClassOf } from "./program/sdk-classes";
@@ -126,16 +126,6 @@ function block(brackets: string, { length: depth }: Location, items: string[]): 
   if (items.length === 0) return brackets;
   const lines = items.map((item) => `${INDENT.repeat(depth + 1)}${item},\n`);
   return `${brackets[0]}\n${lines.join("")}${INDENT.repeat(depth)}${brackets[1]}`;
-}
-
-function quote(value: unknown): string {
-  return escapeText(JSON.stringify(value));
-}
-
-function propertyName(key: string): string {
-  // In an object literal, only a computed __proto__ is an ordinary key.
-  if (key === "__proto__") return `[${quote(key)}]`;
-  return /^[A-Za-z_$][\w$]*$/.test(key) ? key : quote(key);
 }
 
 function sdkSpelling(key: string): string {

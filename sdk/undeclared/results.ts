@@ -4,17 +4,12 @@ import type { Cluster } from "../cluster/cluster";
 import type { ObjectResult } from "../drift/result";
 import { refOf, type KubeObject, type ObjectRef } from "../kube/object";
 import { Redactor, secretNames } from "../secrets/redactor";
-import { SecretSet } from "../secrets/secret-set";
+import { MASK, SecretSet } from "../secrets/secret-set";
 import type { Findings, Found } from "./find";
 
 /** What a search found in one cluster, as it may be shown. A list that failed is an error under the name `*`. */
 export function examinedAmong({ found, failures }: Findings, cluster: Cluster, source: Source): Examined[] {
-  // A namespace's name can be a Pulumi secret, and a ReplicaSet's name repeats its Deployment's.
-  const names = new SecretSet([], 1);
-  for (const { declaration } of source.targets)
-    names.addAll(secretNames(refOf(declaration.object), declaration.secrets));
-  for (const { ref, secrets } of source.uncompared) names.addAll(secretNames(ref, secrets));
-  const mask = (text: string): string => names.mask(text, source.secrets);
+  const mask = maskOfNames(source);
 
   const examined = (object: KubeObject, result: ObjectResult): Examined => ({
     reported: { ...masked(result, mask), server: cluster.server },
@@ -30,6 +25,23 @@ export function examinedAmong({ found, failures }: Findings, cluster: Cluster, s
       return examined(all, bareResult(refOf(all), "error", `Undeclared objects could not be listed. ${error.message}`));
     }),
   ];
+}
+
+function maskOfNames({ targets, uncompared, secrets }: Source): (text: string) => string {
+  const declared = [
+    ...targets.map(({ declaration }) => ({ ...declaration, ref: refOf(declaration.object) })),
+    ...uncompared,
+  ];
+  // A namespace's name can be a Pulumi secret, and a ReplicaSet's name repeats its Deployment's.
+  const names = new SecretSet([], 1);
+  for (const it of declared) names.addAll(secretNames(it.ref, it.secrets));
+  // A Secret's user name may well be the namespace's name too, which the report shows anyway.
+  const words = new Set(declared.flatMap(({ ref }) => [ref.namespace ?? [], ref.name].flat()));
+  const shown = [...words].filter((word) => !names.occursIn(word) && secrets.mask(word) === MASK);
+  return (text) => {
+    const masked = names.mask(text, secrets);
+    return masked === shown.reduce((rest, word) => rest.replaceAll(word, MASK), text) ? text : masked;
+  };
 }
 
 function resultOf({ object, is, rule, reason, creator }: Found): ObjectResult {

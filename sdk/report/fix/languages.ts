@@ -1,5 +1,5 @@
 import { isFields } from "../../kube/object";
-import { quote } from "../escape";
+import { propertyName, quote } from "../escape";
 import { Commented, indented, yamlLines } from "../yaml";
 
 /** How a fragment is written. */
@@ -44,12 +44,6 @@ function enclosed(open: string, lines: string[], close: string): string[] {
 
 function wrapped(before: string, lines: string[], after: string): string[] {
   return (before + lines.join("\n") + after).split("\n");
-}
-
-function propertyName(key: string): string {
-  // In an object literal, only a computed __proto__ is an ordinary key.
-  if (key === "__proto__") return `[${quote(key)}]`;
-  return /^[A-Za-z_$][\w$]*$/.test(key) ? key : quote(key);
 }
 
 function typeScriptLines(value: unknown): string[] {

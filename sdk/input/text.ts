@@ -79,12 +79,17 @@ export async function readTextStream(
   return decodeText(Buffer.concat(chunks), name);
 }
 
+/**
+ * TextDecoder drops a byte order mark, but must be told which encoding it stands for. UTF-16 that has no mark shows a
+ * zero byte in its place, as the YAML specification says.
+ */
+export function encodingOf([first, second]: Buffer): "utf-8" | "utf-16le" | "utf-16be" {
+  return first === 0xff || second === 0 ? "utf-16le" : first === 0xfe || first === 0 ? "utf-16be" : "utf-8";
+}
+
 /** UTF-8, or UTF-16 as PowerShell writes it. Anything else is refused: a guess would report drift that is not there. */
 export function decodeText(bytes: Buffer, file: string): string {
-  // TextDecoder drops a byte order mark, but must be told which encoding it stands for. UTF-16 that has no mark shows
-  // a zero byte in its place, as the YAML specification says.
-  const [first, second] = bytes;
-  const encoding = first === 0xff || second === 0 ? "utf-16le" : first === 0xfe || first === 0 ? "utf-16be" : "utf-8";
+  const encoding = encodingOf(bytes);
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {

@@ -6,6 +6,7 @@ import path from "node:path";
 import { freePort } from "../ports";
 import { waitFor } from "../process";
 import { Api, kubeconfigText } from "./api";
+import { AUDIT_LOG, AUDIT_POLICY, auditedTokens } from "./audit";
 
 export interface ControlPlaneSettings {
   /** An empty folder for the data, the logs and the kubeconfig. */
@@ -31,7 +32,8 @@ export class ControlPlane {
     const token = randomBytes(16).toString("hex");
     const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
     writeFileSync(file("accounts.key"), privateKey.export({ type: "sec1", format: "pem" }));
-    writeFileSync(file("tokens.csv"), `${token},admin,admin,system:masters\n`);
+    writeFileSync(file("tokens.csv"), `${token},admin,admin,system:masters\n${auditedTokens(token)}`);
+    writeFileSync(file("audit-policy.json"), JSON.stringify(AUDIT_POLICY));
 
     this.launch("etcd", [
       `--data-dir=${file("etcd")}`,
@@ -54,6 +56,8 @@ export class ControlPlane {
       `--service-account-key-file=${file("accounts.key")}`,
       `--service-account-signing-key-file=${file("accounts.key")}`,
       "--service-account-issuer=https://kubernetes.default.svc",
+      `--audit-policy-file=${file("audit-policy.json")}`,
+      `--audit-log-path=${file(AUDIT_LOG)}`,
       ...this.settings.apiServerFlags,
     ]);
 

@@ -1,0 +1,106 @@
+import type { Requester } from "../drift/result";
+import type { Span, Write } from "./event";
+
+/** What one write means for one fact, such as that a label has its live value, or that an object is deleted. */
+export interface Effect {
+  /** Whether the fact held afterwards. Absent where the log does not tell. */
+  after?: boolean;
+  /** The write may be what brought the fact about. */
+  isSuspect: boolean;
+  /** The fact cannot have held before, as when the object is created. */
+  isFresh?: boolean;
+  /** The write changed this very thing, so the cause is not older than the log. */
+  isChange?: boolean;
+}
+
+export type Step = Effect & Span & { requester: Requester };
+
+export interface Causes {
+  /** The writes that may be the last to have brought the fact about. */
+  suspects: Step[];
+  /** The cause may also be a write from before the log, or one that had to be forgotten. */
+  mayBeEarlier: boolean;
+  /** A body shows that the fact came to hold. */
+  isShown: boolean;
+}
+
+const MOST_STEPS = 256;
+
+/** The writes that bear on one fact. They may come in any order and more than once, and only so many are kept. */
+export class Timeline {
+  private steps: Step[] = [];
+  /** The last write before which nothing matters. */
+  private start?: Step;
+  /** Where steps were dropped for telling nothing new, by their `after`. */
+  private readonly folded = new Map<boolean | undefined, Span>();
+  private forgottenUntil = -Infinity;
+
+  add({ from, to, requester }: Pick<Write, "from" | "to" | "requester">, effect: Effect | undefined): void {
+    if (!effect || (this.start && to < this.start.from)) return;
+    const step = { from, to, requester, ...effect };
+    for (const [after, span] of this.folded) {
+      // A latecomer in their midst would have given the dropped steps a meaning.
+      const matters = (after !== step.after || step.isFresh) && from <= span.to && to >= span.from;
+      if (matters) this.forgottenUntil = Math.max(this.forgottenUntil, span.to);
+    }
+    if ((step.after === false || step.isFresh) && from >= (this.start?.from ?? -Infinity)) this.start = step;
+    if (step.after !== false && this.steps.push(step) > MOST_STEPS) this.fold();
+  }
+
+  causes(): Causes {
+    const steps = this.withoutEchoes().flatMap(({ step, isEcho }) => (isEcho ? [] : [step]));
+    const anchors = [this.start, ...steps.filter((step) => step.isChange)];
+    return {
+      suspects: steps.filter((step) => step.isSuspect),
+      mayBeEarlier: !anchors.some((step) => step && step.from > this.forgottenUntil),
+      isShown: steps.some((step) => step.after),
+    };
+  }
+
+  /** In order. An echo is a write that began when the fact held already. Writes that overlap have no order. */
+  private withoutEchoes(): { step: Step; isEcho: boolean }[] {
+    const { start } = this;
+    const current = this.steps.filter((step) => !start || step.to >= start.from);
+    const unique = new Map(current.map((step) => [`${step.from} ${step.to} ${keyOf(step)}`, step]));
+    let heldSince = Infinity;
+    return [...unique.values()]
+      .sort((a, b) => a.from - b.from)
+      .map((step) => {
+        const isEcho = heldSince < step.from;
+        if (!step.after) heldSince = Infinity;
+        else if (!start || step.isFresh || step.from > start.to) heldSince = Math.min(heldSince, step.to);
+        return { step, isEcho };
+      });
+  }
+
+  /** Drops the echoes. Of a run of writes with no bodies, it keeps the first, and the last of each requester. */
+  private fold(): void {
+    for (const [after, span] of this.folded) if (this.start && span.to < this.start.from) this.folded.delete(after);
+    const kept = new Set<Step>();
+    const run = new Map<string, Step>();
+    const drop = (step: Step): void => {
+      const { from, to } = this.folded.get(step.after) ?? step;
+      this.folded.set(step.after, { from: Math.min(from, step.from), to: Math.max(to, step.to) });
+      kept.delete(step);
+    };
+    for (const { step, isEcho } of this.withoutEchoes()) {
+      kept.add(step);
+      if (step.after) {
+        run.clear();
+        if (isEcho) drop(step);
+        continue;
+      }
+      const key = run.size === 0 ? "" : keyOf(step);
+      const earlier = run.get(key);
+      if (earlier) drop(earlier);
+      run.set(key, step);
+    }
+    const steps = [...kept];
+    this.steps = steps.splice(-MOST_STEPS / 2);
+    this.forgottenUntil = Math.max(this.forgottenUntil, ...steps.map((step) => step.to));
+  }
+}
+
+function keyOf({ requester, after, isSuspect, isChange }: Step): string {
+  return JSON.stringify([requester.user, requester.impersonatedBy, after, isSuspect, isChange]);
+}

@@ -5,11 +5,18 @@ import { ownedPathOf, splitFields } from "../kube/managed-fields";
 import { isFields, LAST_APPLIED, parseJson, valueAt, type Fields, type KubeObject } from "../kube/object";
 import { fieldPathOf } from "../kube/path";
 import type { Case, Conclusion, Reach } from "./case";
-import { isBefore, isDuring, type Span, type Write } from "./event";
+import { isBefore, isDuring, widened, type Span, type Write } from "./event";
 import { factsOf, holds, type Fact } from "./fact";
 import { askedBy, UNTOLD, type Asked } from "./request";
 import { Timeline, type Effect } from "./timeline";
-import { isByControlPlane, isByDeployer, mayBeBy, sendsOnlyChanges } from "./writers";
+import {
+  CLIENT_SIDE_APPLY,
+  isByControlPlane,
+  isByDeployer,
+  mayBeBy,
+  sendsOnlyChanges,
+  withPredecessor,
+} from "./writers";
 
 /** The subresources whose bodies are the whole object, and which are there to change its spec. */
 const EDITING = new Set(["", "ephemeralcontainers", "resize"]);
@@ -43,7 +50,8 @@ export class Edit implements Case {
     this.trails = factsOf(drift, declared, live).map((fact, index) => {
       const hasOwner = fact.is === "value" || fact.is === "present" || fact.atomicFrom <= fact.path.length;
       const all = [...ownersOf(managers, fact), ...(index === 0 && drift.manager ? [drift.manager] : [])];
-      const owners = hasOwner ? all.filter((it) => isForeign(it) && it.role !== "unrecorded") : [];
+      const foreign = hasOwner ? all.filter((it) => isForeign(it) && it.role !== "unrecorded") : [];
+      const owners = foreign.flatMap((owner) => withPredecessor(owner, live));
       const isScaled = owners.some(({ entry }) => entry.subresource === "scale");
       return {
         fact,
@@ -59,12 +67,14 @@ export class Edit implements Case {
   see(write: Write): void {
     if (write.verb.startsWith("delete")) return;
     if (EDITING.has(write.subresource)) this.lastEdit = Math.max(this.lastEdit, write.from);
+    // A controller's status races with the edits around it, which a log with one time for each cannot put in order.
+    const timed = write.subresource === "status" ? { ...widened(write), requester: write.requester } : write;
     for (const trail of this.trails) {
       const dated = trail.owners.filter((owner) => mayBeBy(write, owner) && isDuring(owner.entry.time, write));
       for (const owner of dated)
         if (write.from < (this.dated.get(owner)?.from ?? Infinity))
           this.dated.set(owner, { from: write.from, to: write.to });
-      trail.timeline.add(write, this.effectOf(write, trail, dated));
+      trail.timeline.add(timed, this.effectOf(write, trail, dated));
     }
   }
 
@@ -86,7 +96,7 @@ export class Edit implements Case {
     const { live } = this.verdict;
     const { asked, answered } = write.subresource === "scale" ? scaling(write, trail) : bodiesOf(write, trail, live);
     if (!asked && answered === undefined) return undefined;
-    if (trail.wasApplied && write.manager === "kubectl-client-side-apply" && answered === undefined)
+    if (trail.wasApplied && write.manager === CLIENT_SIDE_APPLY && answered === undefined)
       return { after: false, isSuspect: false };
 
     // What a webhook made of a request, only the response tells.

@@ -58,18 +58,19 @@ function timeOf(text: string | undefined): number {
   return Date.parse(`${seconds}${zone}`) + Number(fraction) * 1000;
 }
 
+/** All the time in which a request may have taken effect. */
+export function widened({ from, to }: Span): Span {
+  return from === to ? { from: from - LONE_TIME_SLACK, to: to + LONE_TIME_SLACK } : { from, to };
+}
+
 /** Whether the server may have stamped this time, which it cuts to the second, during the request. */
 export function isDuring(stamp: string | undefined, span: Span): boolean {
-  return Date.parse(stamp ?? "") <= span.to + slackOf(span) && !isBefore(stamp, span);
+  return Date.parse(stamp ?? "") <= widened(span).to && !isBefore(stamp, span);
 }
 
 /** Whether a time that was cut to the second is from before the request. */
 export function isBefore(stamp: string | undefined, span: Span): boolean {
-  return Date.parse(stamp ?? "") + 1000 <= span.from - slackOf(span);
-}
-
-function slackOf({ from, to }: Span): number {
-  return from === to ? LONE_TIME_SLACK : 0;
+  return Date.parse(stamp ?? "") + 1000 <= widened(span).from;
 }
 
 /** An `audit.k8s.io` Event. Undefined if the value is not one. */

@@ -26,7 +26,9 @@ export function askedBy({ verb, request }: Write, fact: Fact, kind: KindRef): As
     mayMergeLists: isBuiltIn(kind) || isApply(body),
   });
   const keys = fact.path.flatMap((step) => (typeof step === "string" ? [] : (Object.keys(step.key ?? {})[0] ?? [])));
-  return asked?.isSpelled ? { ...asked, isAlone: countValues(request, fact.path.length + 1) <= keys.length + 1 } : asked;
+  return asked?.isSpelled
+    ? { ...asked, isAlone: countValues(request, fact.path.length + 1) <= keys.length + 1 }
+    : asked;
 }
 
 export function isApply(patch: unknown): boolean {

@@ -20,7 +20,7 @@ export interface Causes {
   suspects: Step[];
   /** The cause may also be a write from before the log, or one that had to be forgotten. */
   mayBeEarlier: boolean;
-  /** A body shows that the fact came to hold. */
+  /** A body shows that the fact held when the log ended. */
   isShown: boolean;
 }
 
@@ -48,12 +48,13 @@ export class Timeline {
   }
 
   causes(): Causes {
-    const steps = this.withoutEchoes().flatMap(({ step, isEcho }) => (isEcho ? [] : [step]));
+    const all = this.withoutEchoes();
+    const steps = all.flatMap(({ step, isEcho }) => (isEcho ? [] : [step]));
     const anchors = [this.start, ...steps.filter((step) => step.isChange)];
     return {
       suspects: steps.filter((step) => step.isSuspect),
       mayBeEarlier: !anchors.some((step) => step && step.from > this.forgottenUntil),
-      isShown: steps.some((step) => step.after),
+      isShown: all.at(-1)?.step.after === true,
     };
   }
 
@@ -73,31 +74,47 @@ export class Timeline {
       });
   }
 
-  /** Drops the echoes. Of a run of writes with no bodies, it keeps the first, and the last of each requester. */
+  /** Makes room in three ways, each of which loses more than the one before. */
   private fold(): void {
     for (const [after, span] of this.folded) if (this.start && span.to < this.start.from) this.folded.delete(after);
+    this.steps = this.withoutRepetitions();
+    if (this.steps.length > MOST_STEPS / 2) this.steps = this.withoutWitnesses();
+    const forgotten = this.steps.splice(0, this.steps.length - MOST_STEPS / 2);
+    this.forgottenUntil = Math.max(this.forgottenUntil, ...forgotten.map((step) => step.to));
+  }
+
+  /** Drops the echoes. Of a run of writes with no bodies, it keeps the first, and the last of each requester. */
+  private withoutRepetitions(): Step[] {
     const kept = new Set<Step>();
-    const run = new Map<string, Step>();
-    const drop = (step: Step): void => {
-      const { from, to } = this.folded.get(step.after) ?? step;
-      this.folded.set(step.after, { from: Math.min(from, step.from), to: Math.max(to, step.to) });
-      kept.delete(step);
-    };
+    const latest = new Map<string, Step>();
+    let first: Step | undefined;
     for (const { step, isEcho } of this.withoutEchoes()) {
       kept.add(step);
-      if (step.after) {
-        run.clear();
-        if (isEcho) drop(step);
+      if (!first || first.after !== step.after) {
+        first = step;
+        latest.clear();
         continue;
       }
-      const key = run.size === 0 ? "" : keyOf(step);
-      const earlier = run.get(key);
-      if (earlier) drop(earlier);
-      run.set(key, step);
+      const needless = step.after ? isEcho && step : latest.get(keyOf(step));
+      if (!step.after) latest.set(keyOf(step), step);
+      if (!needless) continue;
+      kept.delete(needless);
+      this.noteFolded(step.after, first, step);
     }
-    const steps = [...kept];
-    this.steps = steps.splice(-MOST_STEPS / 2);
-    this.forgottenUntil = Math.max(this.forgottenUntil, ...steps.map((step) => step.to));
+    return [...kept];
+  }
+
+  /** Keeps the suspects and both ends. What is left in between must clear nobody. */
+  private withoutWitnesses(): Step[] {
+    const { steps } = this;
+    const kept = steps.slice(0, -1).filter((step, at) => at === 0 || step.isSuspect || step.isChange);
+    for (const step of steps) this.noteFolded(undefined, step, step);
+    return [...kept.map((step) => ({ ...step, after: undefined })), ...steps.slice(-1)];
+  }
+
+  private noteFolded(after: boolean | undefined, first: Span, last: Span): void {
+    const { from, to } = this.folded.get(after) ?? first;
+    this.folded.set(after, { from: Math.min(from, first.from), to: Math.max(to, last.to) });
   }
 }
 

@@ -42,10 +42,10 @@ async function withUsers(
 
   const attribution = await Attribution.of(examined, checkedAt);
   for (const file of files) {
-    const name = file === "-" ? "The audit log on stdin" : file;
-    terminal.progress(`Reading ${file === "-" ? "the audit log" : escapeText(file)}`);
+    const name = file === "-" ? "stdin" : file;
+    terminal.progress(`Reading ${escapeText(name)}...`);
     const stream = file === "-" ? terminal.input() : createReadStream(file);
-    for (const fault of faultsOf(await readLog(stream, (event) => attribution.see(event)))) warn(`${name} ${fault}`);
+    for (const fault of faultsOf(await readLog(stream, (event) => attribution.see(event)))) warn(`${name}: ${fault}`);
   }
   for (const server of attribution.otherServers())
     warn(`The audit log has other objects under the names of those on ${server}. Is it that cluster's log?`);
@@ -65,8 +65,9 @@ async function withUsers(
 function faultsOf({ events, skipped, failure }: LogSummary): string[] {
   return [
     failure && `could not be read to its end: ${failure}.`,
-    skipped > 0 && `was read without ${counted(skipped, "line")}: skipped as broken, too long or no audit event.`,
-    events === 0 && "has no audit event. Give the API server's log, or an export from EKS, GKE or AKS as JSON.",
+    skipped > 0 && `skipped ${counted(skipped, "line")} (broken, too long or no audit event).`,
+    events === 0 &&
+      "there is no audit event in it. Give the API server's log, or an export from EKS, GKE or AKS as JSON.",
   ].filter((fault) => typeof fault === "string");
 }
 

@@ -21,12 +21,17 @@ it("reads a gigabyte about one drifted object in the memory that a tenth needs",
   const story = eventsWith(web.metadata.name).filter(({ stage }) => stage === "ResponseComplete");
   const patches = story.filter(({ verb, user }) => verb === "patch" && [ONCALL, DEVELOPER].includes(user.username));
 
+  const { responseObject } = patches[1];
+
   // Ever new users send the same patches again, some of them with no bodies in the log.
   function* events(bytes: number) {
     const start = Date.now() + 2000;
     for (let count = 0, size = 0; size < bytes; count++) {
       const [from, to] = [0, 1].map((offset) => new Date(start + count * 2 + offset).toISOString());
-      const patch = atLevel(patches[count % 2], count % 7 === 0 ? "Metadata" : "RequestResponse");
+      const patch = atLevel(
+        { ...patches[count % 2], responseObject },
+        count % 7 === 0 ? "Metadata" : "RequestResponse",
+      );
       const repeated = {
         ...patch,
         user: { username: `user-${count}` },

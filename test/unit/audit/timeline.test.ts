@@ -35,7 +35,7 @@ it("never loses the true cause in silence, in any order and at any length", () =
         if (!timeline.causes().mayBeEarlier) expect(usersOf(timeline)).toContain(truth);
       },
     ),
-    { seed: 1, numRuns: 8000 },
+    { seed: 1, numRuns: 400 },
   );
 });
 

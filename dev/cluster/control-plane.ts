@@ -58,6 +58,8 @@ export class ControlPlane {
       "--service-account-issuer=https://kubernetes.default.svc",
       `--audit-policy-file=${file("audit-policy.json")}`,
       `--audit-log-path=${file(AUDIT_LOG)}`,
+      // In megabytes. Tests read one file, so it must not be rotated.
+      "--audit-log-maxsize=100000",
       ...this.settings.apiServerFlags,
     ]);
 

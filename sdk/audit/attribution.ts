@@ -46,7 +46,7 @@ export class Attribution {
   }
 
   objects(): ReportedObject[] {
-    const reach = { end: this.span.to, isCurrent: this.span.to >= this.checkedAt };
+    const reach = { start: this.span.from, end: this.span.to, isCurrent: this.span.to >= this.checkedAt };
     const others = this.otherServers();
     return this.subjects.map((subject) => {
       const { cluster, reported } = subject.examined;

@@ -16,6 +16,7 @@ export interface Conclusion {
 
 /** How far the logs go, in milliseconds since 1970. */
 export interface Reach {
+  start: number;
   end: number;
   /** They go on until the objects were read. */
   isCurrent: boolean;

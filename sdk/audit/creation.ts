@@ -26,8 +26,9 @@ export class Creation implements Case {
   }
 
   /** A generated name is only in the response. */
-  private mayHaveGenerated({ creates, request }: Write): boolean {
-    const { generateName } = this.live.metadata;
-    return creates === true && (!request || textAt(request, "metadata", "generateName") === generateName);
+  private mayHaveGenerated({ creates, request, manager }: Write): boolean {
+    const { generateName, managedFields = [] } = this.live.metadata;
+    const isItsTool = !manager || managedFields.length === 0 || managedFields.some((it) => it.manager === manager);
+    return creates === true && isItsTool && (!request || textAt(request, "metadata", "generateName") === generateName);
   }
 }

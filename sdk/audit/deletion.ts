@@ -14,7 +14,11 @@ export class Deletion implements Case {
   ) {}
 
   see(write: Write): void {
-    this.timeline.add(write, this.effectOf(write));
+    const effect = this.effectOf(write);
+    this.timeline.add(write, effect);
+    // The log may lack a creation, as it does Pulumi's, but what is deleted shows its age.
+    const created = Date.parse(textAt(this.deletedBy(write), "metadata", "creationTimestamp") ?? "");
+    if (effect?.isChange && created) this.timeline.addUnlogged(created, false);
   }
 
   conclude(): Conclusion {
@@ -32,11 +36,18 @@ export class Deletion implements Case {
     return write.creates || isAlive ? { after: false, isSuspect: false } : undefined;
   }
 
+  private deletedBy({ verb, response }: Write): unknown {
+    if (verb !== "deletecollection") return response;
+    return listAt(response, "items").find((it) => textAt(it, "metadata", "name") === this.address.name);
+  }
+
   private ofObject(write: Write): Effect {
     const isSuspect = this.mayHaveBegun(write, write.response);
     // Only an object that goes at once is answered with a Status, so nobody had deleted it before.
     const isFresh = write.verb === "delete" && write.answeredWithStatus && !this.live;
-    return { after: isReal(write), isSuspect, isChange: isSuspect, isFresh };
+    // With nothing to tell one object of this name from the next, a later deletion may be no repetition.
+    const isKnown = this.live !== undefined || write.response !== undefined || isFresh;
+    return { after: isKnown ? isReal(write) : undefined, isSuspect, isChange: isSuspect, isFresh };
   }
 
   private ofCollection(write: Write): Effect | undefined {
@@ -44,7 +55,7 @@ export class Deletion implements Case {
       const isSure = write.hasSelector === false && isReal(write);
       return { after: isSure || undefined, isSuspect: this.mayHaveBegun(write) };
     }
-    const item = listAt(write.response, "items").find((it) => textAt(it, "metadata", "name") === this.address.name);
+    const item = this.deletedBy(write);
     if (item === undefined) return undefined;
     const wasAlive = deletedAt(item) === undefined;
     // A sweep is the work of whoever deleted the Namespace, and shows that the object had lasted until then.

@@ -5,10 +5,10 @@ import { ownedPathOf, splitFields } from "../kube/managed-fields";
 import { isFields, LAST_APPLIED, parseJson, valueAt, type Fields, type KubeObject } from "../kube/object";
 import { fieldPathOf } from "../kube/path";
 import type { Case, Conclusion, Reach } from "./case";
-import { isBefore, isDuring, widened, type Span, type Write } from "./event";
+import { isBefore, isDuring, widened, type Write } from "./event";
 import { factsOf, holds, type Fact } from "./fact";
 import { askedBy, UNTOLD, type Asked } from "./request";
-import { Timeline, type Effect } from "./timeline";
+import { Timeline, type Causes, type Effect } from "./timeline";
 import {
   CLIENT_SIDE_APPLY,
   isByControlPlane,
@@ -37,8 +37,8 @@ interface Trail {
 /** Who made one drift finding: the last write that brought its live value about. */
 export class Edit implements Case {
   private readonly trails: Trail[];
-  /** The owners whose last write is in the log, with the earliest write that may be it. */
-  private readonly dated = new Map<FieldManager, Span>();
+  /** The field managers whose last write is in the log, with its time, or NaN if several may be it. */
+  private readonly dated = new Map<FieldManager, number>();
   private lastEdit = -Infinity;
 
   constructor(
@@ -67,19 +67,19 @@ export class Edit implements Case {
   see(write: Write): void {
     if (write.verb.startsWith("delete")) return;
     if (EDITING.has(write.subresource)) this.lastEdit = Math.max(this.lastEdit, write.from);
+    const dated = this.verdict.managers.filter((it) => mayBeBy(write, it) && isDuring(it.entry.time, write));
+    for (const manager of dated)
+      this.dated.set(manager, this.dated.has(manager) && this.dated.get(manager) !== write.from ? NaN : write.from);
     // A controller's status races with the edits around it, which a log with one time for each cannot put in order.
     const timed = write.subresource === "status" ? { ...widened(write), requester: write.requester } : write;
     for (const trail of this.trails) {
-      const dated = trail.owners.filter((owner) => mayBeBy(write, owner) && isDuring(owner.entry.time, write));
-      for (const owner of dated)
-        if (write.from < (this.dated.get(owner)?.from ?? Infinity))
-          this.dated.set(owner, { from: write.from, to: write.to });
-      trail.timeline.add(timed, this.effectOf(write, trail, dated));
+      const datedOwners = trail.owners.filter((owner) => dated.includes(owner));
+      trail.timeline.add(timed, this.effectOf(write, trail, datedOwners));
     }
   }
 
   conclude(reach: Reach): Conclusion {
-    const all = this.trails.map((trail) => ({ ...trail, ...trail.timeline.causes() }));
+    const all = this.trails.map((trail) => ({ ...trail, ...this.causesOf(trail, reach) }));
     const unseen = all.filter(({ isShown }) => !isShown);
     const isLacking = (owner: FieldManager): boolean => owner.entry.time !== undefined && !this.dated.has(owner);
     if (unseen.some(({ owners }) => owners.some(isLacking))) return { suspects: [] };
@@ -90,6 +90,25 @@ export class Edit implements Case {
     if (mayBeEarlier && !this.isAllOfLastEdit()) return { suspects, doubt: "earlier" };
     const isUndated = whole && !whole.isShown && !whole.owners.some((owner) => this.dated.has(owner));
     return { suspects, doubt: isUndated && !this.isCovered(reach) ? "later" : undefined };
+  }
+
+  /**
+   * The server fails to log an apply that is sent as YAML, as Pulumi's are, wherever it would log the body. So the
+   * object's creation may be lacking, and so may a deployment that undid an earlier edit.
+   */
+  private causesOf({ timeline, owners }: Trail, reach: Reach): Causes {
+    const { managers, live } = this.verdict;
+    const created = Date.parse(live.metadata.creationTimestamp ?? "");
+    for (const { entry } of managers.filter((it) => !isForeign(it) && !this.dated.has(it))) {
+      const second = Date.parse(entry.time ?? "");
+      if (second > created) for (const at of [second, second + 999]) timeline.addUnlogged(at);
+    }
+    const hasEvidence = timeline.causes().isShown || owners.some((owner) => this.dated.has(owner));
+    const causes = timeline.causes(hasEvidence && reach.start <= created);
+    const proven = causes.suspects.find(
+      (it) => it.isChange && owners.some((owner) => this.dated.get(owner) === it.from),
+    );
+    return proven ? { ...causes, suspects: causes.suspects.filter((it) => it.to >= proven.from) } : causes;
   }
 
   private effectOf(write: Write, trail: Trail, dated: FieldManager[]): Effect | undefined {
@@ -105,7 +124,10 @@ export class Edit implements Case {
     const isCleared = ALIBIS.some((alibi) => alibi(write, trail, this.verdict, after));
     const isSuspect = (asked?.isSuspect === true || mayBeMutated) && !isCleared;
     const isChange = isSuspect && asked !== undefined && this.isChange(write, trail, asked, dated);
-    return { after, isSuspect, isChange, isFresh: write.creates };
+    // An editor may have been open while someone else made the same change.
+    const isCertain =
+      asked?.isChange || (write.manager !== "kubectl-edit" && sendsOnlyChanges(write.manager, trail.fact));
+    return { after, isSuspect, isChange, isFresh: write.creates || (isChange && isCertain) };
   }
 
   /** Whether a patch cannot have been a mere repetition of what was there. */
@@ -127,7 +149,7 @@ export class Edit implements Case {
       trail.owners.every((owner) => {
         const keys = ownedPathOf(owner.entry, this.drift)?.keys ?? [];
         const { rest } = splitFields(owner.entry.fieldsV1 ?? {}, keys);
-        return owner.entry.operation === "Update" && this.dated.get(owner)?.from === this.lastEdit && isBare(rest);
+        return owner.entry.operation === "Update" && this.dated.get(owner) === this.lastEdit && isBare(rest);
       }),
     );
   }

@@ -47,13 +47,20 @@ export class Timeline {
     if (step.after !== false && this.steps.push(step) > MOST_STEPS) this.fold();
   }
 
-  causes(): Causes {
+  /** A write that is not in the log, though other evidence gives its time. */
+  addUnlogged(at: number, after?: false): void {
+    this.add({ from: at, to: at, requester: { user: "", at: "" } }, { after, isSuspect: false });
+  }
+
+  /** @param isWhole the log starts before the fact can have come about */
+  causes(isWhole = false): Causes {
     const all = this.withoutEchoes();
     const steps = all.flatMap(({ step, isEcho }) => (isEcho ? [] : [step]));
     const anchors = [this.start, ...steps.filter((step) => step.isChange)];
     return {
       suspects: steps.filter((step) => step.isSuspect),
-      mayBeEarlier: !anchors.some((step) => step && step.from > this.forgottenUntil),
+      mayBeEarlier:
+        !(isWhole && this.forgottenUntil < 0) && !anchors.some((step) => step && step.from > this.forgottenUntil),
       isShown: all.at(-1)?.step.after === true,
     };
   }

@@ -1,4 +1,6 @@
 import { isForeign, type FieldManager } from "../drift/field-managers";
+import { DEPLOY_TOOLS } from "../drift/known/tools";
+import { matchesAnyGlob } from "../kube/glob";
 import { LAST_APPLIED, type KubeObject } from "../kube/object";
 import type { Write } from "./event";
 import type { Fact } from "./fact";
@@ -33,7 +35,10 @@ export function withPredecessor(owner: FieldManager, live: KubeObject): FieldMan
 export function isByDeployer({ manager, program }: Write, managers: readonly FieldManager[]): boolean {
   const isSame = (name: string): boolean =>
     manager === undefined ? program !== "" && !isKubectl(program) && name.startsWith(program) : manager === name;
-  return managers.some((it) => !isForeign(it) && isSame(it.name));
+  const deployers = managers.filter((it) => !isForeign(it));
+  if (deployers.length > 0) return deployers.some(({ name }) => isSame(name));
+  // A deployer has no entry once all that it owned has been edited.
+  return matchesAnyGlob(DEPLOY_TOOLS.flat(), manager ?? program) && !managers.some(({ name }) => isSame(name));
 }
 
 export function isByControlPlane({ program }: Write): boolean {

@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { AUDIT_LEVELS, type AuditLevel } from "../../../dev/cluster/audit";
 import { run } from "../../../dev/process";
@@ -64,6 +65,8 @@ async function incident(level: AuditLevel) {
     },
     async () => {
       await developer.delete(held);
+      // With no bodies, only its time tells the first deletion from a later one.
+      await sleep(1000);
       await dba.delete(held);
     },
     () => dba.patch(secret, { stringData: { password: PASSWORD } }),

@@ -2,7 +2,6 @@ import { createWriteStream, rmSync } from "node:fs";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import { AUDITED_NAMESPACE as namespace } from "../../../dev/cluster/audit";
-import { repository } from "../../../dev/process";
 import { atLevel } from "../../support/audit-events";
 import { testCluster } from "../../support/cluster";
 import { tempDirectory, uniqueName } from "../../support/files";
@@ -10,6 +9,7 @@ import { deployment, manifestFile, reportOf } from "../cli/support";
 import { as, CI, DEVELOPER, eventsWith, ONCALL } from "./support";
 
 const GIGABYTE = 2 ** 30;
+const USAGE = `process.on("exit", () => require("fs").writeSync(2, JSON.stringify(process.resourceUsage())));`;
 
 it("reads a gigabyte about one drifted object in the memory that a tenth needs", async () => {
   await testCluster().apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } });
@@ -55,13 +55,12 @@ it("reads a gigabyte about one drifted object in the memory that a tenth needs",
   async function measure(text: Iterable<string>) {
     const file = path.join(tempDirectory(), "audit.log");
     await pipeline(text, createWriteStream(file));
-    const env = { NODE_OPTIONS: `--require ${path.join(repository, "bench", "peak-memory.js")}` };
-    const start = performance.now();
+    const env = { NODE_OPTIONS: `--require ${path.join(tempDirectory({ "usage.js": USAGE }), "usage.js")}` };
     const { objects, stderr } = await reportOf(["diff", "-f", manifestFile(web), "--audit-log", file], { env });
-    const seconds = (performance.now() - start) / 1000;
     rmSync(file);
     expect(objects[0].drift.map(({ user }: any) => user)).toEqual([DEVELOPER, ONCALL]);
-    return { seconds, megabytes: Number(/^peak-memory (\d+)$/m.exec(stderr)![1]) / 1024 };
+    const { userCPUTime, systemCPUTime, maxRSS } = JSON.parse(stderr);
+    return { processorSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
   }
 
   const tenth = await measure(lines(GIGABYTE / 10));

@@ -178,7 +178,13 @@ export async function editAtRandom(seed: number, objects: number, steps: number)
   await clientOf(CI).get(declaration(stories[0]!.name));
   const all = eventsWith(prefix);
   const isEarly = (event: any) => Date.parse(event.requestReceivedTimestamp) < cut;
-  const extents = { whole: all, "starts late": all.filter((it) => !isEarly(it)), "ends early": all.filter(isEarly) };
+  const extents = {
+    whole: all,
+    "starts late": all.filter((it) => !isEarly(it)),
+    "ends early": all.filter(isEarly),
+    // As with Pulumi, whose applies the server cannot log with their bodies.
+    "lacks deployments": all.filter((it) => it.user.username !== CI || it.verb === "get"),
+  };
   const forms: Record<string, (event: any) => unknown> = {
     ...Object.fromEntries(AUDIT_LEVELS.map((level) => [level, (event: any) => atLevel(event, level)])),
     GKE: asLogEntry,

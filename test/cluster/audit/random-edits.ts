@@ -194,6 +194,8 @@ export async function editAtRandom(seed: number, objects: number, steps: number)
   const wrong: object[] = [];
   for (const [extent, events] of Object.entries(extents)) {
     for (const [form, convert] of Object.entries(forms)) {
+      // Lets idle connections time out.
+      await sleep(0);
       const log = events.map(convert);
       const reported = await attribute(log);
       expect(await attribute([...log.toReversed(), ...log.slice(log.length / 2)])).toEqual(reported);

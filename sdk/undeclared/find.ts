@@ -1,6 +1,8 @@
 import type { ReleaseOrigin } from "../check/declaration";
 import { Survey } from "../check/survey";
-import { Snapshot, unlessForbidden } from "../cluster/snapshot";
+import type { Cluster } from "../cluster/cluster";
+import { hasStatus } from "../cluster/errors";
+import { Snapshot } from "../cluster/snapshot";
 import {
   judgeCreation,
   wantsOf,
@@ -11,7 +13,7 @@ import {
 import { Neighbors } from "../drift/creation/neighbors";
 import { clusterRoleOf, mayReach, reachesInto, type Namespaces } from "../drift/creation/reach";
 import type { FieldManager } from "../drift/field-managers";
-import { groupKind, refOf, type KubeObject } from "../kube/object";
+import { groupKind, refOf, type KubeObject, type ObjectRef } from "../kube/object";
 import { takeInventory, type Inventory, type Scope } from "./inventory";
 
 export interface Search extends Scope, CreationOptions {
@@ -87,7 +89,7 @@ async function withinReach(
   names: readonly string[],
   search: Search,
 ): Promise<Found[]> {
-  const read = (found: Found) => unlessForbidden(search.cluster.get(refOf(found.object)));
+  const read = (found: Found) => readWhole(search.cluster, refOf(found.object));
   const inside = judged.filter(({ object }) => object.metadata.namespace !== undefined);
   const suspects = judged.filter(({ object, is }) => object.metadata.namespace === undefined && is !== "explained");
   const labels = new Map(
@@ -107,4 +109,16 @@ async function withinReach(
   const bound = new Set([...(search.boundRoles ?? []), ...granting.flatMap((it) => (it && clusterRoleOf(it)) ?? [])]);
   const isBound = ({ object }: Found): boolean => groupKind(object) === CLUSTER_ROLE && bound.has(refOf(object).name);
   return [...inside, ...suspects.filter((found, index) => reaching[index] !== undefined || isBound(found))];
+}
+
+/** A role can allow list without get. */
+async function readWhole(cluster: Cluster, ref: ObjectRef): Promise<KubeObject | undefined> {
+  try {
+    return await cluster.get(ref);
+  } catch (error) {
+    if (!hasStatus(error, 403)) throw error;
+    // RBAC's names may have the characters that a field selector splits at.
+    const fieldSelector = `metadata.name=${ref.name.replace(/[\\,=]/g, "\\$&")}`;
+    return (await cluster.list({ ...ref, fieldSelector }))[0];
+  }
 }

@@ -276,14 +276,19 @@ describe("after people have worked there", () => {
     expect(undeclaredIn(objects)).toEqual({ ...Object.fromEntries(left), "ConfigMap/mystery": "mystery" });
   });
 
-  it("names each kind that it may not list once, and finds the rest", async () => {
-    const rules = [{ apiGroups: ["", "apps", "batch"], resources: ["*"], verbs: ["get", "list"] }];
+  it("names each kind that it may not list once, and finds the rest with list alone", async () => {
+    const rules = [
+      { apiGroups: ["", "apps", "batch"], resources: ["*"], verbs: ["list"] },
+      { apiGroups: [RBAC], resources: ["clusterrolebindings"], verbs: ["list"] },
+    ];
     const reader = await cluster.namespace("reader");
     const kubeconfig = await cluster.kubeconfigFor({ namespace: reader, clusterRules: rules });
     const file = manifestFile(configMap(reader, "absent"));
     const { objects, text, code } = await search("-f", file, "--kubeconfig", kubeconfig);
     expect(text.split(` RoleBinding.${RBAC}`)).toHaveLength(2);
-    expect(Object.keys(undeclaredIn(objects))).toEqual(expect.arrayContaining(["Job/now", "ConfigMap/scripted"]));
+    expect(Object.keys(undeclaredIn(objects))).toEqual(
+      expect.arrayContaining(["Job/now", "ConfigMap/scripted", `ClusterRoleBinding/${granting}`]),
+    );
     expect(code).toBe(1);
   });
 

@@ -6,12 +6,12 @@ import { managersOf, UNRECORDED, type FieldManager } from "../field-managers";
 import { rulesFor } from "../ignore-rules";
 import { hookThatCreated, mayBeHooks } from "../judge/hook-writes";
 import type { Evidence, Hook } from "../judge/input";
-import { isListedController } from "../judge/inquiry";
 import { signOf, type Sign } from "../judge/signs";
 import { CONTROLLER_MANAGER } from "../known/controllers/kubernetes";
+import { CONTROLLERS } from "../known/controllers/table";
 import { metadataKeysOf } from "../known/known-write";
-import { CONTROL_PLANE, EDITING_TOOLS, MARKS_OF_KUBECTL_RUNNERS } from "../known/tools";
-import type { DriftPolicy } from "../settings";
+import { CONTROL_PLANE, EDITING_TOOLS, MARKS_OF_KUBECTL_RUNNERS, OTHER_CONTROLLERS } from "../known/tools";
+import type { ControllerRule, DriftPolicy } from "../settings";
 import { creatorOf } from "./creator";
 
 export interface CreationOptions {
@@ -45,6 +45,9 @@ interface Case extends CreationOptions {
   creator?: FieldManager;
   evidence: CreationEvidence;
 }
+
+const namesIn = (rows: readonly ControllerRule[]): string[] => rows.flatMap(({ fieldManagers = [] }) => fieldManagers);
+const KNOWN_CONTROLLERS = [...new Set([...OTHER_CONTROLLERS, ...namesIn(CONTROLLERS)])];
 
 type Rule = [id: string, is: Creation["is"], reason: (it: Case) => string | boolean | undefined];
 
@@ -178,7 +181,8 @@ function signsAsOwn(manager: FieldManager, it: Case): boolean {
 }
 
 function signOfWriter(manager: FieldManager, { object, managers, policy, evidence }: Case): Sign | undefined {
-  const isListed = isListedController(manager.name, object, policy.controllers);
+  // A row has the kinds that a controller edits, and those that it creates are others.
+  const isListed = matchesAnyGlob([...KNOWN_CONTROLLERS, ...namesIn(policy.controllers ?? [])], manager.name);
   // A script's own annotation, such as `example.org/created-at`, would pass for an invitation to it.
   const declared = manager.role === "script" ? { ...object, metadata: {} } : object;
   return signOf({ manager, managers, mayBeCopy: false, declared, live: object, isListed, evidence });

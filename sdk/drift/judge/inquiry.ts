@@ -1,5 +1,4 @@
 import { isPod } from "../../kube/kinds";
-import type { KubeObject } from "../../kube/object";
 import { PULUMI_UPDATER } from "../../kube/pulumi-provider";
 import type { Difference } from "../compare/compare";
 import { repeatsAKey } from "../compare/list-items";
@@ -27,11 +26,6 @@ function controllersTable(users: readonly ControllerRule[] = []): WriteTable<Kno
   const table = new WriteTable([...rows, ...CONTROLLERS]);
   withUsers.set(users, table);
   return table;
-}
-
-/** Whether a table, or the user, says that a controller of this name works on such an object. */
-export function isListedController(name: string, declared: KubeObject, users?: readonly ControllerRule[]): boolean {
-  return OTHER_CONTROLLERS.includes(name) || controllersTable(users).names(name, declared);
 }
 
 /** One object under judgement: what holds for all of its differences, each worked out once. */
@@ -86,7 +80,7 @@ export class Inquiry {
   signOf(manager: FieldManager): Sign | undefined {
     if (!this.signs.has(manager)) {
       const { declared, live, stored } = this.input;
-      const isListed = isListedController(manager.name, declared, this.input.policy?.controllers);
+      const isListed = OTHER_CONTROLLERS.includes(manager.name) || this.controllers.names(manager.name, declared);
       const { managers, hasDeployer, evidence } = this;
       // The deployer's entry also goes when others have taken all of its fields.
       const mayBeCopy =

@@ -77,6 +77,7 @@ const CASES: [title: string, rule: string, object: any, evidence?: object, optio
     "controller",
     object([by("OpenAPI-Generator", { ...DATA, ...meta("ownerReferences", "x") })]),
   ],
+  ["Istio's root certificate", "controller", object([by("pilot-discovery")])],
   ["a writer that renews a Lease", "controller", object([by("gizmo")]), renews("gizmo", "far")],
   ["a library's name with a Lease close by", "controller", object([by("node-fetch")]), renews("node-fetch", "shop")],
   ["a library's name with a Lease far away", "script", object([by("node-fetch")]), renews("node-fetch", "far")],

@@ -22,7 +22,7 @@ const WHOLE: Place = { printed: "", path: [], declaredAt: [] };
 export function openIn(entry: Entry): Hideable[] {
   const { status, by } = entry.reported;
   if (status === "missing") return [{ ...WHOLE, entry, writers: [] }];
-  if (status === "undeclared") return [{ ...WHOLE, entry, writers: by === undefined ? [] : [by] }];
+  if (status === "undeclared") return [{ ...WHOLE, entry, writers: [by ?? UNRECORDED] }];
   return entry.edits.map(({ printed, path, declaredAt, finding, judged }) => {
     const writer = finding.by ?? (judged && UNRECORDED);
     return { printed, path, declaredAt, entry, writers: writer === undefined ? [] : [writer] };
@@ -87,6 +87,9 @@ const OVERREACHES: ((rule: IgnoreRule, finding: Hideable) => string | false | un
     `the rule for ${printed} names a position, so it hides whichever item is there, and not this one if it moves`,
   (_, { entry }) =>
     entry.reported.status === "missing" && "the rule for a deletion also hides every edit, should the object come back",
+  ({ manager }, { entry }) =>
+    entry.reported.status === "undeclared" &&
+    `the rule holds for any object of this name, whatever is in it. Remove it once the object is declared, or it hides ${manager === UNRECORDED ? "removals" : `what ${manager} writes`} there`,
   ({ manager }, { entry, printed }) =>
     entry.edits.some((it) => it.printed === printed && it.finding.change === "reordered") &&
     `the rule for the order of ${printed} also hides ${manager === UNRECORDED ? "a removal" : `what ${manager} changes`} in that list`,

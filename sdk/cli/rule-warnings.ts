@@ -4,15 +4,16 @@ import { escapeText } from "../report/escape";
 import type { CheckedRun } from "./check-source";
 import type { Terminal } from "./terminal";
 
-/** Warns of each ignore rule that has expired, or whose path the schema does not have. */
+/** Warns of each ignore rule that has expired, whose kind is misspelt, or whose path the schema does not have. */
 export async function warnOfRules(run: CheckedRun, terminal: Terminal): Promise<void> {
   const { ignore = [] } = run.options.policy;
   if (ignore.length === 0) return;
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- A run with no rules does not load their checks.
-  const { expiryWarning, pathWarning } = require("../config/rule-warnings") as typeof import("../config/rule-warnings");
+  const warnings = require("../config/rule-warnings") as typeof import("../config/rule-warnings");
   const [kinds, now] = [kindsOf(run), today()];
   for (const rule of ignore) {
-    const warning = expiryWarning(rule, now) ?? pathWarning(rule, kinds);
+    const warning =
+      warnings.expiryWarning(rule, now) ?? warnings.kindWarning(rule, kinds) ?? warnings.pathWarning(rule, kinds);
     if (warning !== undefined) terminal.tell(`warning: ${escapeText(warning)}\n`);
   }
 }

@@ -1,5 +1,7 @@
 import { today } from "../check/judge-input";
 import type { Examined } from "../check/target";
+import type { Cluster } from "../cluster/cluster";
+import { unlessForbidden } from "../cluster/snapshot";
 import { escapeText } from "../report/escape";
 import { findUndeclared } from "../undeclared/find";
 import { examinedAmong } from "../undeclared/results";
@@ -26,6 +28,7 @@ export async function searchUndeclared(
   const breadth = { namespace: args.get("namespace"), allNamespaces: args.has("all-namespaces") };
   const results = await Promise.all(
     searchesFor(source, found.checked, breadth).map(async (search) => {
+      if (!breadth.allNamespaces) await warnIfAbsent(breadth.namespace, search.cluster, terminal);
       const findings = await findUndeclared({ ...search, ...options, today: today() });
       return { examined: examinedAmong(findings, search.cluster, source), unlisted: findings.unlisted };
     }),
@@ -47,5 +50,15 @@ export function warnOfUnlisted(kinds: readonly string[], terminal: Terminal): vo
   if (kinds.length > 0)
     terminal.tell(
       `warning: These could not be listed, so objects of theirs may be missed: ${escapeText(kinds.join(", "))}.\n`,
+    );
+}
+
+/** A misspelt `-n` would otherwise look like a tidy namespace. */
+async function warnIfAbsent(name: string | undefined, cluster: Cluster, terminal: Terminal): Promise<void> {
+  if (name === undefined) return;
+  const isAbsent = await unlessForbidden(cluster.get({ apiVersion: "v1", kind: "Namespace", name }).then((it) => !it));
+  if (isAbsent)
+    terminal.tell(
+      `warning: ${escapeText(`There is no Namespace ${name} on ${cluster.server}`)}, so nothing in it is undeclared.\n`,
     );
 }

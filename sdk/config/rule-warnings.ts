@@ -1,7 +1,8 @@
 import { hasExpired } from "../drift/expiry";
 import { selectsKind } from "../drift/ignore-rules";
 import type { IgnoreRule } from "../drift/settings";
-import type { KindRef } from "../kube/object";
+import { pluralOf } from "../kube/kinds";
+import { groupKind, type KindRef } from "../kube/object";
 import { parsePathPattern } from "../kube/path-pattern";
 import { deadEndOf, deepest, type DeadEnd } from "../kube/pattern-check";
 import type { Schema } from "../kube/schema";
@@ -19,6 +20,18 @@ const FIELDS_LISTED = 12;
 export function expiryWarning(rule: IgnoreRule, now: string): string | undefined {
   if (!hasExpired(rule, now)) return undefined;
   return `${lead(rule, "until")} has expired (until ${rule.until}), and hides nothing. Remove it, or give it a later until.`;
+}
+
+/** A warning for a kind that is nearly one of the run's. Other runs may share the rule, so no other kind gets one. */
+export function kindWarning(rule: IgnoreRule, kinds: readonly KindRef[]): string | undefined {
+  const { kind } = rule;
+  if (kind === undefined || kind.includes("*") || kinds.some((it) => selectsKind(rule, it))) return undefined;
+  const letters = (text: string): string => [...text.toLowerCase()].sort().join("");
+  // Real kinds can be as alike as Role and Rule, so only a plural, a final s or letters out of order count.
+  const meant = kinds
+    .flatMap((it) => [it.kind, groupKind(it)])
+    .find((it) => [it, pluralOf(it), it.replace(/s$/, "")].some((spelling) => letters(spelling) === letters(kind)));
+  return meant && `${lead(rule, "kind")} has a kind that nothing here has. Did you mean "${meant}"?`;
 }
 
 /**

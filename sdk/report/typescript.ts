@@ -4,7 +4,7 @@ import { isFields, refOf, type KubeObject, type Location } from "../kube/object"
 import { typeToken } from "../kube/pulumi-provider";
 import type { ProgramObject, Withheld } from "../secrets/withheld";
 import { propertyName, quote } from "./escape";
-import { configKeys, configScript, RUN_SCRIPT } from "./program/configuration";
+import { configKeys, configScript, runScript } from "./program/configuration";
 import { isNamespace, prerequisitesAmong } from "./program/prerequisites";
 import { sdkClassOf } from "./program/sdk-classes";
 import { uniqueNames } from "./program/unique-names";
@@ -16,6 +16,8 @@ export interface ProgramOptions {
   takenUrns?: readonly string[];
   /** Whether a Namespace outlives its resource. */
   retainsNamespaces?: boolean;
+  /** The name under which the program is to be saved. @default "index.ts" */
+  file?: string;
 }
 
 const INDENT = "  ";
@@ -23,8 +25,10 @@ const INDENT = "  ";
 const GUARD = `// An import records the server's defaults too. Without the guard, Pulumi would plan to remove them.
 plumbline.guard();`;
 
-const CONFIG = `// Secret values come from the stack's configuration. A Secret's data is in base64, as in the cluster.
-// The script below copies them from the cluster, and prints none. Run it with: ${RUN_SCRIPT}
+const describeConfig = (
+  file: string,
+): string => `// Secret values come from the stack's configuration. A Secret's data is in base64, as in the cluster.
+// The script below copies them from the cluster, and prints none. Run it with: ${runScript(file)}
 //`;
 
 const RETAINED = "// Retained, since deleting a Namespace would also delete what this program does not declare.";
@@ -37,7 +41,7 @@ const READERS: Record<Withheld["type"], string> = {
 
 /** A Pulumi program that imports the objects. A Secret's values, and copies of them, come from the stack's configuration. */
 export function formatTypeScript(given: readonly ProgramObject[], options: ProgramOptions = {}): string {
-  const { kubectlFlags = [], takenUrns = [], retainsNamespaces = false } = options;
+  const { kubectlFlags = [], takenUrns = [], retainsNamespaces = false, file = "index.ts" } = options;
   const rank = ({ object }: ProgramObject): number => TIERS.indexOf(tierOf(object));
   const sorted = given.toSorted((a, b) => rank(a) - rank(b));
   const objects = sorted.map(({ object }) => object);
@@ -67,7 +71,11 @@ export function formatTypeScript(given: readonly ProgramObject[], options: Progr
     ...(keys.size > 0 ? ['import * as pulumi from "@pulumi/pulumi";'] : []),
     'import * as plumbline from "pulumi-plumbline";',
   ];
-  const config = [CONFIG, ...configScript(sorted, keys, kubectlFlags), "const config = new pulumi.Config();"];
+  const config = [
+    describeConfig(file),
+    ...configScript(sorted, keys, kubectlFlags),
+    "const config = new pulumi.Config();",
+  ];
   return `${[imports.join("\n"), GUARD, ...(keys.size > 0 ? [config.join("\n")] : []), ...resources].join("\n\n")}\n`;
 }
 

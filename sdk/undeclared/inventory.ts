@@ -7,6 +7,8 @@ export interface Scope {
   cluster: Cluster;
   /** @default the whole cluster */
   namespaces?: readonly string[];
+  /** Without `namespaces`, where to look for a kind that may not be listed across the cluster. */
+  fallback?: readonly string[];
   /** @default every kind that can be listed and created, but for Events */
   kinds?: readonly KindRef[];
   labelSelector?: string;
@@ -63,7 +65,11 @@ async function listKind(served: ServedKind, scope: Scope): Promise<(KubeObject[]
       if (error instanceof ClusterError) return error;
       throw error;
     });
-  if (!served.namespaced || namespaces === undefined) return [await list()];
+  if (!served.namespaced) return [await list()];
+  if (namespaces === undefined) {
+    const all = await list();
+    return [all, ...(isRefusal(all) ? await Promise.all((scope.fallback ?? []).map(list)) : [])];
+  }
   const everywhere = namespaces.length >= MANY_NAMESPACES ? await list() : undefined;
   if (everywhere === undefined || isRefusal(everywhere)) return Promise.all(namespaces.map(list));
   if (everywhere instanceof ClusterError) return [everywhere];

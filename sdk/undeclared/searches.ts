@@ -41,6 +41,7 @@ export function searchesFor(
     return {
       cluster,
       namespaces: breadth.allNamespaces ? undefined : narrowed,
+      fallback: [...deployedTo],
       isDeclared: (object) => {
         const { uid = "", generateName = "" } = object.metadata;
         const ref = refOf(object);

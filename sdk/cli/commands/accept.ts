@@ -89,6 +89,8 @@ function refuseDoubtful(named: Entry[], unrecognized: Unrecognized[]): void {
       return `${object} is missing, but no object on ${server} has the UID that the stack stored. Is it the right cluster?`;
     const isSame = ({ ref }: Entry): boolean => describeRef(ref) === describeRef(entry.ref);
     if (named.filter(isSame).some((it) => openIn(it).length + hiddenIn(it).length > 0)) return [];
+    const elsewhere = entry.checked ? undefined : entry.reported.ignored.find(({ path }) => path === "");
+    if (elsewhere) return `${object} is in none of the sources (${elsewhere.reason}).`;
     return [`${object} is ${status}, with no finding that a rule could hide.`, ...notices].join(" ");
   });
   if (problems.length > 0) throw new CommandError(problems.join("\n"));

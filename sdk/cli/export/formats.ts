@@ -3,7 +3,7 @@ import { formatYaml } from "../../input/yaml/yaml";
 import { describeRef, refOf, type KubeObject } from "../../kube/object";
 import { formatLocation } from "../../kube/path";
 import { safeJson } from "../../report/json";
-import { oversized, RUN_SCRIPT } from "../../report/program/configuration";
+import { oversized, runScript } from "../../report/program/configuration";
 import { sdkClassOf } from "../../report/program/sdk-classes";
 import { plural } from "../../report/report";
 import { formatTypeScript } from "../../report/typescript";
@@ -40,18 +40,20 @@ function manifests(write: (objects: KubeObject[], context: Context) => string): 
 const program: Formatter = (objects, context) => {
   if (objects.length === 0) return { text: "", notes: [] };
   const { secrets, isNamed, kubectlFlags, urns } = context;
+  // A stack among the sources has an index.ts already, and to overwrite that would delete its resources.
+  const file = urns.length > 0 ? "adopted.ts" : "index.ts";
   const printable = objects.map(({ form, live }) => withholdSecrets(form, live, secrets));
   const count = printable.flatMap(({ withheld }) => withheld).length;
   const advice = [
-    `The program needs ${plural(count, "secret value")} in its stack's configuration. Save it as index.ts, and run:`,
-    `  ${RUN_SCRIPT}`,
+    `The program needs ${plural(count, "secret value")} in its stack's configuration. Save it as ${file}, and run:`,
+    `  ${runScript(file)}`,
   ];
   const tooLarge = oversized(printable).map(({ object }) => describeRef(refOf(object)));
   const warning =
     "warning: The secret values exceed the 128 KiB of configuration that Pulumi can pass to a program on Linux. " +
     `Move these to other stacks, or take them out: ${tooLarge.join(", ")}.`;
   return {
-    text: formatTypeScript(printable, { kubectlFlags, takenUrns: urns, retainsNamespaces: !isNamed }),
+    text: formatTypeScript(printable, { kubectlFlags, takenUrns: urns, retainsNamespaces: !isNamed, file }),
     notes: [
       ...warningsOfCopies(masked(objects, context), "That comes from the stack's configuration."),
       ...(tooLarge.length > 0 ? [warning] : []),

@@ -120,7 +120,12 @@ export const CREATION_RULES: Rule[] = [
     ({ evidence: { madeWith } }) =>
       madeWith && `It has no field manager, and was created together with objects of ${madeWith}.`,
   ],
-  ["unrecorded", "undeclared", ({ creator }) => !creator && "the server has recorded no field manager for it"],
+  [
+    "unrecorded",
+    "undeclared",
+    ({ creator }) =>
+      !creator && "it has no field manager. If another stack declares it, give that stack as a source too",
+  ],
   ["strict", "undeclared", ({ policy }) => policy.strict],
 ];
 

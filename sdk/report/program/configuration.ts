@@ -7,7 +7,9 @@ import { uniqueNames } from "./unique-names";
 // The secret configuration of an exported program, and the shell script that copies it from the cluster.
 
 /** Runs the script in a program's comments. */
-export const RUN_SCRIPT = String.raw`sed -n 's|^// \$ ||p' index.ts | sh -e`;
+export function runScript(file: string): string {
+  return String.raw`sed -n 's|^// \$ ||p' ${file} | sh -e`;
+}
 
 /** A plain pipe would store nothing where kubectl fails, or a namesake's value, and the import would then deploy that. */
 const COPY = `copy() {

@@ -20,7 +20,8 @@ export async function loadStacks(loading: Loading): Promise<void> {
     ...select(stack, options, isMixed),
   }));
   const empty = stacks.filter(({ resources }) => resources.length === 0);
-  if (empty.length === stacks.length) failWithAll(empty.map(({ whyNone }) => new CommandError(whyNone)));
+  const isAll = empty.length === stacks.length && options.paths.length + options.releases.length === 0;
+  if (isAll) failWithAll(empty.map(({ whyNone }) => new CommandError(whyNone)));
   for (const { whyNone, isNamed } of empty) if (isNamed) streams.warn(whyNone ?? "");
 
   for (const { subject, state, resources } of stacks) {
@@ -100,5 +101,7 @@ function select(
   const resources = ofProvider.filter(
     (it) => !namespace || it.ref.namespace === namespace || ("release" in it && it.namespaces.includes(namespace)),
   );
-  return resources.length > 0 ? { resources } : none(`The stack has no objects to check in namespace "${namespace}".`);
+  return resources.length > 0
+    ? { resources }
+    : none(`${isMixed ? "It" : "The stack"} has no objects to check in namespace "${namespace}".`);
 }

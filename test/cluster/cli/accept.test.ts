@@ -158,6 +158,21 @@ test("a deletion and an undeclared object are accepted, and renewed, as a whole"
   expect(await findingsOf([...source, "--undeclared"])).toEqual(["ConfigMap/other undeclared"]);
 });
 
+test("the rule for an undeclared object with no field manager hides no later edit", async () => {
+  const own = await cluster.namespace("accept-bare");
+  const { accept, rules } = await project([configMap(own, "declared")]);
+  await cluster.create({ apiVersion: "v1", kind: "ServiceAccount", metadata: { namespace: own, name: "bare" } });
+  expect(await accept("sa/bare")).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("any object of this name"),
+  });
+  expect(rules()).toMatchObject([{ name: "bare", manager: "unrecorded" }]);
+  expect(await accept("cm/kube-root-ca.crt")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("in none of the sources"),
+  });
+});
+
 test("a dry run and bad input write nothing", async () => {
   const maps = ["edited", "clean"].map((name) => configMap(namespace, name));
   const file = path.join(tempDirectory(), "new.yaml");

@@ -28,12 +28,13 @@ export function compileErrors(program: string): string[] {
 
 /** Runs the command that an export has told its user to run. `config` is what the stack then has. */
 export async function runAdvice(stack: Stack, { stdout, stderr }: { stdout: string; stderr: string }) {
-  stack.write({ "index.ts": stdout });
+  const program = /Save it as (\S+),/.exec(stderr)?.[1] ?? "index.ts";
+  stack.write({ [program]: stdout });
   const command = /^ {2}(sed .*)$/m.exec(stderr)?.[1] ?? "true";
   const PATH = `${stack.env.PATH}${path.delimiter}${pathWith(await kubernetesPrograms())}`;
   const env = { ...stack.env, PATH, KUBECACHEDIR: path.join(testCluster().directory, "kubectl-cache") };
   const finished = await run("sh", ["-c", command], { cwd: stack.directory, env });
-  rmSync(path.join(stack.directory, "index.ts"));
+  rmSync(path.join(stack.directory, program));
   const file = readFileSync(path.join(stack.directory, `Pulumi.${stack.name}.yaml`), "utf8");
   return { ...finished, config: (YAML.load(file) as { config: Record<string, unknown> }).config };
 }

@@ -292,6 +292,19 @@ describe("after people have worked there", () => {
     expect(code).toBe(1);
   });
 
+  it("still searches the sources' namespaces where -A is forbidden, and warns of a namespace that is not there", async () => {
+    const rules = [{ apiGroups: ["", "apps", "batch"], resources: ["*"], verbs: ["get", "list"] }];
+    const kubeconfig = await cluster.kubeconfigFor({ namespace, rules });
+    const file = manifestFile(configMap(namespace, "absent"));
+    const [wide, misspelt] = await Promise.all([
+      search("-A", "--kubeconfig", kubeconfig),
+      search("-f", file, "-n", "no-such"),
+    ]);
+    expect(undeclaredIn(wide.objects)).toHaveProperty(["Job/now"]);
+    expect(misspelt.stderr).toMatch(/has no objects to check in namespace "no-such".*There is no Namespace no-such/s);
+    expect(misspelt.statuses).toEqual({ "ConfigMap/absent": "missing" });
+  });
+
   it("takes a list that fails for an error, and a forbidden one for unchecked", async () => {
     const quiet = await cluster.namespace("quiet");
     const file = manifestFile(await cluster.create(configMap(quiet, "only")).then(() => configMap(quiet, "only")));

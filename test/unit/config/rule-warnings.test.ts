@@ -1,6 +1,6 @@
 import Ajv from "ajv";
 import fileSchema from "../../../schema/plumbline.schema.json";
-import { expiryWarning, pathWarning } from "../../../sdk/config/rule-warnings";
+import { expiryWarning, kindWarning, pathWarning } from "../../../sdk/config/rule-warnings";
 import { parseSettings } from "../../../sdk/config/settings";
 import { rulesFor } from "../../../sdk/drift/ignore-rules";
 import { Schema } from "../../../sdk/kube/schema";
@@ -98,4 +98,16 @@ describe("a path", () => {
     const warns = (kind: string) => pathWarning({ kind, path: "spec.traffic" }, [app], { isPartial: true });
     expect([warns("App"), warns("App.example.com")]).toEqual([undefined, expect.stringContaining('"traffic"')]);
   });
+});
+
+test.each([
+  ["Deploymnet", "Deployment"],
+  ["Deployments", "Deployment"],
+  ["Deployment.app", "Deployment.apps"],
+  ["deployment", undefined],
+  ["DeploymentConfig", undefined],
+  ["Deploy*", undefined],
+])("the kind %s is taken for a slip of %s", (kind, meant) => {
+  const warning = kindWarning({ kind }, [{ apiVersion: "apps/v1", kind: "Deployment" }]);
+  expect(warning?.match(/Did you mean "(.*)"/)?.[1]).toBe(meant);
 });

@@ -24,7 +24,11 @@ const withoutPulumi = {
   export: [...checking, "undeclared"],
   audit: checking,
   report: [...basics, "check", "repair"],
-  cli: [...checking, "sources", "repair", "undeclared", "export", "audit", "report"],
+  run: [...checking, "sources", "undeclared", "audit", "report"],
+  watch: [...checking, "helm", "sources", "undeclared", "audit", "report", "run"],
+  outlets: [...basics, "check", "cluster", "report", "watch"],
+  api: [...checking, "sources", "report", "run", "watch"],
+  cli: [...checking, "sources", "repair", "undeclared", "export", "audit", "report", "run", "watch", "outlets"],
 };
 const inProgram = [...checking, "helm", "sources", "repair", "report", "pulumi"];
 const withPulumi = {

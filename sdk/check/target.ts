@@ -42,6 +42,8 @@ export interface Target {
   provenance: Provenance;
   /** The UID in a stack's state. */
   uid?: string;
+  /** Its stack has begun an operation on it that has not ended, or its release has a revision that has not. */
+  isBeingDeployed?: boolean;
 }
 
 export type CheckedTarget = Checked & { target: Target };

@@ -19,6 +19,8 @@ export interface Tuning {
 export interface TransportOptions extends Partial<Tuning> {
   /** Shows what an exec plugin writes to standard error, such as a login prompt. @default this process's stderr */
   onPluginStderr?: StderrListener;
+  /** Ends the requests in flight, and refuses later ones. */
+  signal?: AbortSignal;
 }
 
 export interface Request extends Redirectable {

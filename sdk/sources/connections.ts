@@ -5,11 +5,13 @@ import { selectTarget } from "../cluster/kubeconfig";
 export class Connections {
   private readonly clusters = new Map<string, Cluster>();
 
+  constructor(private readonly signal?: AbortSignal) {}
+
   /** The namespace is the default of these settings. That of the shared client may be another's. */
   connect(settings: ClusterSettings): { cluster: Cluster; namespace: string } {
     const context = selectTarget(settings);
     const key = JSON.stringify({ ...context, namespace: undefined });
-    const cluster = this.clusters.get(key) ?? connectTo(context);
+    const cluster = this.clusters.get(key) ?? connectTo(context, { signal: this.signal });
     this.clusters.set(key, cluster);
     return { cluster, namespace: context.namespace };
   }

@@ -11,10 +11,18 @@ const releases = () => require("./releases") as typeof import("./releases");
 const stack = () => require("./stack/stack") as typeof import("./stack/stack");
 /* eslint-enable @typescript-eslint/no-require-imports */
 
-/** Reads the declared objects of all sources, and connects each to its cluster. */
-export async function loadSource(options: SourceOptions, streams: SourceStreams, policy: DriftPolicy): Promise<Source> {
-  const source: Source = { targets: [], decided: [], uncompared: [], secrets: new SecretSet() };
-  const connections = new Connections();
+/**
+ * Reads the declared objects of all sources, and connects each to its cluster.
+ * @param kept what a run that reads its sources more than once keeps from one time to the next
+ */
+export async function loadSource(
+  options: SourceOptions,
+  streams: SourceStreams,
+  policy: DriftPolicy,
+  kept = { connections: new Connections(streams.signal), secrets: new SecretSet() },
+): Promise<Source> {
+  const { connections, secrets } = kept;
+  const source: Source = { targets: [], decided: [], uncompared: [], secrets };
   const loading: Loading = {
     options,
     streams,

@@ -22,6 +22,8 @@ export interface SourceOptions {
   context?: string;
   /** For manifests and releases, the namespace of those that state none. For stacks, the only namespace to check. */
   namespace?: string;
+  /** What relative paths start from, and where `pulumi` runs. @default the working directory */
+  directory?: string;
 }
 
 /** What a source may do besides reading files. */
@@ -29,6 +31,8 @@ export interface SourceStreams {
   /** The message is not escaped. */
   warn(message: string): void;
   input(): AsyncIterable<Buffer | string>;
+  /** Ends every request and child process of the run. */
+  signal?: AbortSignal;
 }
 
 /** What the loaders of one run share. Each adds its objects to `source`. */

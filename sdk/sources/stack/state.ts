@@ -59,6 +59,8 @@ export interface State {
   secrets: SecretSet;
   /** An update is running, or was interrupted. */
   unfinished: boolean;
+  /** The resources that such an update has begun to write, by URN. */
+  operations: ReadonlySet<string | undefined>;
 }
 
 const USERS_METADATA = ["labels", "annotations", "finalizers", "ownerReferences"];
@@ -90,7 +92,8 @@ export function parseState(
     }));
   const secrets = new SecretSet();
   for (const resource of all) shareStoredSecrets(secrets, resource);
-  return { resources, secrets, unfinished: listAt(deployment, "pending_operations").length > 0 };
+  const operations = new Set(listAt(deployment, "pending_operations").map((it) => textAt(it, "resource", "urn")));
+  return { resources, secrets, unfinished: operations.size > 0, operations };
 }
 
 function parseStateJson(text: string, file: string): unknown {

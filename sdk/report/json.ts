@@ -1,5 +1,5 @@
 import type { ReportedObject } from "../check/target";
-import type { Authorship, Finding } from "../drift/result";
+import type { Authorship, Finding, Status } from "../drift/result";
 import { escapeLines } from "./escape";
 import { countByStatus, type Report } from "./report";
 
@@ -25,6 +25,21 @@ export function objectJson(object: ReportedObject): Record<string, unknown> {
     pending: object.pending.map(findingJson),
   };
   return { ...identity, ...differences, notices, error, source, file, line, urn, sourcePosition, release, server };
+}
+
+/** The fields that any of a watcher's events may have. */
+interface ReportedEvent {
+  event: string;
+  time: string;
+  summary?: Partial<Record<Status, number>>;
+  object?: ReportedObject;
+  message?: string;
+}
+
+/** As schema/event.schema.json describes it. */
+export function eventJson({ event, time, summary, object, message }: ReportedEvent): Record<string, unknown> {
+  const fields = { event, time, summary, object: object && objectJson(object), message };
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
 
 function findingJson(finding: Finding): Finding {

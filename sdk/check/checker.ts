@@ -71,8 +71,12 @@ export class Checker {
   /**
    * Never rejects: a failure is a result with the status `error`.
    * @param options.fresh read the object itself again, as before a write
+   * @param options.seen the object as a watch has it, or that it has none. It is then not read
    */
-  async check(declaration: Declaration, options: { fresh?: boolean } = {}): Promise<Checked> {
+  async check(
+    declaration: Declaration,
+    options: { fresh?: boolean; seen?: { live?: KubeObject } } = {},
+  ): Promise<Checked> {
     const { secrets, ...normalized } = normalize(declaration.object, declaration.secrets ?? []);
     let { declared } = normalized;
     let live: KubeObject | undefined;
@@ -86,7 +90,7 @@ export class Checker {
       if (type) declared = withValueAt(declared, ["metadata", "namespace"], namespace);
       const ref = refOf(declared);
       const [found, schema] = await Promise.all([
-        type && (options.fresh ? this.cluster : this.snapshot).get(ref),
+        type && (options.seen ? options.seen.live : (options.fresh ? this.cluster : this.snapshot).get(ref)),
         type && this.schemaOf(ref),
       ]);
       live = found;

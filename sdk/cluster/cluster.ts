@@ -11,6 +11,7 @@ import {
   type KubeObject,
   type ObjectRef,
 } from "../kube/object";
+import { changesIn, type Change } from "./changes";
 import { Discovery, groupPath, Resource, type ServedKind } from "./discovery";
 import { ClusterError, hasStatus } from "./errors";
 import { ClusterSettings, selectTarget, type ResolvedContext } from "./kubeconfig";
@@ -37,6 +38,16 @@ export interface Page {
   next?: string;
   /** How many items follow, where the server says. */
   remaining?: number;
+  /** Where a watch goes on from. Absent when the server lacks the kind. */
+  resourceVersion?: string;
+}
+
+export interface WatchOptions {
+  resourceVersion: string;
+  /** When the server is to end the watch. */
+  seconds: number;
+  part?: "metadata";
+  signal: AbortSignal;
 }
 
 export interface WriteOptions {
@@ -73,8 +84,11 @@ interface Call extends Pick<Request, "body" | "contentType" | "accept"> {
 
 export const PAGE_SIZE = 500;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+const WATCH_METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+/** A watch that outlasts its time by this much has a connection that went silent. */
+const WATCH_GRACE_MS = 3000;
 const LIST_ATTEMPTS = 3;
-const METHODS = { get: "GET", list: "GET", create: "POST", patch: "PATCH", delete: "DELETE" } as const;
+const METHODS = { get: "GET", list: "GET", watch: "GET", create: "POST", patch: "PATCH", delete: "DELETE" } as const;
 
 /** Reads the kubeconfig, and sends nothing yet. Everything here fails with a ClusterError. */
 export async function connect(settings: ClusterSettings = {}, options: ConnectOptions = {}): Promise<Cluster> {
@@ -89,6 +103,8 @@ export function connectTo(context: ResolvedContext, options: ConnectOptions = {}
 /** One API server. Objects are always read afresh; a namespaced one without a namespace is in the default one. */
 export class Cluster {
   readonly server: string;
+  /** The limit on one request. */
+  readonly timeoutMs: number;
   private readonly discovery: Discovery;
   private readonly schemas: OpenApi;
 
@@ -98,6 +114,7 @@ export class Cluster {
     cache: SchemaCache,
   ) {
     this.server = transport.server;
+    this.timeoutMs = transport.tuning.timeoutMs;
     this.schemas = new OpenApi(transport, cache);
     this.discovery = new Discovery(transport, (apiVersion) => this.schemas.forget(apiVersion));
   }
@@ -120,6 +137,11 @@ export class Cluster {
   /** The group version's OpenAPI v3 document, the same object each time, or undefined if the server publishes none. */
   openApi(apiVersion: string): Promise<unknown> {
     return this.schemas.document(apiVersion);
+  }
+
+  /** For a client that outlives a change of a CustomResourceDefinition. */
+  forgetSchema(apiVersion: string): void {
+    this.schemas.forget(apiVersion);
   }
 
   /** Undefined only when Kubernetes itself says that the object, or its kind, does not exist. */
@@ -150,8 +172,26 @@ export class Cluster {
   }
 
   /** One page of a list. An expired token fails with status 410. */
-  page(query: ListQuery, limit?: number, token?: string): Promise<Page> {
-    return this.readPage(query, { limit, continue: token });
+  page(query: ListQuery, limit?: number, token?: string, part?: "metadata"): Promise<Page> {
+    return this.readPage(query, { limit, continue: token }, part && METADATA_ONLY);
+  }
+
+  /** Resolves once the server has taken the watch. Its changes fail with status 410 if the version is too old. */
+  async watch(query: ListQuery, options: WatchOptions): Promise<AsyncIterable<Change>> {
+    const { apiVersion, kind, namespace, labelSelector, fieldSelector } = query;
+    const { resourceVersion, seconds, part, signal } = options;
+    const from = { watch: true, resourceVersion, allowWatchBookmarks: true, timeoutSeconds: seconds };
+    const call = { query: { labelSelector, fieldSelector, ...from }, accept: part && WATCH_METADATA_ONLY };
+    const request = await this.request("watch", { apiVersion, kind, namespace, name: "" }, call);
+    const { transport } = this;
+    const body = await transport.open({ ...request, signal });
+    return (async function* () {
+      try {
+        yield* changesIn(body, query, seconds * 1000 + WATCH_GRACE_MS);
+      } catch (error) {
+        throw error instanceof ClusterError ? transport.explain(error, request) : error;
+      }
+    })();
   }
 
   /** The first objects of a list, each with its metadata alone. */
@@ -172,6 +212,7 @@ export class Cluster {
         ),
         next: textAt(list, "metadata", "continue") || undefined,
         remaining: typeof remaining === "number" ? remaining : undefined,
+        resourceVersion: textAt(list, "metadata", "resourceVersion") ?? "",
       };
     } catch (error) {
       if (await this.provesAbsence(error, ref)) return { items: [] };
@@ -214,25 +255,30 @@ export class Cluster {
   }
 
   private async call(verb: keyof typeof METHODS, ref: ObjectRef, call: Call = {}): Promise<Fields> {
+    return this.transport.send(await this.request(verb, ref, call));
+  }
+
+  private async request(verb: keyof typeof METHODS, ref: ObjectRef, call: Call): Promise<Request> {
     const { query = {}, subresource, body, contentType, accept } = call;
     const resource = await this.resolve(ref);
     if (!resource) {
       throw new ClusterError(`${this.server} has no kind ${ref.kind} in ${ref.apiVersion}.`, { reason: "UnknownKind" });
     }
-    const fallback = verb === "list" ? undefined : this.defaultNamespace;
+    const isForMany = verb === "list" || verb === "watch";
+    const fallback = isForMany ? undefined : this.defaultNamespace;
     const namespace = resource.namespaced ? ref.namespace || fallback : undefined;
     const segments = [
       ...(namespace ? ["namespaces", namespace] : []),
       resource.plural,
-      ...(verb === "list" || verb === "create" ? [] : [ref.name]),
+      ...(isForMany || verb === "create" ? [] : [ref.name]),
       ...(subresource ? [subresource] : []),
     ];
     const parameters = Object.entries(query).filter(([, value]) => value !== undefined);
     const search = parameters.map(([name, value]) => `${name}=${encodeURIComponent(String(value))}`).join("&");
     const scope = namespace ? `in namespace "${namespace}"` : "cluster-wide";
     const rule = `"${resource.plural}${subresource ? `/${subresource}` : ""}" in API group "${groupOf(ref)}"`;
-    const subject = verb === "list" ? `${resource.plural} ${scope}` : describeRef({ ...ref, namespace });
-    return this.transport.send({
+    const subject = isForMany ? `${resource.plural} ${scope}` : describeRef({ ...ref, namespace });
+    return {
       method: METHODS[verb],
       path: [groupPath(ref.apiVersion), ...segments.map(pathSegment)].join("/") + (search && `?${search}`),
       body,
@@ -246,7 +292,7 @@ export class Cluster {
         if (verb === "get") return answer.kind === ref.kind && textAt(answer, "metadata", "name") === ref.name;
         return isKubeObject(answer) && (verb === "delete" || answer.kind !== "Status");
       },
-    });
+    };
   }
 
   /** Kubernetes' own 404 names the object. Any other 404 counts only if discovery confirms that the kind is gone. */

@@ -1,3 +1,5 @@
+import { setMaxListeners } from "node:events";
+import type { IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isFields, parseJson, type Fields } from "../kube/object";
 import { Credentials } from "./credentials";
@@ -46,22 +48,36 @@ export class Transport {
   readonly tuning: Tuning;
   private readonly credentials: Credentials;
   private readonly wire: Wire;
+  private readonly signal?: AbortSignal;
   private readonly waiting: (() => void)[] = [];
   private inFlight = 0;
   private lastAnswerAt = -Infinity;
   private outage?: { error: ClusterError; at: number };
 
-  constructor(
-    context: ResolvedContext,
-    { timeoutMs = configuredTimeout(), backoffMs = 100, concurrency = 16, onPluginStderr }: TransportOptions = {},
-  ) {
+  constructor(context: ResolvedContext, options: TransportOptions = {}) {
+    const { timeoutMs = configuredTimeout(), backoffMs = 100, concurrency = 16, onPluginStderr, signal } = options;
+    // Each request listens to it, and Node warns from the eleventh.
+    if (signal) setMaxListeners(0, signal);
+    this.signal = signal;
     this.tuning = { timeoutMs, backoffMs, concurrency };
     this.server = context.server.origin + context.server.pathname.replace(/\/$/, "");
     this.credentials = new Credentials(context, timeoutMs, onPluginStderr);
     this.wire = new Wire(context, timeoutMs);
   }
 
-  async send(request: Request): Promise<Fields> {
+  send(request: Request): Promise<Fields> {
+    return this.inTurn({ signal: this.signal, ...request }, (answer) => accept(answer, request));
+  }
+
+  /** The body of a watch. It counts as in flight only until its headers have come. */
+  open(request: Request): Promise<IncomingMessage> {
+    return this.inTurn({ signal: this.signal, ...request, streams: true }, ({ stream, status, text }) => {
+      if (stream) return stream;
+      throw refusal(status, parseJson(text));
+    });
+  }
+
+  private async inTurn<T>(request: Request, take: (answer: Answer) => T): Promise<T> {
     const queuedAt = performance.now();
     // A request that waits to be retried still counts as in flight, so a server that answers 429 gets fewer requests.
     if (this.inFlight < this.tuning.concurrency) this.inFlight++;
@@ -69,7 +85,7 @@ export class Transport {
     try {
       // When the server answers nothing at all, the requests in the queue do not each wait for it in turn.
       if (this.outage && queuedAt < this.outage.at && this.lastAnswerAt < this.outage.at) throw this.outage.error;
-      return await this.persist(request);
+      return await this.persist(request, take);
     } catch (error) {
       throw error instanceof ClusterError ? this.explain(error, request) : error;
     } finally {
@@ -79,9 +95,11 @@ export class Transport {
     }
   }
 
-  private async persist(request: Request): Promise<Fields> {
+  private async persist<T>(request: Request, take: (answer: Answer) => T): Promise<T> {
+    const { signal } = request;
     const startedAt = performance.now();
     for (let attempt = 1; ; attempt++) {
+      signal?.throwIfAborted();
       const identity = await this.credentials.current();
       let answer: Answer | undefined;
       let redirect: Hop | undefined;
@@ -89,8 +107,9 @@ export class Transport {
       try {
         answer = await followRedirects(this.wire, request, identity, (hop) => (redirect = hop));
         this.lastAnswerAt = performance.now();
-        return accept(answer, request);
+        return take(answer);
       } catch (thrown) {
+        signal?.throwIfAborted();
         error = classify(thrown, request);
       }
       if (redirect && redirect.url.origin !== this.wire.server.origin) error = afterRedirect(error, redirect);
@@ -100,11 +119,12 @@ export class Transport {
         throw error;
       }
       const backoff = this.tuning.backoffMs * 2 ** (attempt - 1) * (1 + Math.random() / 4);
-      await sleep(Math.min(Math.max(backoff, requestedPause(answer)), LONGEST_PAUSE_MS));
+      await sleep(Math.min(Math.max(backoff, requestedPause(answer)), LONGEST_PAUSE_MS), undefined, { signal });
     }
   }
 
-  private explain(error: ClusterError, request: Request): ClusterError {
+  /** Completes a failure's message with what was asked, and of whom. */
+  explain(error: ClusterError, request: Request): ClusterError {
     const sentences = [`Cannot ${request.action} at ${this.server}: ${error.message.replace(/\.$/, "")}.`];
     // Admission also answers 403, for a quota or a policy, and no permission would help there.
     if (error.status === 403 && (request.method === "GET" || / cannot \w+ resource /.test(error.message))) {

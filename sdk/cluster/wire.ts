@@ -17,6 +17,10 @@ export interface Message {
   contentType?: string;
   /** @default "application/json" */
   accept?: string;
+  /** A successful answer has no end in sight, as for a watch. The time limit is then on its headers alone. */
+  streams?: boolean;
+  /** Ends the request, and its stream. */
+  signal?: AbortSignal;
 }
 
 export interface Answer {
@@ -24,6 +28,8 @@ export interface Answer {
   retryAfter?: string;
   location?: string;
   text: string;
+  /** In place of `text`, for a message that streams. The caller must destroy it. */
+  stream?: http.IncomingMessage;
 }
 
 /** Below the idle limits of load balancers, so that a write is not sent on a connection that is being closed. */
@@ -61,12 +67,13 @@ export class Wire {
     const options: https.RequestOptions = {
       ...(await this.connection(server, identity)),
       method: message.method,
+      signal: message.signal,
       path: redirectedTo ? redirectedTo.pathname + redirectedTo.search : this.pathOf(message),
       headers: {
         // Credentials never cross a network in the clear.
         ...(secure || isLoopback(server) ? identity.headers : {}),
         Accept: message.accept ?? "application/json",
-        "Accept-Encoding": cluster.fields["disable-compression"] === true ? "identity" : "gzip",
+        "Accept-Encoding": message.streams || cluster.fields["disable-compression"] === true ? "identity" : "gzip",
         "User-Agent": "plumbline",
         ...(body && { "Content-Type": contentType, "Content-Length": body.length }),
       },
@@ -74,12 +81,13 @@ export class Wire {
 
     let timer: NodeJS.Timeout | undefined;
     try {
-      const { response, bytes } = await new Promise<{ response: http.IncomingMessage; bytes: Buffer }>(
+      const { response, bytes } = await new Promise<{ response: http.IncomingMessage; bytes?: Buffer }>(
         (resolve, reject) => {
           const request = (secure ? https : http).request(server.origin, options, (response) => {
+            response.on("error", reject);
+            if (message.streams && response.statusCode === 200) return resolve({ response });
             const chunks: Buffer[] = [];
             response.on("data", (chunk: Buffer) => chunks.push(chunk));
-            response.on("error", reject);
             response.on("end", () => resolve({ response, bytes: Buffer.concat(chunks) }));
           });
           timer = setTimeout(() => {
@@ -90,6 +98,7 @@ export class Wire {
           request.on("error", reject).end(body);
         },
       );
+      if (bytes === undefined) return { status: 200, text: "", stream: response };
       const text = (response.headers["content-encoding"] === "gzip" ? gunzipSync(bytes) : bytes).toString();
       const { "retry-after": retryAfter, location } = response.headers;
       return { status: response.statusCode ?? 0, retryAfter, location, text };

@@ -47,14 +47,21 @@ export async function findUndeclared(search: Search): Promise<Findings> {
   const judged = objects
     .filter((it) => !search.isDeclared?.(it))
     .map((object) => ({ object, ...judgeCreation(object, search) }));
+  return { found: await withEvidence(judged, objects, search), ...gaps };
+}
+
+/**
+ * Keeps the objects that are in scope, and judges again those that their own metadata does not explain.
+ * @param objects has the Namespaces, declared or not
+ */
+export async function withEvidence(judged: Found[], objects: KubeObject[], search: Search): Promise<Found[]> {
   const inScope = search.namespaces ? await withinReach(judged, objects, search.namespaces, search) : judged;
   const gather = evidenceFor(search, new Neighbors(judged));
-  const found = await Promise.all(
+  return Promise.all(
     inScope.map(async (it) =>
       it.is === "explained" ? it : { object: it.object, ...judgeCreation(it.object, search, await gather(it)) },
     ),
   );
-  return { found, ...gaps };
 }
 
 function evidenceFor({ cluster, releases }: Search, neighbors: Neighbors): (found: Found) => Promise<CreationEvidence> {

@@ -29,7 +29,7 @@ const MANY_NAMESPACES = 6;
 export async function takeInventory(scope: Scope): Promise<Inventory> {
   const { kinds, unread } = await scope.cluster.servedKinds();
   const wanted = scope.kinds?.map(groupKind);
-  const listed = kinds.filter((kind) => (wanted ? wanted.includes(groupKind(kind)) : kind.canCreate && !isEvent(kind)));
+  const listed = kinds.filter((kind) => (wanted ? wanted.includes(groupKind(kind)) : mayBeDeclared(kind)));
   const inventory: Inventory = { objects: [], unlisted: unread && !wanted ? [unread] : [], failures: [] };
   const lists = await Promise.all(listed.map(async (kind) => ({ kind, answers: await listKind(kind, scope) })));
   const seen = new Set<unknown>();
@@ -48,9 +48,9 @@ export async function takeInventory(scope: Scope): Promise<Inventory> {
   return inventory;
 }
 
-/** Nobody declares one, and they outnumber all else. */
-function isEvent(kind: KindRef): boolean {
-  return ["Event", "Event.events.k8s.io"].includes(groupKind(kind));
+/** Nobody declares an Event, and they outnumber all else. */
+export function mayBeDeclared(kind: ServedKind): boolean {
+  return kind.canCreate && !["Event", "Event.events.k8s.io"].includes(groupKind(kind));
 }
 
 function isRefusal(error: unknown): boolean {

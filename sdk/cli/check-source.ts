@@ -1,25 +1,51 @@
-import { checkAll, type CheckAllOptions, type CheckedSource } from "../check/check-all";
-import type { ReportedObject, Source } from "../check/target";
-import { readSettings } from "../config/settings";
+import type { ReportedObject } from "../check/target";
+import type { Settings } from "../drift/settings";
 import { escapeLines, escapeText } from "../report/escape";
-import { loadSource } from "../sources/load";
-import type { SourceOptions, SourceStreams } from "../sources/options";
+import { checkSources, type CheckedRun } from "../run/check-sources";
+import { ALWAYS_FAILING, CAN_FAIL, type CheckRequest, type SourceRequest } from "../run/request";
+import type { RunStreams } from "../run/streams";
+import type { SourceOptions } from "../sources/options";
 import { CommandError, failWithAll } from "../validation/problems";
-import type { Arguments } from "./flags";
-import { warnOfRules } from "./rule-warnings";
+import { choice, type Arguments } from "./flags";
 import type { Terminal } from "./terminal";
 import type { SourceFlag } from "./usage";
 
-const PROGRESS_STEPS = 50;
+// From flags and a terminal to what sdk/run takes.
+
+type CheckFlag = SourceFlag | "undeclared" | "audit-log" | "explain" | "fail-on";
+
 const ERRORS_TOLD = 20;
+
+/** What the flags of `diff` ask for. */
+export function requestOf(args: Arguments<CheckFlag>): CheckRequest {
+  const alsoFailing = args.list("fail-on").map((it) => choice("fail-on", it, CAN_FAIL));
+  refusePositionals(args);
+  const auditLogs = args.all("audit-log");
+  if (auditLogs.includes("-") && [...args.all("state"), ...args.all("filename")].includes("-"))
+    throw new CommandError("Only one of --audit-log, --state and -f can read standard input.");
+  return {
+    ...sourceRequestOf(args, args.has("undeclared")),
+    undeclared: args.has("undeclared"),
+    explain: args.has("explain"),
+    auditLogs,
+    failing: new Set([...ALWAYS_FAILING, ...alsoFailing]),
+  };
+}
+
+export function streamsOf(terminal: Terminal): RunStreams {
+  return {
+    warn: (message) => terminal.tell(`warning: ${escapeLines(message)}\n`),
+    input: () => terminal.input(),
+    progress: (text) => terminal.progress(escapeText(text)),
+  };
+}
 
 /** Names the sources in a report's title and in metrics. */
 export function describeSource(args: Arguments<SourceFlag>): string {
   return [...args.list("stack"), ...args.all("state"), ...args.all("filename"), ...args.list("release")].join(",");
 }
 
-/** For a command that takes no names. */
-export function refusePositionals(args: Arguments<SourceFlag>): void {
+function refusePositionals(args: Arguments<SourceFlag>): void {
   const [extra] = args.positionals;
   if (extra === undefined) return;
   // The shell may have put the names of files in place of a `*`.
@@ -62,34 +88,19 @@ function sourceOptions(args: Arguments<SourceFlag>, searchesUndeclared: boolean)
   return options;
 }
 
-/** The settings and the sources that the flags name, and their check. */
-export interface CheckedRun {
-  source: Source;
-  options: CheckAllOptions;
-  found: CheckedSource;
+function sourceRequestOf(args: Arguments<SourceFlag>, searchesUndeclared: boolean): SourceRequest {
+  const deployers = args.has("deployer") ? args.list("deployer") : undefined;
+  return { sources: sourceOptions(args, searchesUndeclared), config: args.get("config"), deployers };
 }
 
 /** @param searchesUndeclared the command goes on to look for undeclared objects, so `-A` has a use without releases */
-export async function checkSource(
+export function checkSource(
   args: Arguments<SourceFlag>,
   terminal: Terminal,
   searchesUndeclared = false,
-  policy = readSettings({ file: args.get("config"), directory: "." }),
+  policy?: Settings,
 ): Promise<CheckedRun> {
-  const wanted = sourceOptions(args, searchesUndeclared);
-  terminal.progress("Reading the sources...");
-  const streams: SourceStreams = {
-    warn: (message) => terminal.tell(`warning: ${escapeLines(message)}\n`),
-    input: () => terminal.input(),
-  };
-  const source = await loadSource(wanted, streams, policy);
-  const options = { policy, deployers: args.has("deployer") ? args.list("deployer") : undefined };
-  const onProgress = (done: number, total: number): void => {
-    if (done % Math.ceil(total / PROGRESS_STEPS) === 0) terminal.progress(`Checked ${done} of ${total} objects...`);
-  };
-  const run = { source, options, found: await checkAll(source, { ...options, onProgress }) };
-  await warnOfRules(run, terminal);
-  return run;
+  return checkSources(sourceRequestOf(args, searchesUndeclared), streamsOf(terminal), policy);
 }
 
 /** When the report goes to a file or a program, the log must still say why the run failed. */

@@ -6,13 +6,9 @@ import { covers, parsePathPattern, type PathPattern } from "../kube/path-pattern
 import { CommandError } from "../validation/problems";
 import { closestMatch } from "../validation/spelling";
 import type { Arguments } from "./flags";
+import { parseObjectName, type ObjectName } from "./object-name";
 
 // The objects and the paths that a command line names.
-
-interface WantedName {
-  kind: string;
-  name: string;
-}
 
 export interface WantedPath {
   text: string;
@@ -20,7 +16,7 @@ export interface WantedPath {
 }
 
 export interface Wanted {
-  names: WantedName[];
+  names: ObjectName[];
   paths: WantedPath[];
   namespace?: string;
 }
@@ -34,8 +30,8 @@ export function parseWanted(args: Arguments<"path" | "namespace">): Wanted {
   const isSplit = first !== undefined && !first.includes("/") && rest.length > 0 && !MANIFEST.test(first);
   const problems: string[] = [];
   const names = (isSplit ? rest.map((name) => `${first}/${name}`) : args.positionals).flatMap((word) => {
-    const [, kind, name] = /^([^/]+)\/([^/]+)$/.exec(word) ?? [];
-    if (kind !== undefined && name !== undefined) return { kind, name };
+    const named = parseObjectName(word);
+    if (named) return named;
     problems.push(
       `Unexpected argument "${word}". Name each object as KIND/NAME, such as deployment/web, and its namespace with -n. ` +
         "Put -f before each file, --stack or --release before each of those, and a * in quotes.",
@@ -112,7 +108,7 @@ async function kindsCalled(spelling: string, clusters: readonly Cluster[]): Prom
   return kinds;
 }
 
-function noMatch({ kind, name }: WantedName, namespace: string | undefined, all: Entry[], ofKind: Entry[]): string {
+function noMatch({ kind, name }: ObjectName, namespace: string | undefined, all: Entry[], ofKind: Entry[]): string {
   const lead = `The sources have no ${kind}/${name}${namespace === undefined ? "" : ` in namespace "${namespace}"`}.`;
   const elsewhere = ofKind.find(({ ref }) => ref.name === name);
   if (elsewhere) return `${lead} Did you mean -n ${elsewhere.reported.namespace}?`;
@@ -138,7 +134,7 @@ const DISTINCTIONS: { what: string; of(entry: Entry): string | undefined; fix: s
   { what: "sources", of: ({ reported }) => reported.source, fix: "Give only the source that you mean." },
 ];
 
-function ambiguity({ kind, name }: WantedName, matches: Entry[]): string | undefined {
+function ambiguity({ kind, name }: ObjectName, matches: Entry[]): string | undefined {
   for (const { what, of, fix } of DISTINCTIONS) {
     const values = new Set(matches.flatMap((entry) => of(entry) ?? []));
     if (values.size > 1) return `${kind}/${name} is in several ${what}: ${listed([...values])}. ${fix}`;

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { parseYaml } from "../input/yaml/yaml";
 import { field, type Fields, isFields, type Location, textAt } from "../kube/object";
 import { InputError } from "../validation/problems";
@@ -22,10 +23,12 @@ export async function authProviderCredential(
   const provider = context.user.fields["auth-provider"];
   const [name, config] = [field(provider, "name"), field(provider, "config")];
   if (!isFields(config)) return undefined;
-  if (name === "gcp" || name === "azure") return accessToken(name, config, options);
+  if (name === "gcp" || name === "azure") return accessToken(name, config, options, context.directory);
   // kubectl does not know these two forms, but kubeconfigs written for the JavaScript client have them.
   if (isFields(config.exec)) return execCredential(config.exec, context, options);
-  const token = dataOrFile({ fields: config, directory: "." }, "tokenFile")?.toString().trim();
+  const token = dataOrFile({ fields: config, directory: context.directory ?? "." }, "tokenFile")
+    ?.toString()
+    .trim();
   if (token) return { token };
   return name === "oidc" ? oidcCredential(config, context.user, options.requestTimeoutMs) : undefined;
 }
@@ -35,10 +38,11 @@ async function accessToken(
   name: string,
   config: Fields,
   options: AuthProviderOptions,
+  directory?: string,
 ): Promise<Credential | undefined> {
   const stored = textAt(config, "access-token");
   const expiresAt = Date.parse(textAt(config, "expiry") ?? "") || Number(config["expires-on"]) * 1000 || undefined;
-  const plugin = tokenCommand(name, config);
+  const plugin = tokenCommand(name, config, directory);
   const valid = stored && (expiresAt ?? Infinity) > Date.now();
   if (valid && !(options.refused && plugin)) return { token: stored, expiresAt };
   if (!plugin) return undefined;
@@ -50,15 +54,15 @@ async function accessToken(
   return { token, expiresAt: Date.parse(expiry ?? "") || undefined };
 }
 
-function tokenCommand(name: string, config: Fields): Plugin | undefined {
+function tokenCommand(name: string, config: Fields, directory?: string): Plugin | undefined {
   const [path, args] = [textAt(config, "cmd-path"), textAt(config, "cmd-args")];
   if (!path) return undefined;
   // Without cmd-args, cmd-path may be a whole command line.
-  const whole = args === undefined && !existsSync(path);
+  const whole = args === undefined && !existsSync(resolve(directory ?? ".", path));
   const [command = "", ...rest] = whole ? wordsOf(path) : [path, ...wordsOf(args ?? "")];
   // On Windows gcloud and az are batch files, which only a shell can start.
   const shellCommand = whole ? path : `"${path}" ${args ?? ""}`;
-  return { label: `auth-provider "${name}"`, command, args: rest, shellCommand };
+  return { label: `auth-provider "${name}"`, command, args: rest, directory, shellCommand };
 }
 
 function wordsOf(commandLine: string): string[] {

@@ -43,6 +43,7 @@ function pluginOf(exec: Fields, context: ResolvedContext): Plugin {
     command: /[/\\]/.test(name) ? resolve(context.user.directory, name) : name,
     args: listAt(exec, "args").map((arg) => String(arg ?? "")),
     env: { ...context.env, ...Object.fromEntries(variables.filter(([variable]) => variable)) },
+    directory: context.directory,
     execInfo: JSON.stringify({ apiVersion: exec.apiVersion, kind: "ExecCredential", spec }),
     installHint: textAt(exec, "installHint"),
   };

@@ -19,6 +19,8 @@ export interface ClusterSettings {
   namespace?: string;
   /** The resource option of that name: for each variable of this process, the name under which the provider sees it. */
   envVarMappings?: Fields;
+  /** What a relative `kubeconfig` or KUBECONFIG starts from, and where plugins run. @default the working directory */
+  directory?: string;
 }
 
 /** A `cluster` or `user` of a kubeconfig, and the directory that its relative paths start from. */
@@ -44,6 +46,8 @@ export interface ResolvedContext extends ResolvedCluster {
   user: UserEntry;
   /** Variables that an exec plugin gets, over those of this process. */
   env?: Record<string, string>;
+  /** Where a plugin runs. @default the working directory */
+  directory?: string;
 }
 
 interface Kubeconfig extends Entry {
@@ -72,9 +76,13 @@ export function selectTarget(
 }
 
 function selectIn(settings: ClusterSettings, env: NodeJS.ProcessEnv, serviceAccount: string): ResolvedContext {
-  if (settings.kubeconfig !== undefined) return resolveContext(loadSetting(settings.kubeconfig, env), settings);
+  if (settings.kubeconfig !== undefined)
+    return resolveContext(loadSetting(settings.kubeconfig, env, settings.directory), settings);
   const defaultPath = join(home(env), ".kube", "config");
-  const kubeconfigs = loadExisting(env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : [defaultPath]);
+  const kubeconfigs = loadExisting(
+    env.KUBECONFIG ? env.KUBECONFIG.split(delimiter) : [defaultPath],
+    settings.directory,
+  );
   // As in client-go, a Pod's service account is used when nothing selects a cluster, and never in place of one.
   const selected = currentContext(kubeconfigs) || (kubeconfigs.length > 0 && (settings.context || settings.cluster));
   const pod = inCluster(env, serviceAccount);
@@ -88,8 +96,8 @@ function selectIn(settings: ClusterSettings, env: NodeJS.ProcessEnv, serviceAcco
 }
 
 /** The contexts that a `kubeconfig` setting offers, in the order of its files. */
-export function contextNames(kubeconfig: string, env: NodeJS.ProcessEnv = process.env): string[] {
-  return namesIn(loadSetting(kubeconfig, env), "context");
+export function contextNames(kubeconfig: string, env: NodeJS.ProcessEnv = process.env, directory?: string): string[] {
+  return namesIn(loadSetting(kubeconfig, env, directory), "context");
 }
 
 /** The contents of one kubeconfig file. */
@@ -143,6 +151,7 @@ function resolveContext(kubeconfigs: Kubeconfig[], settings: ClusterSettings, na
     namespace: settings.namespace || textAt(context, "namespace") || namespace,
     cluster,
     user: userName ? named("user", userName) : { fields: {}, directory: "." },
+    ...(settings.directory !== undefined && { directory: settings.directory }),
   };
 }
 
@@ -155,24 +164,26 @@ function namesIn(kubeconfigs: Kubeconfig[], section: Section): string[] {
   return [...new Set(items.flatMap((item) => textAt(item, "name") ?? []))];
 }
 
-function loadSetting(setting: string, env: NodeJS.ProcessEnv): Kubeconfig[] {
+function loadSetting(setting: string, env: NodeJS.ProcessEnv, directory?: string): Kubeconfig[] {
   const value = setting.trim();
   if (value === "") throw invalid("The kubeconfig setting is empty.");
   const expand = (path: string) => path.replace(/^~(?=$|[/\\])/, () => home(env));
-  if (existsSync(expand(value))) return loadExisting([expand(value)]);
+  const whole = loadExisting([expand(value)], directory);
+  if (whole.length > 0) return whole;
   if (/^\{|\n|: /.test(value)) {
     const label = "the given kubeconfig";
-    return [{ label, directory: process.cwd(), fields: parse(setting, label) }];
+    return [{ label, directory: resolve(directory ?? "."), fields: parse(setting, label) }];
   }
   // A provider's kubeconfig defaults to the value of KUBECONFIG, so it can be a list too.
   const paths = value.split(delimiter).map(expand);
-  const kubeconfigs = loadExisting(paths);
+  const kubeconfigs = loadExisting(paths, directory);
   if (kubeconfigs.length > 0) return kubeconfigs;
   throw invalid(`The kubeconfig setting names no file that exists: ${shown(paths.join(delimiter))}.`);
 }
 
-function loadExisting(paths: string[]): Kubeconfig[] {
+function loadExisting(paths: string[], directory?: string): Kubeconfig[] {
   return paths
+    .map((path) => (directory === undefined || path === "" ? path : resolve(directory, path)))
     .filter((path) => existsSync(path))
     .map((path) => ({
       label: `the kubeconfig ${path}`,

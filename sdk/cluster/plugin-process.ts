@@ -4,6 +4,7 @@ import { Socket } from "node:net";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SecretSet } from "../secrets/secret-set";
+import { unlessAborted } from "./abort";
 import { ClusterError, codeOf } from "./errors";
 import { plainText, StderrRelay, type StderrListener } from "./plugin-stderr";
 
@@ -15,6 +16,8 @@ export interface Plugin {
   args: string[];
   /** From the kubeconfig. The plugin also inherits this process's environment. */
   env?: Record<string, string>;
+  /** Where it runs. @default the working directory */
+  directory?: string;
   execInfo?: string;
   /** A command line for the shell to run, in place of `command` and `args`. */
   shellCommand?: string;
@@ -24,6 +27,8 @@ export interface Plugin {
 export interface PluginOptions {
   timeoutMs: number;
   onStderr: StderrListener;
+  /** Ends the wait, and the plugin too unless another caller waits for it. */
+  signal?: AbortSignal;
 }
 
 const SHORTEST_SECRET = 12;
@@ -31,26 +36,43 @@ const STDERR_IN_ERROR = 500;
 /** How long to wait for the end of standard error, which a browser that the plugin opened may keep open for hours. */
 const STDERR_DRAIN_MS = 100;
 
-const running = new Map<string, Promise<string>>();
+interface SharedRun {
+  output: Promise<string>;
+  waiting: number;
+  stop: AbortController;
+}
+
+const running = new Map<string, SharedRun>();
 
 /** The plugin's standard output. Clusters that need the same plugin at once share a run, so a person logs in once. */
-export function runPlugin(plugin: Plugin, options: PluginOptions): Promise<string> {
+export async function runPlugin(plugin: Plugin, options: PluginOptions): Promise<string> {
+  options.signal?.throwIfAborted();
   const key = JSON.stringify(plugin);
-  const output = running.get(key) ?? run(plugin, options).finally(() => running.delete(key));
-  running.set(key, output);
-  return output;
+  const stop = new AbortController();
+  const shared = running.get(key) ?? { output: run(plugin, options, stop.signal), waiting: 0, stop };
+  running.set(key, shared);
+  shared.waiting++;
+  try {
+    return await unlessAborted(shared.output, options.signal);
+  } finally {
+    if (--shared.waiting === 0) {
+      running.delete(key);
+      shared.stop.abort();
+    }
+  }
 }
 
 export function pluginFailure({ label }: Plugin, cause: string): ClusterError {
   return new ClusterError(`the kubeconfig's ${label} failed: ${cause}`, { reason: "Credentials" });
 }
 
-async function run(plugin: Plugin, { timeoutMs, onStderr }: PluginOptions): Promise<string> {
+async function run(plugin: Plugin, { timeoutMs, onStderr }: PluginOptions, stopped: AbortSignal): Promise<string> {
   const parameters = longParameters(plugin);
   // A login prompt's link starts with the issuer's URL, which is public. With that hidden, nobody could log in.
   const hiddenInPrompts = parameters.filter((it) => !isIssuerUrl(it)).map(({ value }) => value);
   const relay = new StderrRelay(basename(plugin.command), hiddenInPrompts, onStderr);
-  const signal = AbortSignal.timeout(timeoutMs);
+  const timeout = AbortSignal.timeout(timeoutMs);
+  const signal = AbortSignal.any([timeout, stopped]);
   let [stdout, stderr] = ["", ""];
   const stderrForError = () => {
     const secrets = parameters.map(({ value }) => plainText(value)).filter(Boolean);
@@ -74,7 +96,7 @@ async function run(plugin: Plugin, { timeoutMs, onStderr }: PluginOptions): Prom
     // A killed plugin's own children may keep its output open.
     child?.stdout?.destroy();
     const timedOut = `it did not finish in ${timeoutMs / 1000} s. ${stderrForError()}`.trim();
-    throw pluginFailure(plugin, signal.aborted ? timedOut : whyNotStarted(error, plugin));
+    throw pluginFailure(plugin, timeout.aborted ? timedOut : whyNotStarted(error, plugin));
   } finally {
     // Closing the pipe could kill a browser that still writes to it.
     if (child?.stderr instanceof Socket) child.stderr.removeAllListeners("data").unref();
@@ -84,9 +106,10 @@ async function run(plugin: Plugin, { timeoutMs, onStderr }: PluginOptions): Prom
   throw pluginFailure(plugin, stderrForError() || "it exited with an error and no message");
 }
 
-function start({ command, args, env, execInfo, shellCommand }: Plugin) {
+function start({ command, args, env, directory, execInfo, shellCommand }: Plugin) {
   return spawn(shellCommand ?? command, shellCommand ? [] : args, {
     shell: shellCommand !== undefined,
+    cwd: directory,
     env: { ...process.env, ...env, ...(execInfo && { KUBERNETES_EXEC_INFO: execInfo }) },
     stdio: ["ignore", "pipe", "pipe"],
   });

@@ -15,3 +15,12 @@ export interface CheckRequest {
   /** The statuses that fail a run, and that a watcher tells of. */
   failing: ReadonlySet<Status>;
 }
+
+/** These fail every run. */
+export const ALWAYS_FAILING = ["drifted", "missing", "undeclared", "error"] as const satisfies Status[];
+
+/** All that a run may be told to fail on. */
+export const CAN_FAIL = ["pending", "unchecked", ...ALWAYS_FAILING] as const satisfies Status[];
+
+/** The part of a request that concerns the declared objects. */
+export type SourceRequest = Pick<CheckRequest, "sources" | "config" | "deployers">;

@@ -1,17 +1,22 @@
 import { connectTo, type Cluster, type ClusterSettings } from "../cluster/cluster";
 import { selectTarget } from "../cluster/kubeconfig";
+import type { StderrListener } from "../cluster/plugin-stderr";
 
 /** Gives one client to all sources that reach the same server as the same user, so that they share their reads. */
 export class Connections {
   private readonly clusters = new Map<string, Cluster>();
 
-  constructor(private readonly signal?: AbortSignal) {}
+  constructor(
+    private readonly signal?: AbortSignal,
+    private readonly onPluginStderr?: StderrListener,
+  ) {}
 
   /** The namespace is the default of these settings. That of the shared client may be another's. */
   connect(settings: ClusterSettings): { cluster: Cluster; namespace: string } {
     const context = selectTarget(settings);
     const key = JSON.stringify({ ...context, namespace: undefined });
-    const cluster = this.clusters.get(key) ?? connectTo(context, { signal: this.signal });
+    const cluster =
+      this.clusters.get(key) ?? connectTo(context, { signal: this.signal, onPluginStderr: this.onPluginStderr });
     this.clusters.set(key, cluster);
     return { cluster, namespace: context.namespace };
   }

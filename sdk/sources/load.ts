@@ -11,6 +11,11 @@ const releases = () => require("./releases") as typeof import("./releases");
 const stack = () => require("./stack/stack") as typeof import("./stack/stack");
 /* eslint-enable @typescript-eslint/no-require-imports */
 
+/** The clients and the secrets of a new run. */
+export function keptFor({ signal, onPluginStderr }: SourceStreams): { connections: Connections; secrets: SecretSet } {
+  return { connections: new Connections(signal, onPluginStderr), secrets: new SecretSet() };
+}
+
 /**
  * Reads the declared objects of all sources, and connects each to its cluster.
  * @param kept what a run that reads its sources more than once keeps from one time to the next
@@ -19,7 +24,7 @@ export async function loadSource(
   options: SourceOptions,
   streams: SourceStreams,
   policy: DriftPolicy,
-  kept = { connections: new Connections(streams.signal), secrets: new SecretSet() },
+  kept = keptFor(streams),
 ): Promise<Source> {
   const { connections, secrets } = kept;
   const source: Source = { targets: [], decided: [], uncompared: [], secrets };

@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import { bareResult, reported } from "../check/target";
 import { ClusterError, type Cluster } from "../cluster/cluster";
-import { manifestFiles, parseManifests, type Manifest } from "../input/manifests";
+import { parseManifests, type Manifest } from "../input/manifests";
 import { readTextFile, readTextStream } from "../input/text";
 import { isCrd } from "../kube/kinds";
 import { groupKind, listAt, refOf, textAt, type KubeObject } from "../kube/object";
 import { shareSecrets } from "../secrets/collect";
 import { CommandError, failWithAll } from "../validation/problems";
-import type { Loading, SourceOptions, SourceStreams } from "./options";
+import { manifestsAt } from "./files";
+import { pathIn, type Loading, type SourceOptions, type SourceStreams } from "./options";
 
 interface Read extends Manifest {
   /** The argument of `-f` that led to it. */
@@ -22,8 +23,7 @@ interface Scoped extends Read {
 /** The objects in some files, all for one cluster. */
 export async function loadManifests({ options, streams, connections, source, isMixed }: Loading): Promise<void> {
   const manifests = await readAll(options, streams);
-  const { kubeconfig, context } = options;
-  const { cluster, namespace } = connections.connect({ kubeconfig, context, namespace: options.namespace });
+  const { cluster, namespace } = connections.connect(options);
   const defined = definedKinds(manifests);
   const scoped = withoutDuplicates(await Promise.all(manifests.map((it) => scope(it, cluster, namespace, defined))));
 
@@ -44,17 +44,16 @@ export async function loadManifests({ options, streams, connections, source, isM
   }
 }
 
-async function readAll({ paths, recursive }: SourceOptions, streams: SourceStreams): Promise<Read[]> {
-  const found = paths.map((path) => ({
-    path,
-    ...(path === "-" ? { files: [path], skipped: [] } : manifestFiles(path, { recursive })),
-  }));
+async function readAll(options: SourceOptions, streams: SourceStreams): Promise<Read[]> {
+  const { paths } = options;
+  const absolute = (path: string): string => resolve(pathIn(options, path));
+  const found = paths.map((path) => ({ path, ...manifestsAt(path, options) }));
   const files = new Map(
-    found.flatMap(({ path, files }) => files.map((file) => [resolve(file), { file, path }] as const)),
+    found.flatMap(({ path, files }) => files.map((file) => [absolute(file), { file, path }] as const)),
   );
   const skipped = found
     .flatMap((it) => it.skipped)
-    .filter((directory) => !paths.some((it) => resolve(it) === resolve(directory)));
+    .filter((directory) => !paths.some((it) => absolute(it) === absolute(directory)));
   if (skipped.length > 0) streams.warn(`Not read without -R: ${skipped.join(", ").replaceAll("\n", "\\n")}`);
 
   const read: Read[][] = [];
@@ -62,7 +61,7 @@ async function readAll({ paths, recursive }: SourceOptions, streams: SourceStrea
   for (const { file, path } of files.values()) {
     try {
       const name = file === "-" ? "stdin" : file;
-      const text = file === "-" ? await readTextStream(streams.input(), name) : readTextFile(file);
+      const text = file === "-" ? await readTextStream(streams.input(), name) : readTextFile(pathIn(options, file));
       read.push(parseManifests(text, name).map((manifest) => ({ ...manifest, path: path === "-" ? name : path })));
     } catch (error) {
       failures.push(error);

@@ -1,4 +1,6 @@
+import { resolve } from "node:path";
 import type { Source } from "../check/target";
+import type { StderrListener } from "../cluster/plugin-stderr";
 import type { DriftPolicy } from "../drift/settings";
 import type { Connections } from "./connections";
 
@@ -26,6 +28,11 @@ export interface SourceOptions {
   directory?: string;
 }
 
+/** Where a path of the options is, for this process. */
+export function pathIn({ directory }: Pick<SourceOptions, "directory">, path: string): string {
+  return directory === undefined ? path : resolve(directory, path);
+}
+
 /** What a source may do besides reading files. */
 export interface SourceStreams {
   /** The message is not escaped. */
@@ -33,6 +40,8 @@ export interface SourceStreams {
   input(): AsyncIterable<Buffer | string>;
   /** Ends every request and child process of the run. */
   signal?: AbortSignal;
+  /** Shows what a kubeconfig's plugin says, such as a login prompt. @default this process's stderr */
+  onPluginStderr?: StderrListener;
 }
 
 /** What the loaders of one run share. Each adds its objects to `source`. */

@@ -16,8 +16,8 @@ import type { Loading } from "./options";
 /** The Helm releases that the flags name, as their records in one cluster declare them. */
 export async function loadReleases(loading: Loading): Promise<void> {
   const { options, connections, source, policy } = loading;
-  const { kubeconfig, context, releases: names, allNamespaces } = options;
-  const { cluster, namespace: fallback } = connections.connect({ kubeconfig, context, namespace: options.namespace });
+  const { releases: names, allNamespaces } = options;
+  const { cluster, namespace: fallback } = connections.connect(options);
   const storage = new Storage(cluster);
   const searches = await Promise.all(
     names.map((text) => {
@@ -91,13 +91,19 @@ function noMatch({ namespace, name }: ReleaseId, known: string[]): string {
   return `No Helm release in ${where} matches "${name}".${fix}`;
 }
 
+/** What a stack says of its release. */
+interface Taking {
+  selects?(ref: ObjectRef): boolean;
+  isBeingDeployed?: boolean;
+}
+
 /** Adds a release's own entry and its objects to a source. */
 export function addRelease(
   { source, releases }: Loading,
-  { namespace, name, entry, revision, declarations, unchecked }: Release,
+  { namespace, name, entry, newest, revision, declarations, unchecked }: Release,
   cluster: Cluster,
   own: Provenance,
-  selects: (ref: ObjectRef) => boolean = () => true,
+  { selects = () => true, isBeingDeployed = false }: Taking = {},
 ): void {
   releases.add(keyOf({ namespace, name }, cluster));
   const decide = (result: ObjectResult, provenance: Provenance): void => {
@@ -107,6 +113,7 @@ export function addRelease(
   const provenance = { ...own, release: revision && { namespace, name, revision: revision.number } };
   if (selects(entry) || declarations.length === 0) decide(entry, own);
   for (const result of unchecked.filter(selects)) decide(result, provenance);
+  const isHelmAtWork = /^(pending-|uninstalling$)/.test(newest?.status ?? "");
   for (const declaration of declarations.filter(({ object }) => selects(refOf(object))))
-    source.targets.push({ declaration, cluster, provenance });
+    source.targets.push({ declaration, cluster, provenance, isBeingDeployed: isBeingDeployed || isHelmAtWork });
 }

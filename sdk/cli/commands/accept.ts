@@ -8,14 +8,14 @@ import { SettingsFile } from "../../config/settings-file";
 import type { IgnoreRule } from "../../drift/settings";
 import { describeRef } from "../../kube/object";
 import { escapeText } from "../../report/escape";
+import { searchUndeclared } from "../../run/undeclared";
 import { CommandError } from "../../validation/problems";
 import { describe, formatAccepted, formatChanges, formatHidden } from "../accepted";
-import { checkSource } from "../check-source";
+import { checkSource, streamsOf } from "../check-source";
 import { EXIT } from "../exit";
 import { untilOf } from "../expiry-flags";
 import type { Arguments } from "../flags";
 import type { Terminal } from "../terminal";
-import { undeclaredObjects } from "../undeclared";
 import type { AcceptFlag } from "../usage";
 import { editsAt, entriesNamed, parseWanted, refuseIdlePaths, type Wanted } from "../wanted";
 
@@ -30,7 +30,9 @@ export async function accept(args: Arguments<AcceptFlag>, terminal: Terminal): P
   const entries = entriesOf(run.source, run.found);
   let undeclared: Entry[] = [];
   const named = await entriesNamed(wanted, entries, async () => {
-    return (undeclared = (await undeclaredObjects(args, run, terminal)).map((it) => bareEntry(it.reported, it.ref)));
+    const breadth = { namespace: args.get("namespace"), allNamespaces: args.has("all-namespaces") };
+    const { examined } = await searchUndeclared(breadth, run, streamsOf(terminal));
+    return (undeclared = examined.map((it) => bareEntry(it.reported, it.ref)));
   });
   refuseDoubtful(named, run.found.unrecognized);
   const chosen = chosenIn(named, wanted);

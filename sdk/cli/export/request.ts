@@ -1,5 +1,6 @@
 import { CommandError } from "../../validation/problems";
 import type { Arguments } from "../flags";
+import { parseObjectName } from "../object-name";
 import type { ExportFlag } from "../usage";
 
 /** What the words after `export` ask for. Kinds are as the user spelt them, and none stands for every kind. */
@@ -52,9 +53,9 @@ function parseWords(words: string[]): Request {
   const kinds = first.split(",").flatMap((kind) => kind.trim() || []);
   const isPair = first.includes("/");
   if (!isPair && rest.length === 0 && kinds.length > 0) return { kinds };
-  const names = isPair ? words : kinds.flatMap((kind) => rest.map((name) => `${kind}/${name}`));
-  if (names.length === 0 || !names.every((name) => /^[^/]+\/[^/]+$/.test(name))) {
+  const names = (isPair ? words : kinds.flatMap((kind) => rest.map((name) => `${kind}/${name}`))).map(parseObjectName);
+  if (names.length === 0 || !names.every((name) => name !== undefined)) {
     throw new CommandError("Name each object as KIND/NAME, such as deployment/web.");
   }
-  return { names: names.map((name) => name.split("/") as [string, string]) };
+  return { names: names.map(({ kind, name }) => [kind, name]) };
 }

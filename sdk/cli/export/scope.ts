@@ -1,16 +1,15 @@
-import { describeUnrecognized } from "../../check/check-all";
 import { today } from "../../check/judge-input";
 import type { Source } from "../../check/target";
 import { hasStatus } from "../../cluster/errors";
 import { readSettings } from "../../config/settings";
 import { judgeCreation } from "../../drift/creation/judge";
 import { groupKind, type KindRef } from "../../kube/object";
-import { escapeText } from "../../report/escape";
+import { warnOfUnrecognized } from "../../run/check-sources";
 import { SecretSet } from "../../secrets/secret-set";
 import { findUndeclared, type Findings, type Found, type Search } from "../../undeclared/find";
 import { searchesFor } from "../../undeclared/searches";
 import { CommandError } from "../../validation/problems";
-import { checkSource } from "../check-source";
+import { checkSource, streamsOf } from "../check-source";
 import type { Arguments } from "../flags";
 import type { Terminal } from "../terminal";
 import type { ExportFlag } from "../usage";
@@ -28,8 +27,7 @@ export async function scopeOf(args: Args, terminal: Terminal): Promise<{ searche
   const common = { labelSelector: args.get("selector"), today: today() };
   if (args.has("undeclared")) {
     const { source, options, found } = await checkSource(args, terminal);
-    for (const stack of found.unrecognized)
-      terminal.tell(`warning: ${escapeText(describeUnrecognized(stack))}. Is it the right cluster?\n`);
+    warnOfUnrecognized(found.unrecognized, streamsOf(terminal));
     const searches = searchesFor(source, found.checked, { namespace: args.get("namespace"), allNamespaces });
     return { source, searches: searches.map((search) => ({ ...search, ...options, ...common })) };
   }

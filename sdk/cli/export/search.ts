@@ -5,14 +5,15 @@ import { choose, DELETED, type Candidate } from "../../export/choice";
 import { summarizeChoices, type Chosen } from "../../export/summary";
 import { tierOf, TIERS } from "../../kube/creation-order";
 import { describeRef, groupKind, refOf, type KindRef, type KubeObject, type ObjectRef } from "../../kube/object";
+import { warnOfUnlisted } from "../../run/undeclared";
 import { secretsAmong } from "../../secrets/exported";
 import { SecretSet } from "../../secrets/secret-set";
 import type { Findings } from "../../undeclared/find";
 import { examinedAmong } from "../../undeclared/results";
 import { CommandError } from "../../validation/problems";
+import { streamsOf } from "../check-source";
 import type { Arguments } from "../flags";
 import type { Terminal } from "../terminal";
-import { warnOfUnlisted } from "../undeclared";
 import type { ExportFlag } from "../usage";
 import { candidatesIn, scopeOf } from "./scope";
 import { connectAsTold, kindsNamed, type Selection } from "./selection";
@@ -44,7 +45,7 @@ export async function selectBySearch(spellings: string[], args: Args, terminal: 
   const secrets = secretsAmong(objects, beside.secrets, source.secrets);
 
   const unlisted = [...new Set(results.flatMap((it) => it.unlisted))];
-  if (kinds.length === 0) warnOfUnlisted(unlisted, terminal);
+  if (kinds.length === 0) warnOfUnlisted(unlisted, streamsOf(terminal));
   const chosen = read
     .filter(({ error }) => !error)
     .map((it) => ({ ...it, reason: it.reason && secrets.mask(it.reason) }));

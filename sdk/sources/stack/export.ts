@@ -3,14 +3,25 @@ import { describeBytes, INPUT_LIMITS } from "../../input/size-limits";
 import { listAt, parseJson, textAt } from "../../kube/object";
 import { CommandError } from "../../validation/problems";
 
+/** Where `pulumi` runs, and what ends it. */
+export interface PulumiRun {
+  directory?: string;
+  signal?: AbortSignal;
+}
+
 /** A stack's state, with its secrets decrypted if they can be. They stay in memory. */
-export async function exportStack(stack: string, warn: (message: string) => void): Promise<string> {
+export async function exportStack(
+  stack: string,
+  warn: (message: string) => void,
+  run: PulumiRun = {},
+): Promise<string> {
   const args = ["export", `--stack=${stack}`];
   // Deriving the key takes longer than the export itself, so it is given up when the state has no secret.
   const decryption = new AbortController();
-  const decrypting = pulumiStack([...args, "--show-secrets"], decryption.signal);
+  const signal = run.signal ? AbortSignal.any([run.signal, decryption.signal]) : decryption.signal;
+  const decrypting = pulumiStack([...args, "--show-secrets"], { ...run, signal });
   decrypting.catch(() => undefined);
-  const encrypted = await pulumiStack(args);
+  const encrypted = await pulumiStack(args, run);
   if (encrypted.failure === undefined && !encrypted.output.includes('"ciphertext"')) {
     decryption.abort();
     return encrypted.output;
@@ -23,24 +34,25 @@ export async function exportStack(stack: string, warn: (message: string) => void
 }
 
 /** The names of this project's stacks, or those of every project as `organization/project/stack`. */
-export async function listStacks({ everyProject }: { everyProject: boolean }): Promise<string[]> {
-  const { output, failure } = await pulumiStack([
-    "ls",
-    "--json",
-    ...(everyProject ? ["--all", "--fully-qualify-stack-names"] : []),
-  ]);
+export async function listStacks({ everyProject, ...run }: PulumiRun & { everyProject: boolean }): Promise<string[]> {
+  const { output, failure } = await pulumiStack(
+    ["ls", "--json", ...(everyProject ? ["--all", "--fully-qualify-stack-names"] : [])],
+    run,
+  );
   if (failure !== undefined) throw new CommandError(`pulumi stack ls failed: ${failure}`);
   return listAt(parseJson(output)).flatMap((stack) => textAt(stack, "name") ?? []);
 }
 
-function pulumiStack(words: string[], signal?: AbortSignal): Promise<{ output: string; failure?: string }> {
+function pulumiStack(words: string[], { directory, signal }: PulumiRun): Promise<{ output: string; failure?: string }> {
   const args = ["stack", ...words, "--non-interactive", "--color=never"];
   // The process is short, so collecting garbage less often makes it a quarter quicker.
   const env = { GOGC: "400", ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" };
-  const options = { maxBuffer: INPUT_LIMITS.stateBytes, env, signal };
+  const options = { maxBuffer: INPUT_LIMITS.stateBytes, env, cwd: directory, signal };
   return new Promise((resolve, reject) => {
     execFile("pulumi", args, options, (error, output, stderr) => {
-      if (error?.code === "ENOENT") {
+      if (signal?.aborted) {
+        reject(signal.reason);
+      } else if (error?.code === "ENOENT") {
         reject(new CommandError("pulumi is not on PATH. Install it, or give an exported stack with --state FILE."));
       } else if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
         reject(new CommandError(`The stack's state is larger than the limit of ${describeBytes(options.maxBuffer)}.`));

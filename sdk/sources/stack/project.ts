@@ -29,10 +29,11 @@ export class Project {
   private mentions?: Map<string, SourcePosition | undefined>;
 
   constructor(
-    directory: string,
+    private readonly path: string,
     private readonly settings: FileDocument,
+    workingDirectory: string,
   ) {
-    this.directory = relative(".", directory).split(sep).join("/") || ".";
+    this.directory = relative(workingDirectory, path).split(sep).join("/") || ".";
     this.isYaml = (textAt(settings.value, "runtime") ?? textAt(settings.value, "runtime", "name")) === "yaml";
   }
 
@@ -52,14 +53,14 @@ export class Project {
   }
 
   private files(): string[] {
-    return (this.sourceFiles ??= walk(this.directory, SOURCE_LEVELS).filter((it) => SOURCE_FILE.test(it)));
+    return (this.sourceFiles ??= walk(this.path, SOURCE_LEVELS).filter((it) => SOURCE_FILE.test(it)));
   }
 
   private calls(): Mention[] {
     return this.files()
       .slice(0, MOST_FILES)
       .flatMap((file) => {
-        const text = attempt(() => readTextFile(join(this.directory, file))) ?? "";
+        const text = attempt(() => readTextFile(join(this.path, file))) ?? "";
         let [line, position] = [1, 0];
         return [...text.matchAll(CALL)].map(({ 1: kind = "", 2: name = "", index }) => {
           line += text.slice(position, index).split("\n").length - 1;
@@ -71,7 +72,7 @@ export class Project {
 
   private yamlResources(): Mention[] {
     const main = textAt(this.settings.value, "main") ?? ".";
-    const program = firstDocument(this.directory, [`${main}/Main.json`, `${main}/Main.yaml`]) ?? this.settings;
+    const program = firstDocument(this.path, [`${main}/Main.json`, `${main}/Main.yaml`]) ?? this.settings;
     const resources = field(program.value, "resources");
     return Object.entries(isFields(resources) ? resources : {}).map(([key, resource]) => ({
       kind: kindOf(textAt(resource, "type") ?? ""),
@@ -87,16 +88,18 @@ function kindOf(type: string): string {
 }
 
 /** The project with this name: at or above the state's file or the working directory, or else a little below that. */
-export function findProject(name: string, stateFile?: string): Project | undefined {
+export function findProject(name: string, stateFile?: string, workingDirectory = "."): Project | undefined {
   const named = (directory: string): Project | [] => {
     const settings = firstDocument(directory, PROJECT_FILES);
-    return settings && textAt(settings.value, "name") === name ? new Project(directory, settings) : [];
+    return settings && textAt(settings.value, "name") === name
+      ? new Project(directory, settings, workingDirectory)
+      : [];
   };
   const starts = [".", stateFile === undefined ? [] : dirname(stateFile)].flat();
-  const [above] = starts.flatMap((start) => andAbove(resolve(start))).flatMap(named);
+  const [above] = starts.flatMap((start) => andAbove(resolve(workingDirectory, start))).flatMap(named);
   if (above) return above;
-  const below = walk(".", PROJECT_LEVELS).filter((file) => PROJECT_FILES.includes(posix.basename(file)));
-  const found = below.map(dirname).flatMap(named);
+  const below = walk(workingDirectory, PROJECT_LEVELS).filter((file) => PROJECT_FILES.includes(posix.basename(file)));
+  const found = below.map((file) => resolve(workingDirectory, dirname(file))).flatMap(named);
   return found.length === 1 ? found[0] : undefined;
 }
 

@@ -3,8 +3,8 @@ import { contextNames, selectTarget } from "../../cluster/kubeconfig";
 import type { Connections } from "../connections";
 import type { StoredProvider } from "./state";
 
-/** What `--kubeconfig` and `--context` say. */
-export type Overrides = Pick<ClusterSettings, "kubeconfig" | "context">;
+/** What `--kubeconfig` and `--context` say, and where relative paths start. */
+export type Overrides = Pick<ClusterSettings, "kubeconfig" | "context" | "directory">;
 
 /** Each provider's cluster, or else why it has none. */
 export function connectProviders(
@@ -12,7 +12,8 @@ export function connectProviders(
   overrides: Overrides,
   connections: Connections,
 ): Map<StoredProvider, Cluster | string> {
-  const ownServers = new Map(providers.map((it) => [it, it.sealed.length > 0 ? undefined : serverOf(it.settings)]));
+  const settingsOf = ({ settings }: StoredProvider) => ({ ...settings, directory: overrides.directory });
+  const ownServers = new Map(providers.map((it) => [it, it.sealed.length > 0 ? undefined : serverOf(settingsOf(it))]));
   const servers = new Set([...ownServers.values()].filter((server) => server !== undefined));
 
   const connectOne = (provider: StoredProvider): Cluster | string => {
@@ -24,7 +25,7 @@ export function connectProviders(
       return `${subject} has a ${needed.join(" and ")} that could not be decrypted. Give --kubeconfig and --context.`;
     }
     const ownServer = ownServers.get(provider);
-    const settings = overridden(provider.settings, overrides, ownServer);
+    const settings = overridden(settingsOf(provider), overrides, ownServer);
     // One flag must not send two clusters' objects to the same server, where half of them would look missing.
     if (servers.size > 1 && ownServer !== undefined && (serverOf(settings) ?? ownServer) !== ownServer) {
       return `${subject} is for another cluster than the flags select. Check one at a time, with --provider NAME.`;
@@ -42,16 +43,20 @@ export function connectProviders(
 
 /** A kubeconfig for CI seldom names its contexts as the deployer's does, so they are matched by server first. */
 function overridden(own: ClusterSettings, { kubeconfig, context }: Overrides, ownServer?: string): ClusterSettings {
+  const { directory } = own;
   if (context !== undefined)
-    return { kubeconfig: kubeconfig ?? own.kubeconfig, context, envVarMappings: own.envVarMappings };
+    return { kubeconfig: kubeconfig ?? own.kubeconfig, context, envVarMappings: own.envVarMappings, directory };
   if (kubeconfig === undefined) return own;
-  const preferred = [{ ...own, kubeconfig }, { kubeconfig }];
-  const names = ifUsable(() => contextNames(kubeconfig)) ?? [];
-  const others = names.map((name) => ({ kubeconfig, context: name }));
+  const preferred = [
+    { ...own, kubeconfig },
+    { kubeconfig, directory },
+  ];
+  const names = ifUsable(() => contextNames(kubeconfig, process.env, directory)) ?? [];
+  const others = names.map((name) => ({ kubeconfig, context: name, directory }));
   const sameServer = [...preferred, ...others].find(
     (settings) => ownServer !== undefined && serverOf(settings) === ownServer,
   );
-  return sameServer ?? preferred.find((settings) => serverOf(settings) !== undefined) ?? { kubeconfig };
+  return sameServer ?? preferred.find((settings) => serverOf(settings) !== undefined) ?? { kubeconfig, directory };
 }
 
 function serverOf(settings: ClusterSettings): string | undefined {

@@ -2,8 +2,8 @@ import { INPUT_LIMITS } from "../../input/size-limits";
 import { readTextFile, readTextStream } from "../../input/text";
 import { matchesGlob } from "../../kube/glob";
 import { CommandError, failWithAll } from "../../validation/problems";
-import type { SourceOptions, SourceStreams } from "../options";
-import { exportStack, listStacks } from "./export";
+import { pathIn, type SourceOptions, type SourceStreams } from "../options";
+import { exportStack, listStacks, type PulumiRun } from "./export";
 import { findProject } from "./project";
 import { parseState, type State } from "./state";
 
@@ -23,18 +23,26 @@ type Reader = Omit<ReadStack, "state"> & { file?: string; read(): Promise<string
 const EXPORTS_AT_ONCE = 4;
 
 /** The states of the stacks and files that the flags name, each once. */
-export async function readStacks({ stacks, states }: SourceOptions, streams: SourceStreams): Promise<ReadStack[]> {
-  const names = await expand(stacks);
+export async function readStacks(options: SourceOptions, streams: SourceStreams): Promise<ReadStack[]> {
+  const { stacks, states, directory } = options;
+  const run = { directory, signal: streams.signal };
+  const names = await stackNames(stacks, run);
   const readers = [
     ...names.map((name): Reader => {
       const subject = `The stack ${name}`;
       const warn = (message: string): void => streams.warn(names.length > 1 ? `${subject}: ${message}` : message);
-      return { label: `stack ${name}`, subject, isNamed: stacks.includes(name), read: () => exportStack(name, warn) };
+      return {
+        label: `stack ${name}`,
+        subject,
+        isNamed: stacks.includes(name),
+        read: () => exportStack(name, warn, run),
+      };
     }),
     ...[...new Set(states)].map((file): Reader => {
       const subject = file === "-" ? "standard input" : file;
       const limit = INPUT_LIMITS.stateBytes;
-      const read = () => (file === "-" ? readTextStream(streams.input(), subject, limit) : readTextFile(file, limit));
+      const read = () =>
+        file === "-" ? readTextStream(streams.input(), subject, limit) : readTextFile(pathIn(options, file), limit);
       return { label: `state ${file === "-" ? "stdin" : file}`, subject, isNamed: true, file, read };
     }),
   ];
@@ -45,7 +53,7 @@ export async function readStacks({ stacks, states }: SourceOptions, streams: Sou
   const work = async (): Promise<void> => {
     for (const [index, { read, file, ...stack }] of queue) {
       try {
-        const state = parseState(await read(), stack.subject, (name) => findProject(name, file));
+        const state = parseState(await read(), stack.subject, (name) => findProject(name, file, directory));
         results[index] = { ...stack, state };
       } catch (error) {
         failures[index] = error;
@@ -57,8 +65,8 @@ export async function readStacks({ stacks, states }: SourceOptions, streams: Sou
   return withoutRepeats(results);
 }
 
-/** A pattern with no `/` is for the stacks of the project in the working directory. */
-async function expand(patterns: readonly string[]): Promise<string[]> {
+/** The names, with each `*` expanded. A pattern with no `/` is for the stacks of the project in the working directory. */
+export async function stackNames(patterns: readonly string[], run: PulumiRun = {}): Promise<string[]> {
   const lists = new Map<boolean, string[]>();
   const names: string[] = [];
   const failures: CommandError[] = [];
@@ -68,7 +76,7 @@ async function expand(patterns: readonly string[]): Promise<string[]> {
       continue;
     }
     const everyProject = pattern.includes("/");
-    const known = lists.get(everyProject) ?? (await listStacks({ everyProject }));
+    const known = lists.get(everyProject) ?? (await listStacks({ everyProject, ...run }));
     lists.set(everyProject, known);
     // A stack of another organization than the user's own is listed with its organization.
     const matches = known.filter((name) => matchesGlob(pattern, everyProject ? name : name.replace(/.*\//, "")));

@@ -36,13 +36,12 @@ export async function loadStacks(loading: Loading): Promise<void> {
   }
   const providers = new Set(stacks.flatMap(({ resources }) => resources.flatMap(({ provider }) => provider ?? [])));
   const clusters = connectProviders([...providers], options, loading.connections);
-  await Promise.all(stacks.map(({ label, resources }) => addStack(loading, label, resources, clusters)));
+  await Promise.all(stacks.map((stack) => addStack(loading, stack, clusters)));
 }
 
 async function addStack(
   loading: Loading,
-  label: string,
-  resources: StoredResource[],
+  { label, state, resources }: ReadStack & { resources: StoredResource[] },
   clusters: Map<StoredProvider, Cluster | string>,
 ): Promise<void> {
   const { options, source, policy, isMixed } = loading;
@@ -57,6 +56,7 @@ async function addStack(
     const connection = (provider && clusters.get(provider)) ?? "The state does not hold this resource's provider.";
     const cluster = typeof connection === "string" ? undefined : connection;
     const provenance = { source: isMixed ? label : undefined, urn, sourcePosition, server: cluster?.server };
+    const isBeingDeployed = state.operations.has(urn);
     if ("status" in resource || cluster === undefined) {
       const result =
         "status" in resource
@@ -69,7 +69,9 @@ async function addStack(
         it.provider && clusters.get(it.provider) === cluster ? it.object : [],
       );
       const read = readStoredRelease(resource.release, new Storage(cluster), { ...releaseOptions, patches });
-      releases.push(read.then((release) => addRelease(loading, release, cluster, provenance, selects)));
+      releases.push(
+        read.then((release) => addRelease(loading, release, cluster, provenance, { selects, isBeingDeployed })),
+      );
     } else {
       const { deployed, ...declared } = resource.declaration;
       source.targets.push({
@@ -77,6 +79,7 @@ async function addStack(
         cluster,
         provenance,
         uid,
+        isBeingDeployed,
       });
     }
   }

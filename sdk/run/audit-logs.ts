@@ -2,20 +2,18 @@ import { accessSync, constants, createReadStream, statSync } from "node:fs";
 import type { LogSummary } from "../audit/read-log";
 import type { Examined, ReportedObject } from "../check/target";
 import { placedError, unreadable } from "../input/text";
-import { escapeText } from "../report/escape";
+import { plural } from "../report/report";
+import { pathIn } from "../sources/options";
 import type { Problem } from "../validation/problems";
-import type { Terminal } from "./terminal";
+import type { CheckRequest } from "./request";
+import { warnInOneLine, type RunStreams } from "./streams";
 
-/** Refuses files that cannot be read, before the check begins. The result reads them, and adds the users. */
-export function openAuditLogs(
-  files: string[],
-  terminal: Terminal,
-): (examined: Examined[]) => Promise<ReportedObject[]> {
-  if (files.length === 0) return async (examined) => examined.map(({ reported }) => reported);
-  const problems = files.filter((file) => file !== "-").flatMap(problemsOf);
+type LogRequest = Pick<CheckRequest, "auditLogs" | "sources">;
+
+/** Called before the check begins, so that a misspelt name does not cost a whole run. */
+export function refuseUnreadableLogs({ auditLogs, sources }: LogRequest): void {
+  const problems = auditLogs.flatMap((file) => (file === "-" ? [] : problemsOf(pathIn(sources, file))));
   if (problems.length > 0) throw placedError("--audit-log", problems);
-  const checkedAt = Date.now();
-  return (examined) => withUsers(examined, [...new Set(files)], checkedAt, terminal);
 }
 
 /** It is not opened yet, since it may be a pipe. */
@@ -28,23 +26,28 @@ function problemsOf(file: string): Problem[] {
   }
 }
 
-async function withUsers(
+/**
+ * The objects, each finding with the user whom the logs name for it.
+ * @param checkedAt when the reading of the objects began
+ */
+export async function withUsers(
   examined: Examined[],
-  files: string[],
+  { auditLogs, sources }: LogRequest,
+  streams: RunStreams,
   checkedAt: number,
-  terminal: Terminal,
 ): Promise<ReportedObject[]> {
+  if (auditLogs.length === 0) return examined.map(({ reported }) => reported);
   /* eslint-disable @typescript-eslint/no-require-imports -- import() would start Node's slower ES module loader. */
   const { Attribution } = require("../audit/attribution") as typeof import("../audit/attribution");
   const { readLog } = require("../audit/read-log") as typeof import("../audit/read-log");
   /* eslint-enable @typescript-eslint/no-require-imports */
-  const warn = (text: string) => terminal.tell(`warning: ${escapeText(text)}\n`);
+  const warn = (text: string) => warnInOneLine(streams, text);
 
   const attribution = await Attribution.of(examined, checkedAt);
-  for (const file of files) {
+  for (const file of new Set(auditLogs)) {
     const name = file === "-" ? "stdin" : file;
-    terminal.progress(`Reading ${escapeText(name)}...`);
-    const stream = file === "-" ? terminal.input() : createReadStream(file);
+    streams.progress?.(`Reading ${name}...`);
+    const stream = file === "-" ? streams.input() : createReadStream(pathIn(sources, file), { signal: streams.signal });
     for (const fault of faultsOf(await readLog(stream, (event) => attribution.see(event)))) warn(`${name}: ${fault}`);
   }
   for (const server of attribution.otherServers())
@@ -58,19 +61,15 @@ async function withUsers(
   const unknown = changes.filter(({ user, candidates }) => user === undefined && candidates === undefined).length;
   const [from, to] = [attribution.span.from, attribution.span.to].map((time) => new Date(time).toJSON());
   if (unknown > 0 && from)
-    warn(`The audit log, from ${from} to ${to}, names nobody for ${unknown} of ${counted(changes.length, "change")}.`);
+    warn(`The audit log, from ${from} to ${to}, names nobody for ${unknown} of ${plural(changes.length, "change")}.`);
   return objects;
 }
 
 function faultsOf({ events, skipped, failure }: LogSummary): string[] {
   return [
     failure && `could not be read to its end: ${failure}.`,
-    skipped > 0 && `skipped ${counted(skipped, "line")} (broken, too long or no audit event).`,
+    skipped > 0 && `skipped ${plural(skipped, "line")} (broken, too long or no audit event).`,
     events === 0 &&
       "there is no audit event in it. Give the API server's log, or an export from EKS, GKE or AKS as JSON.",
   ].filter((fault) => typeof fault === "string");
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

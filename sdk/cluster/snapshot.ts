@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { KindRef, KubeObject, ObjectRef } from "../kube/object";
+import { AcrossNamespaces } from "./across-namespaces";
 import { PAGE_SIZE, type Cluster, type ListQuery } from "./cluster";
 import { hasStatus, type ClusterError } from "./errors";
 
@@ -23,6 +24,7 @@ const UNCOUNTED_ITEMS = 2000;
  */
 export class Snapshot {
   private readonly collections = new Map<string, Collection>();
+  private readonly kinds = new Map<string, AcrossNamespaces>();
   private readonly maxAgeMs: number;
 
   constructor(
@@ -34,27 +36,61 @@ export class Snapshot {
 
   /** Undefined when the object or its kind does not exist. */
   async get(ref: ObjectRef): Promise<KubeObject | undefined> {
-    return (await this.collection(ref, ref.namespace || this.cluster.defaultNamespace))?.get(ref.name);
+    const query = await this.queryFor(ref, ref.namespace || this.cluster.defaultNamespace);
+    if (!query) return undefined;
+    const listed = await this.listedWithOthers(query, ref.name);
+    return (listed ?? this.collection(query)).get(ref.name);
   }
 
   /** Without a namespace, those of every namespace. Where listing is forbidden it fails with status 403. */
   async list(kind: KindRef, namespace?: string): Promise<KubeObject[]> {
-    const objects = await (await this.collection(kind, namespace))?.all();
-    return [...(objects?.values() ?? [])];
+    const query = await this.queryFor(kind, namespace);
+    if (!query) return [];
+    return [...((await this.listedWithOthers(query)) ?? (await this.collection(query).all())).values()];
   }
 
-  private async collection({ apiVersion, kind }: KindRef, namespace?: string): Promise<Collection | undefined> {
+  /** Names objects that will be asked for one after another, so that they are read as if together. It reads nothing. */
+  expect(refs: Iterable<ObjectRef>): void {
+    for (const ref of refs) if (ref.namespace) this.acrossNamespaces(ref).want(ref.namespace, ref.name);
+  }
+
+  private async queryFor({ apiVersion, kind }: KindRef, namespace?: string): Promise<ListQuery | undefined> {
     const resource = await this.cluster.resolve({ apiVersion, kind });
-    if (!resource) return undefined;
-    const query = { apiVersion, kind, namespace: (resource.namespaced && namespace) || undefined };
-    const key = `${apiVersion} ${kind} ${query.namespace ?? ""}`;
-    let collection = this.collections.get(key);
-    if (!collection || collection.age() > this.maxAgeMs) {
-      collection = new Collection(this.cluster, query);
-      this.collections.set(key, collection);
-    }
+    return resource && { apiVersion, kind, namespace: (resource.namespaced && namespace) || undefined };
+  }
+
+  /** A namespace's objects by name, if they come from a list of every namespace. */
+  private async listedWithOthers(query: ListQuery, name?: string) {
+    // Who wants nothing remembered may just have written, and must not join a list that began for other namespaces.
+    if (query.namespace === undefined || this.maxAgeMs === 0 || this.remembered(query)) return undefined;
+    const across = this.acrossNamespaces(query);
+    across.want(query.namespace, name);
+    const listed = await across.read();
+    return listed && (listed.get(query.namespace) ?? new Map<string, KubeObject>());
+  }
+
+  private acrossNamespaces({ apiVersion, kind }: KindRef): AcrossNamespaces {
+    const key = collectionKey({ apiVersion, kind });
+    const known = this.kinds.get(key) ?? new AcrossNamespaces(this.cluster, { apiVersion, kind });
+    const across = known.age() > this.maxAgeMs ? known.renewed() : known;
+    this.kinds.set(key, across);
+    return across;
+  }
+
+  private remembered(query: ListQuery): Collection | undefined {
+    const collection = this.collections.get(collectionKey(query));
+    return collection && collection.age() <= this.maxAgeMs ? collection : undefined;
+  }
+
+  private collection(query: ListQuery): Collection {
+    const collection = this.remembered(query) ?? new Collection(this.cluster, query);
+    this.collections.set(collectionKey(query), collection);
     return collection;
   }
+}
+
+function collectionKey({ apiVersion, kind, namespace = "" }: ListQuery): string {
+  return `${apiVersion} ${kind} ${namespace}`;
 }
 
 interface FirstPage {

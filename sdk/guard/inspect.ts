@@ -140,6 +140,7 @@ async function examine(
   const { resource, declaration, stored, shown } = subject;
   const { proof } = guardRun();
   const checker = guardRun().checkerFor(await destination.connect());
+  state?.announceTo(checker.snapshot);
   await warnOfLimits(resource, declaration.object, checker);
   const releases = currentRun().part(ReleaseObjects);
   const ofRelease = resource.partial ? await releases.afterRepair(checker.cluster, stored.outputs) : undefined;

@@ -1,4 +1,5 @@
 import { messageOf } from "../cluster/errors";
+import type { Snapshot } from "../cluster/snapshot";
 import type { StoredObject } from "../drift/stored/resource";
 import { field, isKubeObject, refOf, textAt, type Fields, type KubeObject, type ObjectRef } from "../kube/object";
 import { kindOfResource, PROVIDER_TYPE } from "../kube/pulumi-provider";
@@ -19,6 +20,7 @@ export function isPatch({ urn, inputs }: StoredResource): boolean {
 
 /** The stack's state from before this run. */
 export class StackState {
+  private readonly announced = new Set<Snapshot>();
   private readonly opened = new Map<string, StoredResource | undefined>();
 
   /** @param resources the `type` and `outputs` of every resource, by URN */
@@ -48,6 +50,12 @@ export class StackState {
 
   objects(): StoredResource[] {
     return [...this.resources.keys()].flatMap((urn) => this.open(urn) ?? []);
+  }
+
+  /** Resources are registered one after another, but their objects are best read together. */
+  announceTo(snapshot: Snapshot): void {
+    if (!this.announced.has(snapshot)) snapshot.expect(this.objects().map(({ ref }) => ref));
+    this.announced.add(snapshot);
   }
 
   /** Whether more than one resource has this object. */

@@ -34,12 +34,19 @@ export class Credentials {
     private readonly context: ResolvedContext,
     private readonly timeoutMs: number,
     private readonly onStderr: StderrListener = writeToStderr,
+    private readonly signal?: AbortSignal,
   ) {}
 
   current(): Promise<Identity> {
     if (this.identity && Date.now() < this.renewAt) return this.identity;
-    const { timeoutMs, onStderr, refused } = this;
-    const options = { timeoutMs: timeoutMs * PLUGIN_TIMEOUT_FACTOR, requestTimeoutMs: timeoutMs, onStderr, refused };
+    const { timeoutMs, onStderr, refused, signal } = this;
+    const options = {
+      timeoutMs: timeoutMs * PLUGIN_TIMEOUT_FACTOR,
+      requestTimeoutMs: timeoutMs,
+      onStderr,
+      refused,
+      signal,
+    };
     this.renewAt = Infinity;
     this.settled = undefined;
     this.identity = identify(this.context, options).then(

@@ -61,8 +61,9 @@ export class Transport {
     this.signal = signal;
     this.tuning = { timeoutMs, backoffMs, concurrency };
     this.server = context.server.origin + context.server.pathname.replace(/\/$/, "");
-    this.credentials = new Credentials(context, timeoutMs, onPluginStderr);
+    this.credentials = new Credentials(context, timeoutMs, onPluginStderr, signal);
     this.wire = new Wire(context, timeoutMs);
+    signal?.addEventListener("abort", () => this.wire.close());
   }
 
   send(request: Request): Promise<Fields> {

@@ -1,5 +1,6 @@
 import * as http from "node:http";
 import * as https from "node:https";
+import type { Socket } from "node:net";
 import { checkServerIdentity, createSecureContext, type PeerCertificate } from "node:tls";
 import { gunzipSync } from "node:zlib";
 import { textAt } from "../kube/object";
@@ -7,6 +8,11 @@ import type { Identity } from "./credentials";
 import { ClusterError, codeOf } from "./errors";
 import { dataOrFile, type Entry, type ResolvedCluster } from "./kubeconfig";
 import { hostOf, isLoopback, proxyFor } from "./proxy";
+
+/* eslint-disable @typescript-eslint/no-require-imports -- Loaded only for a proxy. Inside Jest, import() fails. */
+const socksAgent = () => require("socks-proxy-agent") as typeof import("socks-proxy-agent");
+const httpAgents = () => require("hpagent") as typeof import("hpagent");
+/* eslint-enable @typescript-eslint/no-require-imports */
 
 export interface Message {
   method: "GET" | "POST" | "PATCH" | "DELETE";
@@ -44,6 +50,7 @@ export class Wire {
   private readonly cluster: Entry;
   /** By identity, and then by origin. */
   private readonly connections = new WeakMap<Identity, Map<string, Promise<https.RequestOptions>>>();
+  private readonly sockets = new Set<Socket>();
 
   constructor(
     { server, cluster }: ResolvedCluster,
@@ -95,6 +102,7 @@ export class Wire {
             reject(new ClusterError(`no answer in ${this.timeoutMs / 1000} s (${advice})`, { reason: "TimedOut" }));
             request.destroy();
           }, this.timeoutMs);
+          request.on("socket", (socket) => this.keep(socket));
           request.on("error", reject).end(body);
         },
       );
@@ -105,6 +113,15 @@ export class Wire {
     } finally {
       clearTimeout(timer);
     }
+  }
+
+  /** Closes every connection, the idle ones too. */
+  close(): void {
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private keep(socket: Socket): void {
+    if (!this.sockets.has(socket)) this.sockets.add(socket.once("close", () => this.sockets.delete(socket)));
   }
 
   private connection(server: URL, identity: Identity): Promise<https.RequestOptions> {
@@ -144,11 +161,11 @@ async function connectionOptions(
     };
     if (!proxy) return { ...tls, agent: secure ? new https.Agent(pool) : new http.Agent(pool) };
     if (proxy.startsWith("socks")) {
-      const { SocksProxyAgent } = await import("socks-proxy-agent");
+      const { SocksProxyAgent } = socksAgent();
       // kubectl lets the proxy resolve names, which this library calls socks5h.
       return { ...tls, agent: new SocksProxyAgent(proxy.replace(/^socks5:/, "socks5h:"), { keepAlive: true }) };
     }
-    const { HttpProxyAgent, HttpsProxyAgent } = await import("hpagent");
+    const { HttpProxyAgent, HttpsProxyAgent } = httpAgents();
     // Without this timeout, a CONNECT that the proxy never answers would outlive its request and keep the process alive.
     const options = { keepAlive: true, proxy, timeout: timeoutMs + 500 };
     return { ...tls, agent: new (secure ? HttpsProxyAgent : HttpProxyAgent)(options) };

@@ -2,21 +2,33 @@
 import { parseArgs } from "node:util";
 import { script } from "../dev/process";
 import { kubernetesVersion } from "../dev/toolchain/conda";
-import { progress } from "./measure";
-import { crowd, type Plan, scale, stackParts } from "./parts";
+import type { TestCluster } from "../test/support/cluster";
+import { printGoals, progress } from "./measure";
+import { namespaces } from "./namespaces";
+import { crowd, type Plan, scale, stackParts, TOOLS } from "./parts";
 import { describeMachine, useScratchFolder, withCluster } from "./setup";
 
-const STACK_PARTS = ["requests", "peers", "latency"];
-const PARTS = [...STACK_PARTS, "scale", "crowd"];
+/** Each function runs once, on a cluster of its own. */
+const PARTS: Record<string, (cluster: TestCluster, plan: Plan) => Promise<void>> = {
+  requests: stackParts,
+  peers: stackParts,
+  latency: stackParts,
+  namespaces,
+  scale,
+  crowd,
+};
+/** These have no goal, and run only when they are named. */
+const EXTRA_PARTS = ["latency", "crowd"];
 
 function readPlan(): Plan {
   const { values } = parseArgs({
     options: {
-      parts: { type: "string", default: PARTS.join(",") },
+      parts: { type: "string" },
+      tools: { type: "string" },
       size: { type: "string", default: "1000" },
       large: { type: "string" },
       runs: { type: "string", default: "3" },
-      "latency-runs": { type: "string" },
+      "latency-runs": { type: "string", default: "1" },
     },
   });
   const count = (option: keyof typeof values, fallback = 0, least = 1) => {
@@ -24,18 +36,37 @@ function readPlan(): Plan {
     if (!Number.isInteger(value) || value < least) throw new Error(`--${option} takes a whole number from ${least}.`);
     return value;
   };
-  const parts = values.parts.split(",");
-  if (parts.some((part) => !PARTS.includes(part))) throw new Error(`--parts takes some of ${PARTS.join(",")}.`);
-  const [size, runs] = [count("size"), count("runs")];
-  return { parts, size, runs, large: count("large", size * 10, size), latencyRuns: count("latency-runs", runs) };
+  const some = <Name extends string>(option: "parts" | "tools", known: readonly Name[], usual = known): Name[] => {
+    const named = values[option] === "all" ? known : (values[option]?.split(",") ?? usual);
+    const chosen = known.filter((name) => named.includes(name));
+    if (chosen.length < new Set(named).size) throw new Error(`--${option} takes all, or some of ${known.join(",")}.`);
+    return chosen;
+  };
+  const usualParts = Object.keys(PARTS).filter((part) => !EXTRA_PARTS.includes(part));
+  const size = count("size");
+  return {
+    parts: some("parts", Object.keys(PARTS), usualParts),
+    tools: some("tools", TOOLS),
+    size,
+    large: count("large", size * 10, size),
+    runs: count("runs"),
+    latencyRuns: count("latency-runs"),
+  };
 }
 
 script(async () => {
   const plan = readPlan();
   useScratchFolder();
   console.log(`${describeMachine()}, Kubernetes ${kubernetesVersion()}`);
-  if (plan.parts.some((part) => STACK_PARTS.includes(part))) await withCluster((cluster) => stackParts(cluster, plan));
-  if (plan.parts.includes("scale")) await withCluster((cluster) => scale(cluster, plan));
-  if (plan.parts.includes("crowd")) await withCluster((cluster) => crowd(cluster, plan));
+  const failed: string[] = [];
+  for (const part of new Set(plan.parts.flatMap((name) => PARTS[name] ?? []))) {
+    // A run is long, so one part's failure does not cost the others' figures.
+    await withCluster((cluster) => part(cluster, plan)).catch((error: unknown) => {
+      console.error(error);
+      failed.push(...plan.parts.filter((name) => PARTS[name] === part));
+    });
+  }
+  printGoals();
+  if (failed.length > 0) throw new Error(`These parts failed: ${failed.join(", ")}.`);
   progress("Done");
 });

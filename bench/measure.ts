@@ -9,6 +9,8 @@ export interface Tool {
   blind?: boolean;
   /** Whether it keeps a cache on disk, and so has one untimed run first. */
   caches?: boolean;
+  /** How often it runs in each round. A run of under a second varies too much for a median of three. @default 1 */
+  repeats?: number;
 }
 
 export interface Timing {
@@ -41,8 +43,12 @@ export async function runChecked(tool: Tool, edited: string[]): Promise<{ second
 export async function timeAll<Tools extends Tool[]>(tools: [...Tools], edited: string[], runs: number) {
   for (const tool of tools) if (tool.caches) await runChecked(tool, edited);
   const samples: { tool: Tool; seconds: number; megabytes?: number }[] = [];
+  const turns = tools
+    .flatMap((tool) => Array.from({ length: tool.repeats ?? 1 }, (_, turn) => ({ tool, turn })))
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ tool }) => tool);
   for (let round = 1; round <= runs; round++) {
-    for (const tool of tools) {
+    for (const tool of turns) {
       const sample = await runChecked(tool, edited);
       progress(`${tool.label}, run ${round} of ${runs}: ${sample.seconds.toFixed(2)} s`);
       samples.push({ tool, ...sample });
@@ -61,7 +67,10 @@ function median(values: number[]): number {
   return middle.reduce((sum, value) => sum + value) / middle.length;
 }
 
+let lastTitle = "";
+
 export function printTable(title: string, rows: (string | number)[][]): void {
+  lastTitle = title;
   const [head = [], ...body] = rows;
   const lines = [head, head.map(() => "---"), ...body].map((cells) => `| ${cells.join(" | ")} |`);
   console.log(`\n### ${title}\n\n${lines.join("\n")}`);
@@ -77,8 +86,17 @@ export function printTimings(title: string, timings: Timing[]): void {
   printTable(title, [["command", "median, s", "runs, s", "peak memory, MB"], ...rows]);
 }
 
+const goals: string[][] = [];
+
 /** Prints a figure beside its goal. A missed goal is a result, and does not fail the run. */
 export function printGoal(what: string, value: number, bound: "at least" | "at most", goal: number): void {
   const met = bound === "at least" ? value >= goal : value <= goal;
-  console.log(`\n${what}: ${Number(value.toFixed(2))} (goal: ${bound} ${goal}, ${met ? "met" : "NOT met"})`);
+  const [figure, outcome] = [String(Number(value.toFixed(2))), met ? "met" : "NOT met"];
+  console.log(`\n${what}: ${figure} (goal: ${bound} ${goal}, ${outcome})`);
+  goals.push([lastTitle, what, figure, `${bound} ${goal}`, outcome]);
+}
+
+/** Every goal of the run again, each with the title of the table that it followed. */
+export function printGoals(): void {
+  if (goals.length > 0) printTable("Goals", [["workload", "measure", "result", "goal", ""], ...goals]);
 }

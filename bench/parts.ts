@@ -1,13 +1,17 @@
 import type { KubeObject } from "../sdk/kube/object";
 import type { TestCluster } from "../test/support/cluster";
-import { FaultProxy, type SeenRequest } from "../test/support/fault-proxy";
 import { startLatencyProxy } from "./latency-proxy";
-import { printGoal, printTable, printTimings, progress, runChecked, timeAll, type Tool } from "./measure";
+import { printGoal, printTimings, progress, timeAll, type Tool } from "./measure";
+import { countRequests } from "./requests";
 import { deployStack, diffFile, diffStack, kubectlDiff, manifestFile, preview, rawLists } from "./tools";
 import { applyAll, editSome, settle, workload } from "./workload";
 
+export const TOOLS = ["floor", "files", "stack", "kubectl", "plain", "guard", "refresh"] as const;
+export type ToolName = (typeof TOOLS)[number];
+
 export interface Plan {
   parts: string[];
+  tools: ToolName[];
   size: number;
   large: number;
   runs: number;
@@ -15,43 +19,53 @@ export interface Plan {
 }
 
 const LATENCY_MS = 50;
+const RATIOS = [
+  { what: "`diff -f` / the floor", over: "files", under: "floor", bound: "at most", goal: 2.5 },
+  { what: "`kubectl diff` / `diff -f`", over: "kubectl", under: "files", bound: "at least", goal: 7 },
+  { what: "`preview --refresh` / `diff --stack`", over: "refresh", under: "stack", bound: "at least", goal: 30 },
+  { what: "guarded preview / plain preview", over: "guard", under: "plain", bound: "at most", goal: 1.2 },
+] as const;
 
 /** The parts that share one deployed stack: `requests`, `peers` and `latency`. */
-export async function stackParts(cluster: TestCluster, { parts, size, runs, latencyRuns }: Plan): Promise<void> {
+export async function stackParts(cluster: TestCluster, plan: Plan): Promise<void> {
+  const { parts, tools, size, runs, latencyRuns } = plan;
   progress(`Deploying ${size} objects with pulumi up`);
   const objects = await workload(cluster, size, 1);
   const stack = await deployStack(cluster, Object.fromEntries(objects.map((each) => [each.metadata.name, each])));
   const file = manifestFile(objects);
   if (parts.includes("requests")) {
-    await countRequests(cluster, `Requests for ${size} clean objects`, (kubeconfig) => [
+    await countRequests(cluster, `Requests for ${size} clean objects`, [], (kubeconfig) => [
       { ...diffFile(file, kubeconfig), label: "`plumbline diff -f`, first run" },
       diffFile(file, kubeconfig),
       diffStack(stack, kubeconfig),
-      preview(stack, kubeconfig, "guard"),
+      ...(tools.includes("guard") ? [preview(stack, kubeconfig, "guard")] : []),
     ]);
   }
   const edited = await editSome(cluster, objects);
   await settle(cluster);
 
   const race = async (title: string, kubeconfig: string, rounds: number) => {
+    const all: Record<ToolName, Tool> = {
+      floor: rawLists(kubeconfig),
+      files: diffFile(file, kubeconfig),
+      stack: diffStack(stack, kubeconfig),
+      kubectl: kubectlDiff(cluster, file, kubeconfig),
+      plain: preview(stack, kubeconfig, "plain"),
+      guard: preview(stack, kubeconfig, "guard"),
+      refresh: preview(stack, kubeconfig, "refresh"),
+    };
     const timings = await timeAll(
-      [
-        rawLists(kubeconfig),
-        diffFile(file, kubeconfig),
-        diffStack(stack, kubeconfig),
-        kubectlDiff(cluster, file, kubeconfig),
-        preview(stack, kubeconfig, "plain"),
-        preview(stack, kubeconfig, "guard"),
-        preview(stack, kubeconfig, "refresh"),
-      ],
+      tools.map((name) => all[name]),
       edited,
       rounds,
     );
-    const [, files, state, kubectl, plain, guarded, refreshed] = timings;
     printTimings(title, timings);
-    printGoal("`preview --refresh` / `diff --stack`", refreshed.median / state.median, "at least", 20);
-    printGoal("`kubectl diff` / `diff -f`", kubectl.median / files.median, "at least", 4);
-    printGoal("guarded preview / plain preview", guarded.median / plain.median, "at most", 1.3);
+    // The goals are for a cluster nearby.
+    if (kubeconfig !== cluster.kubeconfig) return;
+    for (const { what, over, under, bound, goal } of RATIOS) {
+      const [a, b] = [over, under].map((name) => timings[tools.indexOf(name)]?.median);
+      if (a && b) printGoal(what, a / b, bound, goal);
+    }
   };
   const title = `${size} objects, ${edited.length} edited`;
   if (parts.includes("peers")) await race(title, cluster.kubeconfig, runs);
@@ -102,29 +116,4 @@ export async function crowd(cluster: TestCluster, { large, runs }: Plan): Promis
   await settle(cluster);
   const timings = await timeAll(tools, ["configmap-0"], runs);
   printTimings("`plumbline diff -f` of five objects", timings);
-}
-
-async function countRequests(cluster: TestCluster, title: string, toolsAt: (kubeconfig: string) => Tool[]) {
-  const proxy = await FaultProxy.start(cluster.kubeconfig);
-  const columns = ["lists", "single reads", "discovery and schemas", "dry runs", "writes"];
-  const rows = [["command", ...columns]];
-  try {
-    for (const tool of toolsAt(proxy.kubeconfig())) {
-      progress(`Counting the requests of ${tool.label}`);
-      proxy.clear();
-      await runChecked(tool, []);
-      const sorts = proxy.seen(/./).map(sortOf);
-      rows.push([tool.label, ...columns.map((column) => String(sorts.filter((sort) => sort === column).length))]);
-    }
-  } finally {
-    await proxy.stop();
-  }
-  printTable(title, rows);
-}
-
-function sortOf({ write, dryRun, path }: SeenRequest): string {
-  if (write) return "writes";
-  if (dryRun) return "dry runs";
-  if (/^\/(openapi\/|api(\/v1)?$|apis(\/[^/]+\/[^/]+)?$)/.test(path)) return "discovery and schemas";
-  return path.includes("limit=") ? "lists" : "single reads";
 }

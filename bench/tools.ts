@@ -58,6 +58,7 @@ function plumblineDiff(label: string, args: string[], options: RunOptions): Tool
   return {
     label,
     caches: true,
+    repeats: 3,
     run: () => run(process.execPath, [...node, "diff", ...args, "--output", "json"], options),
     found(finished) {
       const { objects } = JSON.parse(diffed(finished).stdout) as { objects: { name: string; status: string }[] };
@@ -108,6 +109,7 @@ export function rawLists(kubeconfig: string): Tool {
   return {
     label: "five raw lists: the floor",
     blind: true,
+    repeats: 3,
     run: () => run(process.execPath, [path.join(__dirname, "raw-lists.js")], { env: { KUBECONFIG: kubeconfig } }),
     found: (finished) => namesIn(succeeded(finished).stdout, /.+/g),
   };

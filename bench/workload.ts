@@ -65,10 +65,25 @@ const KINDS: Kind[] = [
 /** Makes the namespaces, and gives the objects: five kinds in equal numbers, spread evenly over them. */
 export async function workload(cluster: TestCluster, size: number, replicas: number): Promise<KubeObject[]> {
   const namespaces = await Promise.all(Array.from({ length: NAMESPACES }, () => cluster.namespace("bench")));
+  return objectsIn(namespaces, KINDS, size, replicas);
+}
+
+/** Makes the namespaces, and gives a Deployment with no replicas, a Service and a ConfigMap for each. */
+export async function tenants(cluster: TestCluster, count: number): Promise<KubeObject[]> {
+  const namespaces = Array.from({ length: count }, (_, index) => `tenant-${index}`);
+  await applyAll(
+    cluster,
+    namespaces.map((name) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } })),
+  );
+  const kinds = KINDS.filter(({ kind }) => ["Deployment", "Service", "ConfigMap"].includes(kind));
+  return objectsIn(namespaces, kinds, count * kinds.length, 0);
+}
+
+function objectsIn(namespaces: string[], kinds: Kind[], size: number, replicas: number): KubeObject[] {
   return Array.from({ length: size }, (_, index) => {
-    const { apiVersion, kind, body } = KINDS[index % KINDS.length] as Kind;
+    const { apiVersion, kind, body } = kinds[index % kinds.length] as Kind;
     const name = `${kind.toLowerCase()}-${index}`;
-    const namespace = namespaces[Math.floor(index / KINDS.length) % NAMESPACES];
+    const namespace = namespaces[Math.floor(index / kinds.length) % namespaces.length];
     const metadata = { name, namespace, labels: { app: name }, annotations: { "pulumi.com/skipAwait": "true" } };
     return { apiVersion, kind, metadata, ...body(name, replicas) };
   });

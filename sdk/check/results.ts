@@ -33,20 +33,18 @@ export function findingOf(judged: Judged<"drift" | "pending">, redactor: Redacto
  */
 export function resultOf(verdict: Verdict, redactor: Redactor, stored?: KubeObject): ObjectResult {
   const { live, drift, pending, explained } = verdict;
-  const sorted = <T extends { path: string }>(items: T[]): T[] =>
-    items.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
-  const notices = [];
+  const ref = refOf(verdict.declared);
+  const notices: string[] = [];
   if (stored?.metadata.uid && stored.metadata.uid !== live.metadata.uid) {
     notices.push("it has a new UID: it was deleted and created again since Pulumi last saw it");
   }
   if (live.metadata.deletionTimestamp)
     notices.push(`it has been marked for deletion since ${live.metadata.deletionTimestamp}`);
-  notices.push(...adviceOn(verdict, refOf(verdict.declared), redactor));
   const isUnverified = explained.some((judged) => judged.unverified);
   const undrifted = pending.length > 0 ? "pending" : isUnverified ? "unchecked" : "clean";
   const undeleted = drift.length > 0 ? "drifted" : undrifted;
-  return {
-    ...refOf(verdict.declared),
+  const advice = adviceOn(verdict, ref, redactor);
+  return Object.assign(ref, {
     // An object that only a finalizer or a grace period keeps has been deleted.
     status: live.metadata.deletionTimestamp ? "missing" : undeleted,
     drift: sorted(drift.map((judged) => findingOf(judged, redactor))),
@@ -54,6 +52,10 @@ export function resultOf(verdict: Verdict, redactor: Redactor, stored?: KubeObje
     ignored: sorted(
       explained.map((judged) => ({ path: redactor.path(judged), reason: judged.reason, rule: judged.rule })),
     ),
-    notices,
-  };
+    notices: notices.concat(advice),
+  } satisfies Omit<ObjectResult, keyof ObjectRef>);
+}
+
+function sorted<T extends { path: string }>(items: T[]): T[] {
+  return items.sort((a, b) => (a.path > b.path ? 1 : a.path < b.path ? -1 : 0));
 }

@@ -19,9 +19,14 @@ const SERVER_METADATA = [
 ];
 
 export function withoutServerFields(object: KubeObject): KubeObject {
-  const metadata = Object.entries(object.metadata).filter(([name]) => !SERVER_METADATA.includes(name));
-  const bare = withValueAt({ ...object, metadata: Object.fromEntries(metadata) }, ["status"], undefined);
-  return withValueAt(bare, ["metadata", "annotations", LAST_APPLIED], undefined);
+  const isServers = (name: string): boolean => SERVER_METADATA.includes(name);
+  const metadata = Object.keys(object.metadata).some(isServers)
+    ? Object.fromEntries(Object.entries(object.metadata).filter(([name]) => !isServers(name)))
+    : { ...object.metadata };
+  const bare = withValueAt({ ...object, metadata }, ["status"], undefined);
+  return field(bare.metadata.annotations, LAST_APPLIED) === undefined
+    ? bare
+    : withValueAt(bare, ["metadata", "annotations", LAST_APPLIED], undefined);
 }
 
 /** A declaration in the form that the server stores, with its secret places moved to match. */

@@ -32,6 +32,12 @@ export interface ManagerRoles {
   personTools?: readonly string[];
 }
 
+const ALL_DEPLOY_TOOLS = DEPLOY_TOOLS.flat();
+const KUBECTL_CREATORS = ["kubectl", "kubectl-create", "kubectl-client-side-apply"];
+/** The same few names are on object after object. */
+const rolesByName = new Map<string, Role>();
+const MOST_NAMES = 1000;
+
 /** Who has written to an object, and in what role. */
 export function managersOf(declared: KubeObject, live: KubeObject, roles: ManagerRoles): FieldManager[] {
   const entries = (live.metadata.managedFields ?? []).filter((entry) => entry.manager);
@@ -45,29 +51,36 @@ export function managersOf(declared: KubeObject, live: KubeObject, roles: Manage
 
   // A tool may only have added to the object, as Argo CD's controller does to an Application that kubectl has deployed.
   const ownsDeclared = (entry: ManagedFieldsEntry): boolean => countOwned(entry.fieldsV1, declared) > 0;
-  const isMadeByKubectl = (): boolean =>
-    named(["kubectl", "kubectl-create", "kubectl-client-side-apply"]).some(ownsDeclared);
-  const tools = roles.deployers ? [] : named(DEPLOY_TOOLS.flat());
-  const main = mostOwning(tools.some(ownsDeclared) || !isMadeByKubectl() ? tools : []);
+  const tools = roles.deployers ? [] : named(ALL_DEPLOY_TOOLS);
+  const isOnlyAddedTo = tools.length > 0 && named(KUBECTL_CREATORS).some(ownsDeclared) && !tools.some(ownsDeclared);
+  const main = isOnlyAddedTo ? undefined : mostOwning(tools);
   const deployers = roles.deployers ?? DEPLOY_TOOLS.find((tool) => matchesAnyGlob(tool, main ?? "")) ?? [];
   const own =
     declared.metadata.annotations?.[PATCH_FIELD_MANAGER] ?? roles.fieldManager ?? mostOwning(named(PULUMI_MANAGERS));
-  const personTools = [...PERSON_TOOLS, ...(roles.personTools ?? []).map((tool) => tool.toLowerCase())];
+  const personTools = roles.personTools?.map((tool) => tool.toLowerCase()) ?? [];
 
   return entries.map((entry) => {
     const manager = entry.manager ?? "";
     const name = manager.startsWith(KEPT_PREFIX) ? manager.slice(KEPT_PREFIX.length) : manager;
     const isPeer = entry.operation === "Apply" && manager !== own && matchesAnyGlob(PULUMI_MANAGERS, manager);
-    let role: Role = "unknown";
-    if (isPeer) role = "peer";
-    else if (matchesAnyGlob(deployers, manager) || (manager === own && !matchesAnyGlob(PULUMI_MANAGERS, own)))
-      role = "deployer";
-    else if (name === "before-first-apply") role = "unrecorded";
-    else if (matchesAnyGlob(personTools, name.toLowerCase())) role = "person";
-    else if (matchesAnyGlob(SCRIPT_NAMES, name.toLowerCase())) role = "script";
-    else if (matchesAnyGlob(DEPLOY_TOOLS.flat(), name)) role = "tool";
-    return { name, role, entry };
+    const isDeployer = matchesAnyGlob(deployers, manager) || (manager === own && !matchesAnyGlob(PULUMI_MANAGERS, own));
+    return { name, role: isPeer ? "peer" : isDeployer ? "deployer" : foreignRoleOf(name, personTools), entry };
   });
+}
+
+function foreignRoleOf(name: string, personTools: readonly string[]): Role {
+  if (name === "before-first-apply") return "unrecorded";
+  if (matchesAnyGlob(personTools, name.toLowerCase())) return "person";
+  if (rolesByName.size > MOST_NAMES) rolesByName.clear();
+  const role = rolesByName.get(name) ?? listedRoleOf(name);
+  rolesByName.set(name, role);
+  return role;
+}
+
+function listedRoleOf(name: string): Role {
+  if (matchesAnyGlob(PERSON_TOOLS, name.toLowerCase())) return "person";
+  if (matchesAnyGlob(SCRIPT_NAMES, name.toLowerCase())) return "script";
+  return matchesAnyGlob(ALL_DEPLOY_TOOLS, name) ? "tool" : "unknown";
 }
 
 /** The field managers that own a place itself, and not only something inside it. */

@@ -1,6 +1,7 @@
 import { matchesGlob } from "../kube/glob";
 import { groupKind, type KindRef, type ObjectRef } from "../kube/object";
 import { covers, parsePathPattern, type PathPattern } from "../kube/path-pattern";
+import { PatternIndex } from "../kube/pattern-index";
 import type { Difference } from "./compare/compare";
 import { hasExpired } from "./expiry";
 import type { IgnoreRule } from "./settings";
@@ -49,12 +50,19 @@ export function rulesFromIgnoreChanges(paths: readonly string[]): ActiveRule[] {
   });
 }
 
+const indexes = new WeakMap<readonly ActiveRule[], PatternIndex<ActiveRule>>();
+
 export function ruleCovering(
   rules: readonly ActiveRule[],
   { path, declaredAt }: Pick<Difference, "path" | "declaredAt">,
   managerNames: readonly string[],
 ): ActiveRule | undefined {
-  return rules.find(
+  if (rules.length === 0) return undefined;
+  const index = indexes.get(rules) ?? new PatternIndex(rules, ({ pattern }) => [pattern]);
+  indexes.set(rules, index);
+  return index.find(
+    path,
+    declaredAt,
     ({ pattern, manager }) =>
       covers(pattern, path, declaredAt) &&
       (manager === undefined || managerNames.some((name) => matchesGlob(manager, name))),

@@ -1,10 +1,12 @@
 /** Whether text matches a pattern in which `*` stands for any text. It never backtracks. */
 export function matchesGlob(pattern: string, text: string): boolean {
-  if (!pattern.includes("*")) return pattern === text;
-  const [first = "", ...rest] = pattern.split("*");
+  const star = pattern.indexOf("*");
+  if (star < 0) return pattern === text;
+  if (!text.startsWith(pattern.slice(0, star))) return false;
+  if (star === pattern.length - 1) return true;
+  const rest = pattern.slice(star + 1).split("*");
   const last = rest.pop() ?? "";
-  if (!text.startsWith(first)) return false;
-  let position = first.length;
+  let position = star;
   for (const part of rest) {
     const found = text.indexOf(part, position);
     if (found < 0) return false;

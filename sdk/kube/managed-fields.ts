@@ -1,5 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
-import { field, isFields, parseJson, type Fields, type ManagedFieldsEntry } from "./object";
+import { field, isFields, isSameValue, parseJson, type Fields, type ManagedFieldsEntry } from "./object";
 import type { ItemStep, Path } from "./path";
 
 /** A field whose owners are wanted. */
@@ -20,7 +19,8 @@ export interface OwnedPath {
 export function ownedPathOf(entry: ManagedFieldsEntry, { path, atomicFrom }: FieldPosition): OwnedPath | undefined {
   let node = entry.fieldsV1;
   const keys: string[] = [];
-  for (const step of path) {
+  for (let depth = 0; depth < path.length; depth++) {
+    const step = path[depth] as string | ItemStep;
     if (!isFields(node)) return undefined;
     const key = typeof step === "string" ? `f:${step}` : itemKey(node, step);
     const child = key === undefined ? undefined : field(node, key);
@@ -48,7 +48,7 @@ function itemKey(node: Fields, { item, key: identity }: ItemStep): string | unde
     // Parsing this one would throw, which is slow.
     if (key === ".") return false;
     const value = parseJson(key.slice(2));
-    if (key.startsWith("v:")) return isDeepStrictEqual(value, item);
+    if (key.startsWith("v:")) return isSameValue(value, item);
     if (!key.startsWith("k:") || !isFields(value)) return false;
     return Object.entries(value).every(([name, part]) => (field(item, name) ?? field(identity, name)) === part);
   });

@@ -72,9 +72,23 @@ export function field(value: unknown, key: string): unknown {
   return isFields(value) && Object.hasOwn(value, key) ? value[key] : undefined;
 }
 
+/** Whether two JSON values are equal. It is several times as fast as `isDeepStrictEqual`. */
+export function isSameValue(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || typeof b !== "object" || a === null || b === null || a === b) return Object.is(a, b);
+  if (Array.isArray(a))
+    return Array.isArray(b) && a.length === b.length && a.every((item, index) => isSameValue(item, b[index]));
+  const names = Object.keys(a);
+  return (
+    isFields(b) &&
+    names.length === Object.keys(b).length &&
+    names.every((name) => Object.hasOwn(b, name) && isSameValue((a as Fields)[name], b[name]))
+  );
+}
+
 export function valueAt(value: unknown, location: Location): unknown {
   let current = value;
-  for (const step of location) {
+  for (let depth = 0; depth < location.length && current !== undefined; depth++) {
+    const step = location[depth] as string | number;
     current = typeof step === "string" ? field(current, step) : Array.isArray(current) ? current[step] : undefined;
   }
   return current;
@@ -100,33 +114,46 @@ export function leavesOf(value: unknown, at: Location = []): [Location, string][
 
 /** A copy with one place set, or removed when `replacement` is undefined. Untouched parts are shared. */
 export function withValueAt<T>(value: T, location: Location, replacement: unknown): T {
-  const [step, ...rest] = location;
-  if (step === undefined) return replacement as T;
+  if (location.length === 0) return replacement as T;
+  const step = location[0] as string | number;
   const current = valueAt(value, [step]);
   if (current === undefined && replacement === undefined) return value;
-  const child = withValueAt(current, rest, replacement);
+  const child = withValueAt(current, location.slice(1), replacement);
   if (typeof step === "number") {
     const items: unknown[] = Array.isArray(value) ? value : [];
     return (child === undefined ? items.toSpliced(step, 1) : items.toSpliced(step, 1, child)) as T;
   }
-  const fields = Object.entries({ ...(isFields(value) ? value : {}), [step]: child });
-  return Object.fromEntries(fields.filter(([, entry]) => entry !== undefined)) as T;
+  return withoutUndefined({ ...(isFields(value) ? value : {}), [step]: child }) as T;
+}
+
+function withoutUndefined(fields: Fields): Fields {
+  if (!Object.values(fields).includes(undefined)) return fields;
+  return Object.fromEntries(Object.entries(fields).filter(([, entry]) => entry !== undefined));
 }
 
 /** The API group, which is empty for the core group. */
 export function groupOf({ apiVersion }: { apiVersion: string }): string {
-  return apiVersion.includes("/") ? apiVersion.slice(0, apiVersion.indexOf("/")) : "";
+  const end = apiVersion.indexOf("/");
+  return end < 0 ? "" : apiVersion.slice(0, end);
 }
+
+/** Tables are asked for a kind at every difference, and a text that is made anew must be hashed anew. */
+const groupKinds = new Map<string, Map<string, string>>();
 
 /** `Pod` or `Deployment.apps`: a kind's name in the tables, since kinds repeat across groups. */
 export function groupKind(ref: KindRef): string {
+  const { apiVersion, kind } = ref;
+  const known = groupKinds.get(apiVersion)?.get(kind);
+  if (known !== undefined) return known;
   const group = groupOf(ref);
-  return group === "" ? ref.kind : `${ref.kind}.${group}`;
+  const name = group === "" ? kind : `${kind}.${group}`;
+  groupKinds.set(apiVersion, (groupKinds.get(apiVersion) ?? new Map<string, string>()).set(kind, name));
+  return name;
 }
 
 export function refOf({ apiVersion, kind, metadata }: KubeObject): ObjectRef {
   const { namespace, name = "" } = metadata;
-  return { apiVersion, kind, ...(namespace ? { namespace } : {}), name };
+  return namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
 }
 
 /** `Deployment shop/web`. */

@@ -17,7 +17,11 @@ const PLAIN_KEY_VALUE = /^[\w./:@-]+$/;
 
 /** `spec.containers[name=app].args[2]`, `metadata.labels["app.kubernetes.io/name"]`. */
 export function formatPath(path: Path): string {
-  return path.map((step, depth) => (typeof step === "string" ? formatField(step, depth) : formatItem(step))).join("");
+  return path.map(formatStep).join("");
+}
+
+function formatStep(step: string | ItemStep, depth: number): string {
+  return typeof step === "string" ? formatField(step, depth) : formatItem(step);
 }
 
 /** A location in the syntax of Pulumi's `ignoreChanges`. */
@@ -31,16 +35,23 @@ function formatField(name: string, depth: number): string {
 }
 
 function formatItem({ index, key }: ItemStep): string {
-  const parts = Object.entries(key ?? {}).map(([name, value]) => {
-    const text = String(value);
-    return `${PLAIN_FIELD.test(name) ? name : JSON.stringify(name)}=${PLAIN_KEY_VALUE.test(text) ? text : JSON.stringify(text)}`;
-  });
-  return `[${parts.length > 0 ? parts.join(",") : index}]`;
+  let parts = "";
+  for (const name in key) {
+    const text = String(key[name]);
+    const value = PLAIN_KEY_VALUE.test(text) ? text : JSON.stringify(text);
+    parts += `${parts && ","}${PLAIN_FIELD.test(name) ? name : JSON.stringify(name)}=${value}`;
+  }
+  return `[${parts || index}]`;
 }
 
 /** The field names of a path, without its list items: `spec.containers.image`. The tables are written in these. */
 export function fieldPathOf(path: Path | Location): string {
-  return path.filter((step) => typeof step === "string").join(".");
+  let joined: string | undefined;
+  for (let depth = 0; depth < path.length; depth++) {
+    const step = path[depth];
+    if (typeof step === "string") joined = joined === undefined ? step : `${joined}.${step}`;
+  }
+  return joined ?? "";
 }
 
 export function startsWith(location: Location, prefix: Location): boolean {

@@ -7,6 +7,9 @@ export class Schema {
   static readonly NONE = new Schema([], {});
 
   private readonly fields = new Map<string, Schema>();
+  private ofItems?: Schema;
+  private ofOtherFields?: Schema;
+  private readonly properties: unknown;
   /** The fields that identify a list's items, when the server merges the list by them. */
   readonly listKeys: readonly string[] | undefined;
   readonly isSet: boolean;
@@ -22,6 +25,7 @@ export class Schema {
     private readonly layers: readonly Fields[],
     private readonly definitions: Fields,
   ) {
+    this.properties = this.keyword("properties");
     const listType = this.keyword("x-kubernetes-list-type");
     const mapKeys = this.keyword("x-kubernetes-list-map-keys");
     // Before Kubernetes 1.30 many lists have only their patch strategy.
@@ -79,26 +83,27 @@ export class Schema {
 
   /** The fields of a struct. */
   get fieldNames(): string[] {
-    const properties = this.keyword("properties");
-    return isFields(properties) ? Object.keys(properties) : [];
+    return isFields(this.properties) ? Object.keys(this.properties) : [];
   }
 
   get items(): Schema {
-    return Schema.of(this.keyword("items"), this.definitions);
+    return (this.ofItems ??= Schema.of(this.keyword("items"), this.definitions));
   }
 
   field(name: string): Schema {
     let schema = this.fields.get(name);
     if (schema !== undefined) return schema;
-    const property = field(this.keyword("properties"), name);
-    schema = Schema.of(property ?? this.keyword("additionalProperties"), this.definitions);
-    if (property !== undefined) this.fields.set(name, schema);
+    const property = field(this.properties, name);
+    if (property == null)
+      return (this.ofOtherFields ??= Schema.of(this.keyword("additionalProperties"), this.definitions));
+    schema = Schema.of(property, this.definitions);
+    this.fields.set(name, schema);
     return schema;
   }
 
   /** Whether the server drops a field of this name. */
   lacks(name: string): boolean {
-    const properties = this.keyword("properties");
+    const { properties } = this;
     const isOpen = ["additionalProperties", "x-kubernetes-preserve-unknown-fields", "x-kubernetes-embedded-resource"];
     return isFields(properties) && !Object.hasOwn(properties, name) && !isOpen.some((word) => this.keyword(word));
   }

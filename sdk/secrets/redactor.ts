@@ -1,4 +1,4 @@
-import { isSecretData } from "../kube/kinds";
+import { isSecretData, isSecretKind } from "../kube/kinds";
 import {
   isFields,
   LAST_APPLIED,
@@ -42,11 +42,13 @@ export class Redactor {
 
   /** Text from elsewhere, such as a server's error. */
   text(text: string): string {
+    if (this.hasNoSecrets()) return text;
     this.ownSet ??= ownSecrets({ object: this.declared, secrets: this.secrets, copies: this.copies });
     return this.ownSet.mask(text, this.shared);
   }
 
   path({ path, declaredAt }: { path: Path; declaredAt: Location }): string {
+    if (this.hasNoSecrets()) return formatPath(path);
     const shown = path.map((step, depth) => {
       if (typeof step !== "string")
         return step.key ? { ...step, key: mapValues(step.key, (it) => this.value(it)) } : step;
@@ -74,6 +76,10 @@ export class Redactor {
     };
   }
 
+  private hasNoSecrets(): boolean {
+    return this.shared.size === 0 && this.secrets.length === 0 && !isSecretKind(this.declared);
+  }
+
   private value(value: unknown): unknown {
     if (value === UNKNOWN) return "[unknown]";
     if (typeof value === "string") return this.text(value);
@@ -96,6 +102,7 @@ function secretNameParts(ref: ObjectRef, secrets: readonly Location[]): ("name" 
 
 /** An object's name or namespace can be a Pulumi secret too. */
 export function withNameMasked<Ref extends ObjectRef>(ref: Ref, secrets: readonly Location[] = []): Ref {
+  if (secrets.length === 0) return ref;
   return { ...ref, ...Object.fromEntries(secretNameParts(ref, secrets).map((part) => [part, MASK])) };
 }
 

@@ -90,6 +90,7 @@ export class SecretSet {
 
   /** @param others masked in the same pass, since masking a short secret first could break up a longer one */
   mask(text: string, ...others: SecretSet[]): string {
+    if (this.size === 0 && others.every(({ size }) => size === 0)) return text;
     const spans = [this, ...others].flatMap((set) => set.find(text)).sort(([a], [b]) => a - b);
     let [masked, position] = ["", 0];
     for (const [index, [start, end]] of spans.entries()) {

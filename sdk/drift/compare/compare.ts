@@ -1,8 +1,7 @@
-import { isDeepStrictEqual } from "node:util";
 import { isRespelledDuration } from "../../kube/duration";
 import { isBuiltIn } from "../../kube/kinds";
-import { field, isFields, valueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
-import { fieldPathOf, type Path } from "../../kube/path";
+import { field, isFields, isSameValue, valueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
+import { fieldPathOf, type ItemStep, type Path } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
 import type { Schema } from "../../kube/schema";
 import { UNKNOWN } from "../../kube/unknown";
@@ -10,7 +9,8 @@ import { defaultItems, isBuiltInDefault } from "../known/defaults";
 import { orderMatters } from "../known/list-order";
 import type { Change } from "../result";
 import { inOpenMap, isBlankScalar, onlyGroups, type Slot } from "./empty-values";
-import { hasUnknownIdentity, keyOf, pairItems, repeatedItems } from "./list-items";
+import { hasUnknownIdentity, keyOf, repeatedItems } from "./list-items";
+import { pairItems } from "./pair-items";
 
 /** One place where a live object is not as declared, before anyone asks why. */
 export interface Difference {
@@ -44,179 +44,238 @@ function isRounded(value: unknown): boolean {
   return Number.isInteger(value) && !Number.isSafeInteger(value);
 }
 
-type Place = Pick<Difference, "path" | "declaredAt" | "liveAt" | "atomicFrom"> & { slot: Slot };
-
 const CONFIGURED_METADATA = ["labels", "annotations", "finalizers", "ownerReferences"];
 const NOT_CONFIGURATION = new Set(["apiVersion", "kind", "status"]);
 
+const EMPTY = "an empty value that means nothing";
+
 /** Every difference between the configuration of two objects, by the kind's schema. */
 export function compare(declared: KubeObject, live: KubeObject, schema: Schema): Difference[] {
-  const builtIn = isBuiltIn(live);
+  return new Comparison(declared, live).all(schema);
+}
 
-  function values(wanted: unknown, found: unknown, place: Place): Difference[] {
-    if (wanted === found && isRounded(found)) return [at(place, "changed", wanted, found, ROUNDED)];
-    if (wanted === UNKNOWN || wanted === found) return [];
-    const { slot } = place;
-    const isItem = typeof place.path.at(-1) !== "string";
+/** A walk through both objects. It keeps one way to where it is, and copies that only for a difference. */
+class Comparison {
+  private readonly builtIn: boolean;
+  private readonly path: (string | ItemStep)[] = [];
+  private readonly declaredAt: (string | number)[] = [];
+  private readonly liveAt: (string | number)[] = [];
+  private atomicFrom = Infinity;
+
+  constructor(
+    private readonly declared: KubeObject,
+    private readonly live: KubeObject,
+  ) {
+    this.builtIn = isBuiltIn(live);
+  }
+
+  all(schema: Schema): Difference[] {
+    const slot = { name: "", schema, parent: { name: "", schema }, builtIn: this.builtIn, depth: -1 };
+    return this.fields(this.declared, this.live, slot, []);
+  }
+
+  /** This, `fields` and `items` add what they find to `into`, and return that. */
+  private values(wanted: unknown, found: unknown, slot: Slot, into: Difference[]): Difference[] {
+    if (wanted === found && isRounded(found)) into.push(this.here("changed", wanted, found, ROUNDED));
+    if (wanted === UNKNOWN || wanted === found) return into;
+    const isItem = typeof this.path.at(-1) !== "string";
     const want = !isItem && isBlankScalar(wanted, slot) ? undefined : wanted;
     const have = !isItem && isBlankScalar(found, slot) ? undefined : found;
-    const both = [want, have].filter((value) => value !== undefined);
-    const empty = (): Difference[] => {
-      if ((wanted == null) === (found == null)) return [];
-      const equivalence = "an empty value that means nothing";
-      return [
-        wanted == null
-          ? at(place, "added", undefined, found, equivalence)
-          : at(place, "removed", wanted, undefined, equivalence),
-      ];
-    };
-
-    if (both.length === 0) return empty();
+    const before = into.length;
     // In a built-in map, the server stores a key that has no value as an empty string.
-    if (builtIn && wanted === null && found === "") return empty();
-    if (want === undefined && !isItem && isCompoundDefault(have, place))
-      return [at(place, "added", undefined, have, DEFAULT)];
-    if (isShortenedDefault(want, have, place)) return [at(place, "added", undefined, have)];
-    const isList = both.every(Array.isArray);
-    if (isList || (both.every(isFields) && (both.length === 2 || onlyGroups(slot)))) {
-      const inner = isList
-        ? items((want ?? []) as unknown[], (have ?? []) as unknown[], place)
-        : fields((want ?? {}) as Fields, (have ?? {}) as Fields, place);
-      return inner.length === 0 ? empty() : inner;
-    }
-    if (want === undefined) return [added(have, place)];
-    if (have === undefined) return [at(place, "removed", want, undefined)];
-    if (!builtIn && isRespelledDuration(want, have))
-      return [at(place, "changed", want, have, "another spelling of the same duration")];
-    const respelled = slot.schema.isQuantity && sameQuantity(want, have);
-    return [at(place, "changed", want, have, respelled ? "another spelling of the same quantity" : undefined)];
+    const isBlank = (want === undefined && have === undefined) || (this.builtIn && wanted === null && found === "");
+    if (!isBlank) this.unlikeValues(want, have, slot, isItem, into);
+    if (into.length > before || (wanted == null) === (found == null)) return into;
+    into.push(
+      wanted == null ? this.here("added", undefined, found, EMPTY) : this.here("removed", wanted, undefined, EMPTY),
+    );
+    return into;
+  }
+
+  private unlikeValues(want: unknown, have: unknown, slot: Slot, isItem: boolean, into: Difference[]): void {
+    const isList = (want === undefined || Array.isArray(want)) && (have === undefined || Array.isArray(have));
+    const isStruct = (want === undefined || isFields(want)) && (have === undefined || isFields(have));
+    if (want === undefined && !isItem && this.isCompoundDefault(have, slot))
+      into.push(this.here("added", undefined, have, DEFAULT));
+    else if (this.isShortenedDefault(want, have, slot)) into.push(this.here("added", undefined, have));
+    else if (isList) this.items(want ?? [], have ?? [], slot, into);
+    else if (isStruct && ((want && have) || onlyGroups(slot))) this.fields(want ?? {}, have ?? {}, slot, into);
+    else if (want === undefined) into.push(this.added(have, slot));
+    else if (have === undefined) into.push(this.here("removed", want, undefined));
+    else into.push(this.here("changed", want, have, this.respelling(want, have, slot)));
+  }
+
+  private respelling(want: unknown, have: unknown, { schema }: Slot): string | undefined {
+    if (!this.builtIn && isRespelledDuration(want, have)) return "another spelling of the same duration";
+    return schema.isQuantity && sameQuantity(want, have) ? "another spelling of the same quantity" : undefined;
   }
 
   /** A custom resource's default may be a list or an object, which the defaults of its own fields then fill. */
-  function isCompoundDefault(value: unknown, place: Place): boolean {
-    const defaults = place.slot.schema.default;
-    if (builtIn || typeof defaults !== "object" || defaults === null || inOpenMap(place.slot)) return false;
-    return values(defaults, value, place).every(({ equivalence }) => equivalence);
+  private isCompoundDefault(value: unknown, slot: Slot): boolean {
+    const defaults = slot.schema.default;
+    if (this.builtIn || typeof defaults !== "object" || defaults === null || inOpenMap(slot)) return false;
+    return this.values(defaults, value, slot, []).every(meansTheSame);
   }
 
   /**
    * Whether items were taken out of a list that the server had defaulted, such as `policyTypes`. Compared item by item,
    * each one left would pass as a default, so the whole list counts as one addition.
    */
-  function isShortenedDefault(want: unknown, have: unknown, place: Place): boolean {
-    const { schema } = place.slot;
+  private isShortenedDefault(want: unknown, have: unknown, slot: Slot): boolean {
+    const { schema } = slot;
     if (!Array.isArray(have) || schema.listKeys || schema.isSet) return false;
-    const defaults = builtIn ? defaultItems(declared, place.declaredAt) : want === undefined && schema.default;
+    const defaults = this.builtIn ? defaultItems(this.declared, this.declaredAt) : want === undefined && schema.default;
     if (!Array.isArray(defaults) || defaults.length <= have.length) return false;
-    return items(defaults, have, place).every(({ change, equivalence }) => equivalence || change === "removed");
+    return this.items(defaults, have, slot, []).every(({ change, equivalence }) => equivalence || change === "removed");
   }
 
-  function added(value: unknown, place: Place): Difference {
-    const { declaredAt, liveAt, slot } = place;
-    const isField = typeof liveAt.at(-1) === "string" && !inOpenMap(slot);
+  private added(value: unknown, slot: Slot): Difference {
+    const { declared, live, declaredAt, liveAt } = this;
+    const defaults = typeof liveAt.at(-1) === "string" && !inOpenMap(slot) ? slot.schema.default : undefined;
     const isDefault =
-      (isField && isDeepStrictEqual(slot.schema.default, value)) ||
+      (defaults !== undefined && isSameValue(defaults, value)) ||
       isBuiltInDefault({ value, declared, live, declaredAt, liveAt });
-    const difference = at(place, "added", undefined, value, isDefault ? DEFAULT : undefined);
+    const difference = this.here("added", undefined, value, isDefault ? DEFAULT : undefined);
     if (isDefault || !isFields(value)) return difference;
-    const parts = fields({}, value, place);
+    const parts = this.fields({}, value, slot, []);
     // `default: {}` makes a struct, which its fields' defaults then fill.
-    const filledIn = isField && isFields(slot.schema.default) && parts.every((part) => part.equivalence);
-    return filledIn ? { ...difference, equivalence: DEFAULT } : { ...difference, parts };
+    if (isFields(defaults) && parts.every(meansTheSame)) difference.equivalence = DEFAULT;
+    else difference.parts = parts;
+    return difference;
   }
 
-  function fields(wanted: Fields, found: Fields, place: Place): Difference[] {
-    const { path, declaredAt, liveAt, slot } = place;
-    const atomicFrom = Math.min(place.atomicFrom, slot.schema.isAtomicMap ? path.length : Infinity);
-    const names =
-      path.length === 1 && path[0] === "metadata"
-        ? CONFIGURED_METADATA
-        : Object.keys(wanted).concat(Object.keys(found).filter((name) => !Object.hasOwn(wanted, name)));
-    return names.flatMap((name) => {
-      const [want, have] = [field(wanted, name), field(found, name)];
-      if ((want === have && !isRounded(want)) || (path.length === 0 && NOT_CONFIGURATION.has(name))) return [];
-      const differences = values(want, have, {
-        path: [...path, name],
-        declaredAt: [...declaredAt, name],
-        liveAt: [...liveAt, name],
-        atomicFrom,
-        slot: { name, schema: slot.schema.field(name), parent: slot, builtIn, depth: path.length },
-      });
-      const notInSchema = have === undefined && slot.schema.lacks(name);
-      return notInSchema ? differences.map((difference) => ({ ...difference, notInSchema })) : differences;
+  private fields(wanted: Fields, found: Fields, parent: Slot, into: Difference[]): Difference[] {
+    const { path, builtIn, atomicFrom } = this;
+    const depth = path.length;
+    const names = depth === 1 && path[0] === "metadata" ? CONFIGURED_METADATA : namesIn(wanted, found);
+    if (parent.schema.isAtomicMap) this.atomicFrom = Math.min(atomicFrom, depth);
+    names.forEach((name) => {
+      const want = field(wanted, name);
+      const have = field(found, name);
+      if ((want === have && !isRounded(want)) || (depth === 0 && NOT_CONFIGURATION.has(name))) return;
+      const before = into.length;
+      this.enter(name, name, name);
+      this.values(want, have, { name, schema: parent.schema.field(name), parent, builtIn, depth }, into);
+      this.leave();
+      if (have !== undefined || !parent.schema.lacks(name)) return;
+      for (const difference of into.slice(before)) difference.notInSchema = true;
     });
+    this.atomicFrom = atomicFrom;
+    return into;
   }
 
-  function items(wanted: unknown[], found: unknown[], place: Place): Difference[] {
-    const list = place.slot.schema;
-    const atomicFrom = Math.min(place.atomicFrom, list.listKeys || list.isSet ? Infinity : place.path.length);
-    const slot = { ...place.slot, name: "", schema: list.items };
+  private items(wanted: unknown[], found: unknown[], ofList: Slot, into: Difference[]): Difference[] {
+    const { schema: list, parent, builtIn, depth } = ofList;
+    const outer = this.atomicFrom;
+    const atomicFrom = list.listKeys || list.isSet ? outer : Math.min(outer, this.path.length);
+    const slot = { name: "", schema: list.items, parent, builtIn, depth };
     // managedFields treat items that share a key, such as a variable that is set twice, as one atomic value.
     const repeated = repeatedItems(found, list);
-    const placeOf = (item: unknown, index: number, declaredIndex: number, liveIndex: number): Place => ({
-      path: [...place.path, { index, key: keyOf(item, list), item }],
-      declaredAt: [...place.declaredAt, declaredIndex],
-      liveAt: [...place.liveAt, liveIndex],
-      atomicFrom: repeated.includes(item) ? Math.min(atomicFrom, place.path.length + 1) : atomicFrom,
-      slot,
-    });
-    const compared = new Map<number, Difference[]>();
-    const within = (d: number, l: number): Difference[] => {
-      const inner = compared.get(d * found.length + l) ?? values(wanted[d], found[l], placeOf(found[l], l, d, l));
-      compared.set(d * found.length + l, inner);
+    const enterItem = (item: unknown, index: number, declaredIndex: number, liveIndex: number): void => {
+      this.enter({ index, key: keyOf(item, list), item }, declaredIndex, liveIndex);
+      this.atomicFrom = repeated?.has(item) ? Math.min(atomicFrom, this.path.length) : atomicFrom;
+    };
+    const within = (d: number, l: number, inner: Difference[]): Difference[] => {
+      enterItem(found[l], l, d, l);
+      this.values(wanted[d], found[l], slot, inner);
+      this.leave();
       return inner;
     };
-    const partners = pairItems(wanted, found, list, (d, l) => within(d, l).every((inner) => inner.equivalence));
-    const order = partners.filter((partner) => partner !== undefined);
-
-    let previous = -1;
-    const differences = wanted.flatMap((item, index) => {
-      const partner = partners[index];
-      if (partner !== undefined) return within(index, (previous = partner));
-      return hasUnknownIdentity(item, list)
-        ? []
-        : [at(placeOf(item, index, index, previous), "removed", item, undefined)];
+    // Comparing a pair again would double the work at each level of nested lists.
+    let tried: Map<number, Difference[]> | undefined;
+    const partners = pairItems(wanted, found, list, (d, l) => {
+      const inner = within(d, l, []);
+      (tried ??= new Map()).set(d * found.length + l, inner);
+      return inner.every(meansTheSame);
     });
-    // An item whose key is not known yet may be any of the live ones that are left.
-    if (!wanted.some((item) => hasUnknownIdentity(item, list))) {
-      const declaredPositions = new Map(partners.map((partner, index) => [partner, index]));
-      let follows = -1;
-      found.forEach((item, index) => {
-        follows = declaredPositions.get(index) ?? follows;
-        if (declaredPositions.has(index)) return;
-        // A repair puts a missing item in front of the added ones at its place.
-        while (follows + 1 < wanted.length && partners[follows + 1] === undefined) follows++;
-        const addition = added(item, placeOf(item, index, -1, index));
-        differences.push(atomicFrom === Infinity ? addition : { ...addition, follows });
-      });
-    }
-    if (order.some((position, index) => position < (order[index - 1] ?? -1))) {
-      const names = (positions: number[]): unknown[] =>
-        positions.map((position) => field(found[position], "name") ?? found[position]);
-      const reordered = at({ ...place, atomicFrom }, "reordered", names(order), names(order.toSorted((a, b) => a - b)));
-      const matters = orderMatters(live, fieldPathOf(place.path), list);
-      differences.push({
-        ...reordered,
-        order,
-        ...(matters ? {} : { equivalence: "order has no meaning in this list" }),
-      });
-    }
-    return differences;
+
+    const declaredPositions = new Array<number | undefined>(found.length);
+    let previous = -1;
+    let isReordered = false;
+    let hasUnknownItem = false;
+    wanted.forEach((item, index) => {
+      const partner = partners[index];
+      if (partner !== undefined) {
+        isReordered ||= partner < previous;
+        declaredPositions[(previous = partner)] = index;
+        const known = tried?.get(index * found.length + partner);
+        if (known) known.forEach((inner) => into.push(inner));
+        else within(index, partner, into);
+      } else if (hasUnknownIdentity(item, list)) {
+        hasUnknownItem = true;
+      } else {
+        enterItem(item, index, index, previous);
+        into.push(this.here("removed", item, undefined));
+        this.leave();
+      }
+    });
+    let follows = -1;
+    found.forEach((item, index) => {
+      follows = declaredPositions[index] ?? follows;
+      // An item whose key is not known yet may be any of the live ones that are left.
+      if (hasUnknownItem || declaredPositions[index] !== undefined) return;
+      // A repair puts a missing item in front of the added ones at its place.
+      while (follows + 1 < wanted.length && partners[follows + 1] === undefined) follows++;
+      enterItem(item, index, -1, index);
+      const addition = this.added(item, slot);
+      this.leave();
+      if (atomicFrom !== Infinity) addition.follows = follows;
+      into.push(addition);
+    });
+    this.atomicFrom = atomicFrom;
+    if (isReordered) into.push(this.reordered(partners, found, list));
+    this.atomicFrom = outer;
+    return into;
   }
 
-  const root = { name: "", schema };
-  const slot = { ...root, parent: root, builtIn, depth: -1 };
-  return fields(declared, live, { path: [], declaredAt: [], liveAt: [], atomicFrom: Infinity, slot });
+  private reordered(partners: readonly (number | undefined)[], found: unknown[], list: Schema): Difference {
+    const order = partners.filter((partner) => partner !== undefined);
+    const names = (positions: number[]): unknown[] =>
+      positions.map((position) => field(found[position], "name") ?? found[position]);
+    const matters = orderMatters(this.live, fieldPathOf(this.path), list);
+    const equivalence = matters ? undefined : "order has no meaning in this list";
+    return { ...this.here("reordered", names(order), names(order.toSorted((a, b) => a - b)), equivalence), order };
+  }
+
+  private enter(step: string | ItemStep, inDeclared: string | number, inLive: string | number): void {
+    this.path.push(step);
+    this.declaredAt.push(inDeclared);
+    this.liveAt.push(inLive);
+  }
+
+  private leave(): void {
+    this.path.pop();
+    this.declaredAt.pop();
+    this.liveAt.pop();
+  }
+
+  private here(change: Change, declared: unknown, live: unknown, equivalence?: string): Difference {
+    return {
+      change,
+      path: this.path.slice(),
+      declared,
+      live,
+      declaredAt: this.declaredAt.slice(),
+      liveAt: this.liveAt.slice(),
+      atomicFrom: this.atomicFrom,
+      equivalence,
+    };
+  }
 }
 
-function at(
-  { path, declaredAt, liveAt, atomicFrom }: Place,
-  change: Change,
-  declared: unknown,
-  live: unknown,
-  equivalence?: string,
-): Difference {
-  return { change, path, declared, live, declaredAt, liveAt, atomicFrom, equivalence };
+function namesIn(wanted: Fields, found: Fields): string[] {
+  const names = Object.keys(wanted);
+  for (const name in found) if (!Object.hasOwn(wanted, name)) names.push(name);
+  return names;
+}
+
+function meansTheSame({ equivalence }: Difference): boolean {
+  return equivalence !== undefined;
+}
+
+/** A difference, and all that is inside it if it is an added struct or item. */
+export function withParts(difference: Difference): Difference[] {
+  return [difference, ...(difference.parts?.flatMap(withParts) ?? [])];
 }
 
 /** Whether a difference lies in an atomic list or map that the declaration has. */

@@ -1,95 +1,49 @@
-import { isDeepStrictEqual } from "node:util";
 import { field, isFields, type Fields } from "../../kube/object";
 import type { Schema } from "../../kube/schema";
 import { UNKNOWN } from "../../kube/unknown";
 
 /** In a list without keys, two items that differ in one of these are different items. */
-const NAMING_FIELDS = ["name", "key"];
+export const NAMING_FIELDS = ["name", "key"];
 
 /** The fields that identify an item in a path, if any do. */
 export function keyOf(item: unknown, list: Schema): Fields | undefined {
-  const names = list.listKeys ?? NAMING_FIELDS.filter((name) => typeof field(item, name) === "string").slice(0, 1);
-  const entries = names
-    .map((name) => [name, field(item, name) ?? list.items.field(name).default] as const)
-    .filter(([, value]) => value !== undefined);
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  if (!list.listKeys) {
+    const name = NAMING_FIELDS.find((each) => typeof field(item, each) === "string");
+    return name === undefined ? undefined : keyWith(name, field(item, name));
+  }
+  let key: Fields | undefined;
+  list.listKeys.forEach((name) => {
+    const value = field(item, name) ?? list.items.field(name).default;
+    if (value !== undefined) key = key ? { ...key, [name]: value } : keyWith(name, value);
+  });
+  return key;
 }
 
-/** The items of a keyed list whose key another item has too. */
-export function repeatedItems(items: readonly unknown[], list: Schema): unknown[] {
-  if (!list.listKeys || items.length < 2) return [];
-  const keys = items.map((item) => JSON.stringify(keyOf(item, list)));
-  if (new Set(keys).size === keys.length) return [];
-  return items.filter((_, index) => keys.some((key, other) => other !== index && key === keys[index]));
+/** Nearly every key is a name, and a field whose name is computed is slow to make. */
+function keyWith(name: string, value: unknown): Fields {
+  return name === "name" ? { name: value } : { [name]: value };
+}
+
+/** The items of a keyed list whose key another item has too, if there are any. */
+export function repeatedItems(items: readonly unknown[], list: Schema): Set<unknown> | undefined {
+  if (!list.listKeys || items.length < 2) return undefined;
+  const first = new Map<string, unknown>();
+  let repeated: Set<unknown> | undefined;
+  items.forEach((item) => {
+    const key = JSON.stringify(keyOf(item, list));
+    if (first.has(key)) (repeated ??= new Set()).add(first.get(key)).add(item);
+    else first.set(key, item);
+  });
+  return repeated;
 }
 
 /** Whether any list in a value has such items, for which the server refuses an apply. */
 export function repeatsAKey(value: unknown, schema: Schema): boolean {
   if (Array.isArray(value))
-    return repeatedItems(value, schema).length > 0 || value.some((item) => repeatsAKey(item, schema.items));
+    return repeatedItems(value, schema) !== undefined || value.some((item) => repeatsAKey(item, schema.items));
   return isFields(value) && Object.entries(value).some(([name, inner]) => repeatsAKey(inner, schema.field(name)));
 }
 
 export function hasUnknownIdentity(item: unknown, list: Schema): boolean {
   return item === UNKNOWN || (list.listKeys ?? []).some((name) => field(item, name) === UNKNOWN);
-}
-
-/**
- * For each declared item, the position of its live counterpart.
- * @param agree whether a declared and a live item, by position, mean the same
- */
-export function pairItems(
-  declared: readonly unknown[],
-  live: readonly unknown[],
-  list: Schema,
-  agree: (declaredIndex: number, liveIndex: number) => boolean,
-): (number | undefined)[] {
-  const partners = declared.map((): number | undefined => undefined);
-  const taken = new Set<number>();
-  // Looks from the last partner onwards first, so that repeated items keep their order.
-  const pairBy = (score: (declaredIndex: number, liveIndex: number) => number, enough: number): void => {
-    let start = 0;
-    declared.forEach((item, index) => {
-      let best = 0;
-      if (partners[index] === undefined && !hasUnknownIdentity(item, list)) {
-        for (let offset = 0; offset < live.length && best < enough; offset++) {
-          const candidate = (start + offset) % live.length;
-          const points = taken.has(candidate) ? 0 : score(index, candidate);
-          if (points > best) [best, partners[index]] = [points, candidate];
-        }
-      }
-      const partner = partners[index];
-      if (partner === undefined) return;
-      taken.add(partner);
-      start = partner + 1;
-    });
-  };
-
-  if (list.listKeys) {
-    const [declaredKeys, liveKeys] = [declared, live].map((items) =>
-      items.map((item) => JSON.stringify(keyOf(item, list))),
-    );
-    pairBy((d, l) => Number(declaredKeys?.[d] === liveKeys?.[l]), 1);
-    return partners;
-  }
-  pairBy((d, l) => Number(isDeepStrictEqual(declared[d], live[l])), 1);
-  pairBy((d, l) => Number(!namedApart(declared[d], live[l]) && agree(d, l)), 1);
-  if (!list.isSet) pairBy((d, l) => likeness(declared[d], live[l], d === l), Infinity);
-  return partners;
-}
-
-function namedApart(declared: unknown, live: unknown): boolean {
-  // The server drops an empty name.
-  return NAMING_FIELDS.some(
-    (name) => field(declared, name) !== UNKNOWN && (field(declared, name) ?? "") !== (field(live, name) ?? ""),
-  );
-}
-
-/** Above zero when one item may be an edit of the other. */
-function likeness(declared: unknown, live: unknown, samePosition: boolean): number {
-  if (namedApart(declared, live)) return 0;
-  const fields = isFields(declared) ? Object.entries(declared) : [];
-  return (
-    fields.filter(([name, value]) => isDeepStrictEqual(value, field(live, name))).length + (samePosition ? 0.5 : 0)
-  );
 }

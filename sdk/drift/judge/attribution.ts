@@ -84,10 +84,11 @@ export function authorsOf(
     const others = inOtherVersions(difference, managers, live);
     if (others.length > 0) return others;
   }
+  const writers = owners.some(isForeign) ? withoutLaterAppliers(owners) : owners;
+  const { path, atomicFrom } = difference;
+  if (path[0] !== "data") return writers;
   // An apply of a Secret's `stringData` is recorded under that name, and leaves `data` to its earlier owner.
-  const [top, ...key] = difference.path;
-  const asText = top === "data" ? ownersOf(managers, { ...difference, path: ["stringData", ...key] }) : [];
-  return [...withoutLaterAppliers(owners), ...asText.filter(isForeign)];
+  return writers.concat(ownersOf(managers, { path: path.with(0, "stringData"), atomicFrom }).filter(isForeign));
 }
 
 /**

@@ -4,7 +4,7 @@ import { isForeign } from "../field-managers";
 import { matchAdmissionPlugin } from "../known/admission-plugins";
 import type { Evidence, JudgeInput } from "./input";
 import { Inquiry } from "./inquiry";
-import { pastOf, questionOf, type Question } from "./question";
+import { pastOf, questionOf, type Question, type Rule } from "./question";
 import { knownController } from "./rules/controllers";
 import { declarationChanged } from "./rules/declaration";
 import { action } from "./rules/harmless";
@@ -16,36 +16,39 @@ export function judge(input: JudgeInput, evidence: Evidence = {}): Verdict {
   const { declared, live, schema, partial } = input;
   const differences = compare(declared, live, schema);
   const inquiry = new Inquiry(input, evidence, differences);
-  const all = differences
-    .filter((difference) => !partial || difference.change !== "added" || isInDeclaredAtomicValue(difference, declared))
-    .flatMap((difference) => decide(difference, inquiry));
-  return {
-    declared,
-    live,
-    managers: inquiry.managers,
-    drift: all.filter((judged) => judged.is === "drift"),
-    pending: all.filter((judged) => judged.is === "pending"),
-    explained: all.filter((judged) => judged.is === "explained"),
-    wants: inquiry.wants,
-    suspects: [...inquiry.suspects],
+  const { managers, wants } = inquiry;
+  const verdict: Verdict = { declared, live, managers, drift: [], pending: [], explained: [], wants, suspects: [] };
+  const file = (judged: Judged): void => {
+    if (judged.is === "explained") verdict.explained.push(judged);
+    else if (judged.is === "drift") verdict.drift.push(judged);
+    else verdict.pending.push(judged);
   };
+  differences.forEach((difference) => {
+    if (!partial || difference.change !== "added" || isInDeclaredAtomicValue(difference, declared))
+      decide(difference, inquiry).forEach(file);
+  });
+  verdict.suspects = [...inquiry.suspects];
+  return verdict;
 }
 
 /** A difference with its outcome, and then the edits inside it that this outcome would hide. */
 function decide(difference: Difference, inquiry: Inquiry): Judged[] {
   const question = questionOf(difference, inquiry);
-  const judged = (outcome: Outcome): Judged => Object.assign({ owners: question.owners }, difference, outcome);
   const outcome = outcomeOf(question);
-  return [judged(explainedByParts(question, outcome) ?? outcome), ...editsInside(question, outcome)];
+  const judged = Object.assign({ owners: question.owners }, difference, explainedByParts(question, outcome) ?? outcome);
+  return difference.parts ? [judged, ...editsInside(question, outcome)] : [judged];
 }
 
 function outcomeOf(question: Question): Outcome {
-  for (const { id, answer } of RULES) {
+  for (let position = 0; position < RULES.length; position++) {
+    const { id, answer } = RULES[position] as Rule;
     const found = answer(question);
     if (!found) continue;
     // The guard keeps a controller's work, which would swallow a change to the program.
     const isOverruled = isControllers(found) && pastOf(question) === "changed";
-    return isOverruled ? { is: "pending", certain: true, rule: declarationChanged.id } : { ...found, rule: id };
+    return isOverruled
+      ? { is: "pending", certain: true, rule: declarationChanged.id }
+      : Object.assign({ rule: id }, found);
   }
   throw new Error("The last rule answers every question.");
 }

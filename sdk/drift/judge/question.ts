@@ -45,10 +45,27 @@ export function questionOf(difference: Difference, inquiry: Inquiry): Question {
   const owners = hasNoOwner ? [] : ownersOf(managers, difference).filter((it) => !ownsOnlyZeros(it, difference));
   const writers = substituterOf(difference, inquiry) ?? authorsOf(difference, owners, managers, live);
   const authors = writers.filter(isForeign);
-  const author = MOST_SUSPECT_FIRST.flatMap((role) => authors.filter((each) => each.role === role))[0];
+  const author = authors.length > 0 ? mostSuspect(authors) : undefined;
   const isRecorded = isInManagedFields(difference, managers, live);
-  const facts = { inquiry, difference, declared, live, managers, owners, authors, author, isRecorded };
-  return { ...facts, trace: TRACES.find(([, applies]) => applies(facts, writers))?.[0] ?? "none" };
+  const question: Question = {
+    inquiry,
+    difference,
+    declared,
+    live,
+    managers,
+    owners,
+    authors,
+    author,
+    isRecorded,
+    trace: "none",
+  };
+  question.trace = TRACES.find((rule) => rule[1](question, writers))?.[0] ?? "none";
+  return question;
+}
+
+function mostSuspect(authors: readonly FieldManager[]): FieldManager | undefined {
+  const role = MOST_SUSPECT_FIRST.find((each) => authors.some((author) => author.role === each));
+  return authors.find((author) => author.role === role);
 }
 
 /** A removal has no owner, but what a controller has put in its place does. */

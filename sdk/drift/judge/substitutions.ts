@@ -10,9 +10,10 @@ const ONE_OF = /\.(env|volumes|\w+Probe|postStart|preStop)\.\w+$/;
  * gone and another come, and the server refuses an object that has both.
  */
 export function substitutionsAmong(differences: readonly Difference[]): Map<Difference, Difference> {
+  const pairs = new Map<Difference, Difference>();
+  if (!differences.some(({ change }) => change === "removed")) return pairs;
   const removals = new Map(differences.filter(({ change }) => change === "removed").map((it) => [slotOf(it), it]));
   removals.delete(undefined);
-  const pairs = new Map<Difference, Difference>();
   for (const addition of removals.size > 0 ? differences.filter(({ change }) => change === "added") : []) {
     const removal = removals.get(slotOf(addition));
     if (removal) pairs.set(removal, addition).set(addition, removal);

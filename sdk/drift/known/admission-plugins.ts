@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import { isPod } from "../../kube/kinds";
-import { field, groupKind, listAt, textAt, valueAt, type KubeObject } from "../../kube/object";
+import { field, groupKind, isSameValue, listAt, textAt, valueAt, type KubeObject } from "../../kube/object";
 import { fieldPathOf } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
 import type { Difference } from "../compare/compare";
@@ -41,7 +40,7 @@ const DEFAULT_TOLERATIONS = ["not-ready", "unreachable"].map((state) => ({
 }));
 
 const among = (candidates: readonly unknown[], value: unknown): boolean =>
-  candidates.some((candidate) => isDeepStrictEqual(candidate, value));
+  candidates.some((candidate) => isSameValue(candidate, value));
 
 export function serviceAccountOf(pod: KubeObject): string {
   return textAt(pod, "spec", "serviceAccountName") ?? "default";
@@ -87,6 +86,7 @@ export function matchAdmissionPlugin(
   if (fieldPath === "metadata.finalizers" && /^kubernetes\.io\/(pvc|pv|vac)-protection$/.test(String(value))) {
     return "protection of storage in use";
   }
+  if (isPod(live)) return matchPodPlugin(difference, declared, live, related);
   switch (`${groupKind(live)} ${fieldPath}`) {
     case "PersistentVolumeClaim spec.storageClassName":
       return defaultClass("StorageClass", related.storageClasses, "storageclass.kubernetes.io/is-default-class");
@@ -97,7 +97,7 @@ export function matchAdmissionPlugin(
         ? "a new Node's taint"
         : undefined;
     default:
-      return isPod(live) ? matchPodPlugin(difference, declared, live, related) : undefined;
+      return undefined;
   }
 }
 

@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import { CRD, isBuiltIn, isPod } from "../../kube/kinds";
-import { field, groupKind, listAt, textAt, valueAt, type KubeObject, type Location } from "../../kube/object";
+import { field, groupKind, isSameValue, listAt, valueAt, type KubeObject, type Location } from "../../kube/object";
 import { fieldPathOf } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
 
@@ -18,12 +17,12 @@ type Test = (undeclared: Undeclared) => boolean;
 const is =
   (...expected: unknown[]): Test =>
   ({ value }) =>
-    expected.some((candidate) => isDeepStrictEqual(candidate, value));
+    expected.some((candidate) => isSameValue(candidate, value));
 
 /** The value `up` levels above, and then down by `names`: as declared if it is, or else as it is live. */
 function near({ declared, live, declaredAt, liveAt }: Undeclared, up: number, ...names: string[]): unknown {
   return (
-    valueAt(declared, [...declaredAt.slice(0, -up), ...names]) ?? valueAt(live, [...liveAt.slice(0, -up), ...names])
+    valueAt(valueAt(declared, declaredAt.slice(0, -up)), names) ?? valueAt(valueAt(live, liveAt.slice(0, -up)), names)
   );
 }
 
@@ -231,26 +230,38 @@ export function defaultItems(declared: KubeObject, listLocation: Location): unkn
   return fill && listAt(declared, ...listLocation).length === 0 ? fill(declared) : [];
 }
 
-const sharedByName = new Map<string, [string, Test][]>();
-for (const entry of SHARED) {
-  const name = entry[0].split(".").at(-1) ?? "";
-  sharedByName.set(name, [...(sharedByName.get(name) ?? []), entry]);
+const sharedByName = new Map<string, { end: string; test: Test }[]>();
+for (const [end, test] of SHARED) {
+  const name = end.split(".").at(-1) ?? "";
+  sharedByName.set(name, [...(sharedByName.get(name) ?? []), { end: `.${end}`, test }]);
 }
+/** By kind, the last names of the field paths in its table. */
+const namesByKind = new Map(
+  Object.entries(BY_KIND).map(([kind, tests]) => [kind, new Set(Object.keys(tests).map((at) => at.split(".").at(-1)))]),
+);
+/** In these maps a key may spell a field's name by chance. */
+const IN_A_MAP = /\.(labels|annotations|data|parameters|nodeSelector|selector|properties)\./;
 
 /** Whether the server's own code fills this value in. OpenAPI publishes few of these defaults. */
 export function isBuiltInDefault(undeclared: Undeclared): boolean {
   const { declared, declaredAt, live, liveAt } = undeclared;
   if (!isBuiltIn(live)) return false;
   if (declaredAt.at(-1) === -1 && is(...defaultItems(declared, declaredAt.slice(0, -1)))(undeclared)) return true;
-  const fieldPath = fieldPathOf(liveAt);
-  const ofKind = field(BY_KIND, groupKind(live));
-  const test = field(ofKind, fieldPath) ?? field(ofKind, `${fieldPathOf(liveAt.slice(0, -1))}.*`);
-  if (test) return (test as Test)(undeclared);
-  if (isPod(live) && liveAt.at(-2) === "requests") return isCopiedLimit(undeclared);
-  // In these maps a key may spell a field's name by chance.
-  if (/(^|\.)(labels|annotations|data|parameters|nodeSelector|selector|properties)\./.test(fieldPath)) return false;
-  const candidates = sharedByName.get(textAt(liveAt, liveAt.length - 1) ?? "") ?? [];
-  return candidates.some(([end, matches]) => `.${fieldPath}`.endsWith(`.${end}`) && matches(undeclared));
+  const own = testOfKind(groupKind(live), liveAt);
+  if (own) return own(undeclared);
+  if (liveAt.at(-2) === "requests" && isPod(live)) return isCopiedLimit(undeclared);
+  const candidates = sharedByName.get(String(liveAt.at(-1)));
+  if (candidates === undefined) return false;
+  const fieldPath = `.${fieldPathOf(liveAt)}`;
+  return !IN_A_MAP.test(fieldPath) && candidates.some(({ end, test }) => fieldPath.endsWith(end) && test(undeclared));
+}
+
+function testOfKind(kind: string, liveAt: Location): Test | undefined {
+  const names = namesByKind.get(kind);
+  if (!names?.has("*") && !names?.has(liveAt.findLast((step) => typeof step === "string"))) return undefined;
+  const test =
+    field(BY_KIND[kind], fieldPathOf(liveAt)) ?? field(BY_KIND[kind], `${fieldPathOf(liveAt.slice(0, -1))}.*`);
+  return test as Test | undefined;
 }
 
 function isCopiedLimit({ value, declared, declaredAt }: Undeclared): boolean {

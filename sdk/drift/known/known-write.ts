@@ -2,6 +2,7 @@ import { matchesAnyGlob } from "../../kube/glob";
 import { namesKind } from "../../kube/kinds";
 import { groupKind, type KindRef, type KubeObject } from "../../kube/object";
 import { covers, parsePathPattern, type PathPattern } from "../../kube/path-pattern";
+import { PatternIndex } from "../../kube/pattern-index";
 import type { Difference } from "../compare/compare";
 import type { FieldManager } from "../field-managers";
 import type { ControllerRule } from "../settings";
@@ -41,13 +42,15 @@ export function metadataKeysOf({ metadata }: KubeObject): string[] {
 /** Finds the first row that accounts for a difference. */
 export class WriteTable<Row extends KnownWrite> {
   // Every difference of every object is looked up, so a kind's rows are found and parsed once.
-  private readonly byKind = new Map<string, { row: Row; patterns: PathPattern[] }[]>();
+  private readonly byKind = new Map<string, PatternIndex<{ row: Row; patterns: PathPattern[] }>>();
 
   constructor(readonly rows: readonly Row[]) {}
 
   match(context: WriteContext): Row | undefined {
     const { difference, declared, live, managers } = context;
     return this.rowsFor(live).find(
+      difference.path,
+      difference.declaredAt,
       ({ row, patterns }) =>
         (row.overwrites || difference.change === "added") &&
         patterns.some((pattern) => covers(pattern, difference.path)) &&
@@ -59,20 +62,21 @@ export class WriteTable<Row extends KnownWrite> {
 
   /** Whether a row gives this field manager any job on this object. */
   names(manager: string, declared: KubeObject): boolean {
-    return this.rowsFor(declared).some(
+    return this.rowsFor(declared).entries.some(
       ({ row }) => matchesAnyGlob(row.fieldManagers ?? [], manager) && isInvited(row, declared),
     );
   }
 
-  private rowsFor(kind: KindRef): { row: Row; patterns: PathPattern[] }[] {
+  private rowsFor(kind: KindRef): PatternIndex<{ row: Row; patterns: PathPattern[] }> {
     const key = groupKind(kind);
-    const rows =
-      this.byKind.get(key) ??
-      this.rows
-        .filter(({ kinds }) => kinds?.some((name) => namesKind(name, kind) || matchesAnyGlob([name], key)) ?? true)
-        .map((row) => ({ row, patterns: row.paths.map(parsePathPattern) }));
-    this.byKind.set(key, rows);
-    return rows;
+    const known = this.byKind.get(key);
+    if (known) return known;
+    const rows = this.rows
+      .filter(({ kinds }) => kinds?.some((name) => namesKind(name, kind) || matchesAnyGlob([name], key)) ?? true)
+      .map((row) => ({ row, patterns: row.paths.map(parsePathPattern) }));
+    const index = new PatternIndex(rows, ({ patterns }) => patterns);
+    this.byKind.set(key, index);
+    return index;
   }
 }
 

@@ -86,7 +86,7 @@ export const PAGE_SIZE = 500;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 const WATCH_METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
 /** A watch that outlasts its time by this much has a connection that went silent. */
-const WATCH_GRACE_MS = 3000;
+export const WATCH_GRACE_MS = 3000;
 const LIST_ATTEMPTS = 3;
 const METHODS = { get: "GET", list: "GET", watch: "GET", create: "POST", patch: "PATCH", delete: "DELETE" } as const;
 

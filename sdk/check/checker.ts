@@ -71,11 +71,11 @@ export class Checker {
   /**
    * Never rejects: a failure is a result with the status `error`.
    * @param options.fresh read the object itself again, as before a write
-   * @param options.seen the object as a watch has it, or that it has none. It is then not read
+   * @param options.read gives the live object, for a caller that has it already
    */
   async check(
     declaration: Declaration,
-    options: { fresh?: boolean; seen?: { live?: KubeObject } } = {},
+    options: { fresh?: boolean; read?(declared: KubeObject): Promise<KubeObject | undefined> } = {},
   ): Promise<Checked> {
     const { secrets, ...normalized } = normalize(declaration.object, declaration.secrets ?? []);
     let { declared } = normalized;
@@ -90,7 +90,7 @@ export class Checker {
       if (type) declared = withValueAt(declared, ["metadata", "namespace"], namespace);
       const ref = refOf(declared);
       const [found, schema] = await Promise.all([
-        type && (options.seen ? options.seen.live : (options.fresh ? this.cluster : this.snapshot).get(ref)),
+        type && (options.read?.(declared) ?? (options.fresh ? this.cluster : this.snapshot).get(ref)),
         type && this.schemaOf(ref),
       ]);
       live = found;

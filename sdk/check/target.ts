@@ -1,6 +1,6 @@
 import type { Cluster } from "../cluster/cluster";
 import type { ObjectResult, Status } from "../drift/result";
-import type { ReleaseId } from "../kube/helm";
+import { describeRelease, releaseRef, type ReleaseId } from "../kube/helm";
 import { refOf, type Location, type ObjectRef } from "../kube/object";
 import { secretNames, withNameMasked } from "../secrets/redactor";
 import type { SecretSet } from "../secrets/secret-set";
@@ -42,8 +42,6 @@ export interface Target {
   provenance: Provenance;
   /** The UID in a stack's state. */
   uid?: string;
-  /** Its stack has begun an operation on it that has not ended, or its release has a revision that has not. */
-  isBeingDeployed?: boolean;
 }
 
 export type CheckedTarget = Checked & { target: Target };
@@ -75,6 +73,23 @@ export interface Source {
   uncompared: Uncompared[];
   /** The secrets of the run. A stack's source starts them with those of all its resources, checked or not. */
   secrets: SecretSet;
+  /** The stacks' operations and the releases' revisions that have begun and not ended, with when, if that is known. */
+  underway: Map<string, number | undefined>;
+}
+
+export function isRelease(ref: ObjectRef): boolean {
+  const { apiVersion, kind } = releaseRef({ namespace: "", name: "" });
+  return ref.apiVersion === apiVersion && ref.kind === kind;
+}
+
+/** What may be deploying an object, as `underway` names it: its Pulumi resource, and its release. */
+export function deploymentsOf(object: ObjectRef & Provenance): string[] {
+  const { urn, server, namespace = "", name, release = isRelease(object) ? { namespace, name } : undefined } = object;
+  return [urn, release && releaseOn(server, release)].filter((it) => it !== undefined);
+}
+
+export function releaseOn(server: string | undefined, release: ReleaseId): string {
+  return `${server} ${describeRelease(release)}`;
 }
 
 export function bareResult(ref: ObjectRef, status: Status, cause: string): ObjectResult {

@@ -4,7 +4,7 @@ import type { StderrListener } from "../cluster/plugin-stderr";
 
 /** Gives one client to all sources that reach the same server as the same user, so that they share their reads. */
 export class Connections {
-  private readonly clusters = new Map<string, Cluster>();
+  protected readonly clusters = new Map<string, Cluster>();
 
   constructor(
     private readonly signal?: AbortSignal,

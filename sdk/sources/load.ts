@@ -27,7 +27,7 @@ export async function loadSource(
   kept = keptFor(streams),
 ): Promise<Source> {
   const { connections, secrets } = kept;
-  const source: Source = { targets: [], decided: [], uncompared: [], secrets };
+  const source: Source = { targets: [], decided: [], uncompared: [], secrets, underway: new Map() };
   const loading: Loading = {
     options,
     streams,

@@ -61,7 +61,10 @@ async function readAll(options: SourceOptions, streams: SourceStreams): Promise<
   for (const { file, path } of files.values()) {
     try {
       const name = file === "-" ? "stdin" : file;
-      const text = file === "-" ? await readTextStream(streams.input(), name) : readTextFile(pathIn(options, file));
+      const text =
+        file === "-"
+          ? await readTextStream(streams.input(), name)
+          : (streams.readFile ?? readTextFile)(pathIn(options, file));
       read.push(parseManifests(text, name).map((manifest) => ({ ...manifest, path: path === "-" ? name : path })));
     } catch (error) {
       failures.push(error);

@@ -38,6 +38,8 @@ export interface SourceStreams {
   /** The message is not escaped. */
   warn(message: string): void;
   input(): AsyncIterable<Buffer | string>;
+  /** @default readTextFile */
+  readFile?(path: string, limit?: number): string;
   /** Ends every request and child process of the run. */
   signal?: AbortSignal;
   /** Shows what a kubeconfig's plugin says, such as a login prompt. @default this process's stderr */

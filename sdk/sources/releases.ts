@@ -1,5 +1,5 @@
 import { today } from "../check/judge-input";
-import { bareResult, reported, type Provenance } from "../check/target";
+import { bareResult, releaseOn, reported, type Provenance } from "../check/target";
 import type { Cluster } from "../cluster/cluster";
 import { hasStatus } from "../cluster/errors";
 import type { ObjectResult } from "../drift/result";
@@ -37,13 +37,9 @@ export async function loadReleases(loading: Loading): Promise<void> {
     source.decided.push(reported(gap, provenanceOf({ namespace: gap.namespace ?? "*", name: gap.name })));
   const found = [...new Map(searches.flatMap((it) => [...it.found])).values()];
   const settings = { ignore: policy.ignore ?? [], today: today(), secrets: source.secrets };
-  const unread = found.filter(({ id }) => !loading.releases.has(keyOf(id, cluster)));
+  const unread = found.filter(({ id }) => !loading.releases.has(releaseOn(cluster.server, id)));
   const releases = await Promise.all(unread.map((it) => readRelease(it.id, it.history, storage, settings)));
   for (const release of releases) addRelease(loading, release, cluster, provenanceOf(release));
-}
-
-function keyOf(id: ReleaseId, { server }: Cluster): string {
-  return `${server} ${describeRelease(id)}`;
 }
 
 interface Search {
@@ -91,21 +87,16 @@ function noMatch({ namespace, name }: ReleaseId, known: string[]): string {
   return `No Helm release in ${where} matches "${name}".${fix}`;
 }
 
-/** What a stack says of its release. */
-interface Taking {
-  selects?(ref: ObjectRef): boolean;
-  isBeingDeployed?: boolean;
-}
-
 /** Adds a release's own entry and its objects to a source. */
 export function addRelease(
   { source, releases }: Loading,
   { namespace, name, entry, newest, revision, declarations, unchecked }: Release,
   cluster: Cluster,
   own: Provenance,
-  { selects = () => true, isBeingDeployed = false }: Taking = {},
+  selects: (ref: ObjectRef) => boolean = () => true,
 ): void {
-  releases.add(keyOf({ namespace, name }, cluster));
+  const key = releaseOn(cluster.server, { namespace, name });
+  releases.add(key);
   const decide = (result: ObjectResult, provenance: Provenance): void => {
     source.decided.push(reported(result, provenance));
     source.uncompared.push({ ref: result, cluster });
@@ -113,7 +104,7 @@ export function addRelease(
   const provenance = { ...own, release: revision && { namespace, name, revision: revision.number } };
   if (selects(entry) || declarations.length === 0) decide(entry, own);
   for (const result of unchecked.filter(selects)) decide(result, provenance);
-  const isHelmAtWork = /^(pending-|uninstalling$)/.test(newest?.status ?? "");
+  if (newest && /^(pending-|uninstalling$)/.test(newest.status)) source.underway.set(key, newest.writtenAt);
   for (const declaration of declarations.filter(({ object }) => selects(refOf(object))))
-    source.targets.push({ declaration, cluster, provenance, isBeingDeployed: isBeingDeployed || isHelmAtWork });
+    source.targets.push({ declaration, cluster, provenance });
 }

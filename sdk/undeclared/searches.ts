@@ -6,6 +6,8 @@ import { groupKind, refOf, type ObjectRef } from "../kube/object";
 import type { CreationOptions } from "../drift/creation/judge";
 import type { Search } from "./find";
 
+type Declared = Pick<CheckedTarget, "target" | "declared" | "live">;
+
 /** What `-n` and `-A` say. */
 export interface Breadth {
   namespace?: string;
@@ -15,7 +17,7 @@ export interface Breadth {
 /** One search for each API server that the sources deploy to. */
 export function searchesFor(
   { uncompared }: Source,
-  checked: CheckedTarget[],
+  checked: Declared[],
   breadth: Breadth,
 ): Omit<Search, keyof CreationOptions>[] {
   const declared = [
@@ -61,7 +63,7 @@ function namespaceOf(ref: ObjectRef): string | undefined {
   return groupKind(ref) === "Namespace" ? ref.name : ref.namespace;
 }
 
-function releasesByNamespace(checked: CheckedTarget[]): Map<string | undefined, ReleaseOrigin[]> {
+function releasesByNamespace(checked: Declared[]): Map<string | undefined, ReleaseOrigin[]> {
   const releases = new Map<string | undefined, ReleaseOrigin[]>();
   for (const { declared, target } of checked) {
     const { origin } = target.declaration;

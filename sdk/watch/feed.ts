@@ -53,6 +53,10 @@ export class Feed {
     this.run().catch((error: unknown) => this.ending.signal.aborted || listener.crashed(error));
   }
 
+  get server(): string {
+    return this.cluster.server;
+  }
+
   get isRefused(): boolean {
     return hasStatus(this.failure, 403, 405);
   }
@@ -67,7 +71,7 @@ export class Feed {
 
   private async run(): Promise<void> {
     const pause = (ms: number) => sleep(ms * (1 + Math.random() / 2), undefined, { signal: this.ending.signal });
-    for (let failures = 0; !this.ending.signal.aborted; ) {
+    for (let failures = 0; !this.ending.signal.aborted;) {
       try {
         this.version ??= await this.list();
         if (this.version === undefined) {
@@ -90,7 +94,7 @@ export class Feed {
   /** @returns the list's version, unless the server lacks the kind */
   private async list(): Promise<string | undefined> {
     const [uids, startedAt] = [new Set<string>(), performance.now()];
-    for (let token: string | undefined; ; ) {
+    for (let token: string | undefined; ;) {
       const page = await this.cluster.page(this.query, PAGE_SIZE, token, this.query.part);
       this.ending.signal.throwIfAborted();
       for (const object of page.items) {

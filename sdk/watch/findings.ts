@@ -29,7 +29,10 @@ export function findingsOf(
       writer: manager && (manager.role === "person" ? "person" : "other"),
     };
   };
-  const withPending = <T, P>(of: { drift: T[]; pending: P[] }) => [...of.drift, ...(failing.has("pending") ? of.pending : [])];
+  const withPending = <T, P>(of: { drift: T[]; pending: P[] }) => [
+    ...of.drift,
+    ...(failing.has("pending") ? of.pending : []),
+  ];
   const edits = verdict ? withPending(verdict).map(ofJudged) : withPending(reported).map(ofRelease);
   const isOfWhole = edits.length === 0 || (status !== "drifted" && status !== "pending");
   // An object that is created again under the same name is another one.

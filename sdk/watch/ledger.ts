@@ -1,4 +1,4 @@
-import type { Examined, ReportedObject } from "../check/target";
+import type { Examined, Provenance, ReportedObject } from "../check/target";
 import type { Finding } from "./findings";
 import { waitFor, type Situation, type Wait } from "./waiting";
 
@@ -74,6 +74,12 @@ export class Ledger {
     this.decide(key, { ...sighting, seenAt, settlesAt, hasDeployerWritten });
   }
 
+  /** The object is declared in another place now, which is no news. */
+  amend(key: string, provenance: Provenance): void {
+    const account = this.accounts.get(key);
+    if (account?.shown) account.shown = { ...account.shown, ...provenance };
+  }
+
   /** The object's declaration has changed, so what waits was judged against the wrong one. */
   withdraw(key: string): void {
     this.waiting.delete(key);
@@ -84,7 +90,15 @@ export class Ledger {
     const { shown, told = NONE } = this.accounts.get(key) ?? {};
     for (const map of [this.accounts, this.waiting, this.errors]) map.delete(key);
     if (!shown || told.length === 0) return;
-    const object: ReportedObject = { ...shown, status: "clean", by: undefined, at: undefined, drift: [], pending: [], notices: [notice] };
+    const object: ReportedObject = {
+      ...shown,
+      status: "clean",
+      by: undefined,
+      at: undefined,
+      drift: [],
+      pending: [],
+      notices: [notice],
+    };
     this.tell({ event: "resolved", key, object });
   }
 

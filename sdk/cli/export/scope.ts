@@ -34,7 +34,7 @@ export async function scopeOf(args: Args, terminal: Terminal): Promise<{ searche
   const policy = readSettings({ file: args.get("config"), directory: "." });
   const cluster = await connectAsTold(args);
   return {
-    source: { targets: [], decided: [], uncompared: [], secrets: new SecretSet() },
+    source: { targets: [], decided: [], uncompared: [], secrets: new SecretSet(), underway: new Map() },
     searches: [{ cluster, namespaces: allNamespaces ? undefined : [cluster.defaultNamespace], policy, ...common }],
   };
 }

@@ -43,6 +43,12 @@ export async function listStacks({ everyProject, ...run }: PulumiRun & { everyPr
   return listAt(parseJson(output)).flatMap((stack) => textAt(stack, "name") ?? []);
 }
 
+/** Text that changes with each update of a stack. Unlike an export, it costs the same however large the stack is. */
+export async function lastUpdateOf(stack: string, run: PulumiRun): Promise<string> {
+  const { output, failure } = await pulumiStack(["history", `--stack=${stack}`, "--json", "--page-size=1"], run);
+  return failure ?? output;
+}
+
 function pulumiStack(words: string[], { directory, signal }: PulumiRun): Promise<{ output: string; failure?: string }> {
   const args = ["stack", ...words, "--non-interactive", "--color=never"];
   // The process is short, so collecting garbage less often makes it a quarter quicker.

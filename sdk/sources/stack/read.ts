@@ -42,7 +42,9 @@ export async function readStacks(options: SourceOptions, streams: SourceStreams)
       const subject = file === "-" ? "standard input" : file;
       const limit = INPUT_LIMITS.stateBytes;
       const read = () =>
-        file === "-" ? readTextStream(streams.input(), subject, limit) : readTextFile(pathIn(options, file), limit);
+        file === "-"
+          ? readTextStream(streams.input(), subject, limit)
+          : (streams.readFile ?? readTextFile)(pathIn(options, file), limit);
       return { label: `state ${file === "-" ? "stdin" : file}`, subject, isNamed: true, file, read };
     }),
   ];

@@ -26,6 +26,7 @@ export async function loadStacks(loading: Loading): Promise<void> {
 
   for (const { subject, state, resources } of stacks) {
     source.secrets.addAll(state.secrets);
+    for (const urn of state.operations) source.underway.set(urn, undefined);
     const selected = new Set(resources);
     for (const { ref, uid, secrets } of state.resources.filter((it) => !selected.has(it)))
       source.uncompared.push({ ref, uid, secrets });
@@ -41,7 +42,7 @@ export async function loadStacks(loading: Loading): Promise<void> {
 
 async function addStack(
   loading: Loading,
-  { label, state, resources }: ReadStack & { resources: StoredResource[] },
+  { label, resources }: ReadStack & { resources: StoredResource[] },
   clusters: Map<StoredProvider, Cluster | string>,
 ): Promise<void> {
   const { options, source, policy, isMixed } = loading;
@@ -56,7 +57,6 @@ async function addStack(
     const connection = (provider && clusters.get(provider)) ?? "The state does not hold this resource's provider.";
     const cluster = typeof connection === "string" ? undefined : connection;
     const provenance = { source: isMixed ? label : undefined, urn, sourcePosition, server: cluster?.server };
-    const isBeingDeployed = state.operations.has(urn);
     if ("status" in resource || cluster === undefined) {
       const result =
         "status" in resource
@@ -69,9 +69,7 @@ async function addStack(
         it.provider && clusters.get(it.provider) === cluster ? it.object : [],
       );
       const read = readStoredRelease(resource.release, new Storage(cluster), { ...releaseOptions, patches });
-      releases.push(
-        read.then((release) => addRelease(loading, release, cluster, provenance, { selects, isBeingDeployed })),
-      );
+      releases.push(read.then((release) => addRelease(loading, release, cluster, provenance, selects)));
     } else {
       const { deployed, ...declared } = resource.declaration;
       source.targets.push({
@@ -79,7 +77,6 @@ async function addStack(
         cluster,
         provenance,
         uid,
-        isBeingDeployed,
       });
     }
   }

@@ -60,7 +60,7 @@ export interface State {
   /** An update is running, or was interrupted. */
   unfinished: boolean;
   /** The resources that such an update has begun to write, by URN. */
-  operations: ReadonlySet<string | undefined>;
+  operations: ReadonlySet<string>;
 }
 
 const USERS_METADATA = ["labels", "annotations", "finalizers", "ownerReferences"];
@@ -92,7 +92,7 @@ export function parseState(
     }));
   const secrets = new SecretSet();
   for (const resource of all) shareStoredSecrets(secrets, resource);
-  const operations = new Set(listAt(deployment, "pending_operations").map((it) => textAt(it, "resource", "urn")));
+  const operations = new Set(listAt(deployment, "pending_operations").map((it) => textAt(it, "resource", "urn") ?? ""));
   return { resources, secrets, unfinished: operations.size > 0, operations };
 }
 

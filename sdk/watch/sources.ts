@@ -1,0 +1,209 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { deploymentsOf, isRelease, type ReportedObject, type Source } from "../check/target";
+import type { Settings } from "../drift/settings";
+import { settingsOf } from "../run/check-sources";
+import type { CheckRequest } from "../run/request";
+import { SecretSet } from "../secrets/secret-set";
+import { loadSource } from "../sources/load";
+import type { SourceStreams } from "../sources/options";
+import { lastUpdateOf } from "../sources/stack/export";
+import { stackNames } from "../sources/stack/read";
+import { isExpected } from "../validation/problems";
+import { PinnedConnections } from "./connections";
+import { digestOf } from "./essence";
+import { rereadable, stampOfFiles } from "./files";
+import type { Declarations } from "./ledger";
+
+/** What the sources and the settings said at one time. */
+export interface Reading {
+  source: Source;
+  policy: Settings;
+}
+
+export interface SourcesListener {
+  /** An attempt has ended. There is no reading if it failed, or if no file had changed. */
+  read(reading: Reading | undefined): void;
+  crashed(error: unknown): void;
+}
+
+/** A file is read once it has stayed the same for this long, so that half of one is not taken for the whole. */
+const QUIET_MS = 150;
+const MOST_LOOKS = 20;
+/** Each look at a stack starts `pulumi`, which takes a seventh of a second. */
+const STACK_LOOK_MS = { each: 20_000, longest: 300_000 };
+/** The least time between readings, and how many times the last one's duration, whichever is longer. */
+const RESTS = {
+  /** Something says that they have changed. */
+  asked: { ms: 200, times: 2 },
+  /** They, or some of their objects, could not be read. */
+  failing: { ms: 5000, times: 20 },
+  /** Nothing says so, but `pulumi state delete` and the like leave no sign. */
+  idle: { ms: 600_000, times: 500 },
+};
+
+/** The declarations, read again whenever they may have changed. */
+export class Sources implements Declarations {
+  readonly secrets = new SecretSet();
+  readonly connections: PinnedConnections;
+  triedAt = 0;
+  readAt = 0;
+  /** Why the last reading failed. The one before it still stands. */
+  failure?: string;
+  private readonly streams: SourceStreams;
+  private listener?: SourcesListener;
+  private changedAt = -1;
+  private askedAt = -1;
+  private isReading = false;
+  private hasReleases = false;
+  private last = { endedAt: 0, tookMs: 0, hasErrors: false };
+  private files = { stamp: "", nextLookAt: 0 };
+  private stacks = { stamp: "", nextLookAt: Infinity };
+  private deploying = new Map<string, number>();
+
+  constructor(
+    private readonly request: CheckRequest,
+    streams: SourceStreams,
+  ) {
+    this.streams = rereadable(streams);
+    this.connections = new PinnedConnections(streams.signal, streams.onPluginStderr);
+  }
+
+  get mayHaveChanged(): boolean {
+    return this.changedAt >= this.triedAt;
+  }
+
+  /** The first reading, whose failure is the caller's. The listener hears of the later ones. */
+  async open(listener: SourcesListener): Promise<Reading> {
+    this.triedAt = performance.now();
+    this.files.stamp = stampOfFiles(this.request);
+    const [reading] = await Promise.all([this.load(), this.lookAtStacks()]);
+    [this.readAt, this.changedAt, this.listener] = [this.triedAt, -1, listener];
+    return reading;
+  }
+
+  deployingSince(object: ReportedObject): number | undefined {
+    const times = deploymentsOf(object).flatMap((deployment) => this.deploying.get(deployment) ?? []);
+    return times.length > 0 ? Math.max(...times) : undefined;
+  }
+
+  /** To make sure of them. Files that have not changed are not parsed again. */
+  readAgain(): void {
+    this.askedAt = performance.now();
+    if (this.listener && !this.isReading) this.serve(this.listener).catch(this.listener.crashed);
+  }
+
+  /** Something says that they have changed. Until they are read, nothing new is told. */
+  invalidate(): void {
+    this.changedAt = performance.now();
+    this.readAgain();
+  }
+
+  /** A look at many files takes time, so at most a two-hundredth of it goes to looking. */
+  lookAtFiles(): void {
+    const startedAt = performance.now();
+    if (startedAt < this.files.nextLookAt) return;
+    if (stampOfFiles(this.request) !== this.files.stamp && !this.isReading) this.invalidate();
+    const tookMs = performance.now() - startedAt;
+    this.files.nextLookAt = tookMs < 5 ? 0 : startedAt + Math.min(200 * tookMs, 30_000);
+  }
+
+  /** @param isRefused a cluster does not take the credentials, so the kubeconfig may have newer ones */
+  tick(isRefused: boolean): void {
+    const { listener, last } = this;
+    this.connections.renews = isRefused;
+    this.lookAtFiles();
+    if (listener && performance.now() >= this.stacks.nextLookAt) this.lookAtStacks().catch(listener.crashed);
+    const isFailing = isRefused || last.hasErrors || this.failure !== undefined;
+    if (this.isReading || !(isFailing || this.hasRemoteParts)) return;
+    if (performance.now() >= this.restEnds(isFailing ? RESTS.failing : RESTS.idle)) this.invalidate();
+  }
+
+  private get hasRemoteParts(): boolean {
+    const { stacks, releases, states } = this.request.sources;
+    // The objects of a state's Release are in Helm's records.
+    return stacks.length + releases.length > 0 || (states.length > 0 && this.hasReleases);
+  }
+
+  private restEnds({ ms, times }: { ms: number; times: number }): number {
+    return this.last.endedAt + Math.max(ms, times * this.last.tookMs);
+  }
+
+  private async serve(listener: SourcesListener): Promise<void> {
+    const { signal } = this.streams;
+    this.isReading = true;
+    while (this.askedAt >= this.triedAt) {
+      // A pause of nothing still lets the other askers of this moment arrive.
+      const isCheap = !this.hasRemoteParts && !this.mayHaveChanged;
+      await sleep(isCheap ? 0 : Math.max(this.restEnds(RESTS.asked) - performance.now(), 0), undefined, { signal });
+      const hasChanged = await this.awaitQuietFiles();
+      const startedAt = performance.now();
+      let reading: Reading | undefined;
+      try {
+        const isKnown = !hasChanged && !this.hasRemoteParts && !this.mayHaveChanged && this.failure === undefined;
+        reading = isKnown ? undefined : await this.load();
+        [this.readAt, this.failure] = [startedAt, undefined];
+      } catch (error) {
+        if (!isExpected(error) || signal?.aborted) throw error;
+        this.failure = this.secrets.mask(error.message);
+      }
+      this.triedAt = startedAt;
+      listener.read(reading);
+    }
+    this.isReading = false;
+  }
+
+  /** @returns whether they have changed since they were last read */
+  private async awaitQuietFiles(): Promise<boolean> {
+    const before = this.files.stamp;
+    for (let looks = 0, stamp; looks++ < MOST_LOOKS && (stamp = stampOfFiles(this.request)) !== this.files.stamp;) {
+      this.files.stamp = stamp;
+      this.changedAt = performance.now();
+      await sleep(QUIET_MS, undefined, { signal: this.streams.signal });
+    }
+    return this.files.stamp !== before;
+  }
+
+  private async load(): Promise<Reading> {
+    const { request, streams, connections, secrets } = this;
+    const startedAt = performance.now();
+    let source: Source | undefined;
+    try {
+      const policy = settingsOf(request);
+      source = await loadSource(request.sources, streams, policy, { connections, secrets });
+      this.hasReleases = source.decided.some(isRelease);
+      // A time of Helm's is by the wall clock.
+      const since = (deployment: string, at: number | undefined): number =>
+        at === undefined
+          ? (this.deploying.get(deployment) ?? startedAt)
+          : performance.now() - Math.max(Date.now() - at, 0);
+      this.deploying = new Map([...source.underway].map(([deployment, at]) => [deployment, since(deployment, at)]));
+      return { source, policy };
+    } finally {
+      connections.endReading(source !== undefined);
+      const hasErrors = source?.decided.some(({ status }) => status === "error") ?? false;
+      this.last = { endedAt: performance.now(), tookMs: performance.now() - startedAt, hasErrors };
+    }
+  }
+
+  /** An update that touches no watched object, such as one that adds a new kind, shows only in the stack's history. */
+  private async lookAtStacks(): Promise<void> {
+    const { stacks, directory } = this.request.sources;
+    if (stacks.length === 0) return;
+    const run = { directory, signal: this.streams.signal };
+    this.stacks.nextLookAt = Infinity;
+    const updates: unknown[] = [];
+    try {
+      for (const name of await stackNames(stacks, run)) updates.push([name, await lastUpdateOf(name, run)]);
+    } catch (error) {
+      if (!isExpected(error)) throw error;
+      updates.push(error.message);
+    }
+    const looks = updates.length + stacks.filter((name) => name.includes("*")).length;
+    const stamp = digestOf(updates);
+    if (stamp !== this.stacks.stamp) this.invalidate();
+    this.stacks = {
+      stamp,
+      nextLookAt: performance.now() + Math.min(looks * STACK_LOOK_MS.each, STACK_LOOK_MS.longest),
+    };
+  }
+}

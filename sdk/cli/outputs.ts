@@ -10,7 +10,7 @@ import type { Terminal } from "./terminal";
 /* eslint-disable @typescript-eslint/no-require-imports -- A command loads only the formats that it writes. */
 const prometheus = () => require("../report/prometheus") as typeof import("../report/prometheus");
 const fix = () => require("../report/fix/format") as typeof import("../report/fix/format");
-const FORMATS = {
+export const FORMATS = {
   text: () => (require("../report/text") as typeof import("../report/text")).formatText,
   json: () => (require("../report/json") as typeof import("../report/json")).formatJson,
   markdown: () => (require("../report/markdown") as typeof import("../report/markdown")).formatMarkdown,
@@ -21,20 +21,27 @@ const FORMATS = {
 } satisfies Record<string, () => (report: Report, color: boolean) => string>;
 /* eslint-enable @typescript-eslint/no-require-imports */
 
-type Format = keyof typeof FORMATS;
+export type Format = keyof typeof FORMATS;
 
 /** One `-o FORMAT[=FILE]`. Without a file it goes to stdout. */
-export interface ReportOutput {
-  format: Format;
+export interface ReportOutput<Name = Format> {
+  format: Name;
   file?: string;
 }
 
 /** Stdout has text unless another format is sent there. */
 export function parseOutputs(values: string[]): ReportOutput[] {
-  const outputs = values.map((value): ReportOutput => {
+  return parseOutputsAmong(values, Object.keys(FORMATS) as Format[]);
+}
+
+export function parseOutputsAmong<Name extends string>(
+  values: string[],
+  formats: Name[],
+): ReportOutput<Name | "text">[] {
+  const outputs = values.map((value): ReportOutput<Name> => {
     const [name = "", file] = value.split(/=(.*)/s);
     if (file === "") throw new CommandError(`--output ${value} needs a file after the =.`);
-    return { format: choice("output", name, Object.keys(FORMATS) as Format[]), file };
+    return { format: choice("output", name, formats), file };
   });
   if (new Set(outputs.map(({ file }) => file)).size < outputs.length) {
     throw new CommandError("Two formats cannot go to one place. Give each a file of its own: -o json=drift.json.");
@@ -82,7 +89,7 @@ function writeOutput(text: string, { format, file }: ReportOutput, terminal: Ter
 }
 
 /** A collector may read its file at any moment. A rename would destroy a link or a device, though. */
-function replaceFile(file: string, text: string): void {
+export function replaceFile(file: string, text: string): void {
   if (lstatSync(file, { throwIfNoEntry: false })?.isFile() === false) return writeFileSync(file, text);
   const draft = `${file}.${process.pid}.tmp`;
   try {

@@ -29,6 +29,9 @@ const COMMANDS: Record<string, Command> = {
   diff: command(usage.DIFF_FLAGS, usage.DIFF_HELP, () => {
     return (require("./commands/diff") as typeof import("./commands/diff")).diff;
   }),
+  watch: command(usage.WATCH_FLAGS, usage.WATCH_HELP, () => {
+    return (require("./commands/watch") as typeof import("./commands/watch")).watch;
+  }),
   repair: command(usage.REPAIR_FLAGS, usage.REPAIR_HELP, () => {
     return (require("./commands/repair") as typeof import("./commands/repair")).repair;
   }),
@@ -76,7 +79,7 @@ async function dispatch(argv: string[], terminal: Terminal): Promise<number> {
 
 /** As with kubectl, flags may come first: `plumbline -n shop diff`. */
 function commandIndex(argv: string[]): number {
-  const flags: Flags = { ...usage.DIFF_FLAGS, ...usage.REPAIR_FLAGS, ...usage.ACCEPT_FLAGS, ...usage.EXPORT_FLAGS };
+  const flags: Flags = { ...usage.WATCH_FLAGS, ...usage.REPAIR_FLAGS, ...usage.ACCEPT_FLAGS, ...usage.EXPORT_FLAGS };
   const takingValues = Object.entries(flags).filter(([, { value, bare }]) => value && !bare);
   const spellings = takingValues.flatMap(([name, { short }]) => (short ? [`--${name}`, `-${short}`] : `--${name}`));
   return argv.findIndex((word, index) => !word.startsWith("-") && !spellings.includes(argv[index - 1] ?? ""));

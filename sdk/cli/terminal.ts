@@ -11,6 +11,10 @@ export interface Terminal {
   input(): AsyncIterable<Buffer | string>;
   /** Whether stdout may have color. */
   color: boolean;
+  /** Set while the reader of stdout is behind. It resolves when there is room again. */
+  backedUp?: () => Promise<void> | undefined;
+  /** From this call on, SIGINT, SIGTERM and the loss of stdout abort the signal, and give the command a moment to end. */
+  stopSignal?: () => AbortSignal;
 }
 
 const CLEAR_LINE = "\r\u001b[K";
@@ -40,6 +44,9 @@ export function processTerminal(): Terminal {
     },
     input: () => process.stdin,
     color: !env.NO_COLOR && stdout.isTTY && capable,
+    backedUp: () => (stdout.writableNeedDrain ? new Promise((resolve) => stdout.once("drain", resolve)) : undefined),
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a watcher needs it.
+    stopSignal: () => (require("./stop") as typeof import("./stop")).stopSignal(),
   };
 }
 

@@ -41,6 +41,20 @@ export const DIFF_FLAGS = {
   ...COMMON_FLAGS,
 } satisfies Flags;
 
+export const WATCH_FLAGS = {
+  ...DIFF_FLAGS,
+  "fail-on": { value: "STATUS", repeatable: true, about: "Also tell of objects that are: pending, unchecked" },
+  output: {
+    short: "o",
+    value: "FORMAT[=FILE]",
+    repeatable: true,
+    about: "text (default) or ndjson; with a file, a report of diff that is kept current",
+  },
+  listen: { value: "[HOST:]PORT", about: "Serve /metrics, /healthz and /report; on loopback if no host is given" },
+  "webhook-format": { value: "FORMAT", about: "slack (default), cloudevents or cloudevents-batch" },
+  name: { value: "NAME", about: "Call this watcher so in messages and metrics (default: its sources)" },
+} satisfies Flags;
+
 export const REPAIR_FLAGS = {
   ...SOURCE_FLAGS,
   path: { value: "PATH", repeatable: true, about: "Repair only the findings at or below this path; may be repeated" },
@@ -82,6 +96,7 @@ export const EXPORT_FLAGS = {
 export type CommonFlag = keyof typeof COMMON_FLAGS;
 export type SourceFlag = keyof typeof SOURCE_FLAGS | CommonFlag;
 export type DiffFlag = keyof typeof DIFF_FLAGS;
+export type WatchFlag = keyof typeof WATCH_FLAGS;
 export type RepairFlag = keyof typeof REPAIR_FLAGS;
 export type AcceptFlag = keyof typeof ACCEPT_FLAGS;
 export type ExportFlag = keyof typeof EXPORT_FLAGS;
@@ -93,6 +108,7 @@ Usage:
 
 Commands:
   diff      Check a Pulumi stack, Helm releases or manifests against the cluster
+  watch     Keep checking, and tell of each change as it happens
   repair    Put back what has drifted
   accept    Keep an edit, by writing ignore rules
   export    Print objects as they would be declared
@@ -100,6 +116,7 @@ Commands:
 Examples:
   plumbline diff --stack prod
   plumbline diff -f manifests/ --explain
+  plumbline watch --stack prod --listen 9090
   plumbline repair -f app.yaml --dry-run
   plumbline accept deployment/web --stack prod --reason "sale traffic" --for 4h
   plumbline export deployment/web -n shop -o typescript
@@ -124,6 +141,27 @@ Flags:
 ${describeFlags(DIFF_FLAGS)}
 
 Exit code: 0 no drift, 1 drifted, missing or undeclared, 2 error.
+`;
+
+export const WATCH_HELP = `Check as diff does, then keep watching, and tell whenever an object's findings change. Nothing is changed.
+
+Usage:
+  plumbline watch (--stack NAME | --state FILE | --release NAME | -f FILE|DIR|-)... [flags]
+
+Examples:
+  plumbline watch --stack prod
+  plumbline watch -f manifests/ -R --undeclared -o ndjson
+  plumbline watch --release '*' -A --name prod-eu --listen 0.0.0.0:9090
+  plumbline watch --stack prod -o json=drift.json
+
+Flags:
+${describeFlags(WATCH_FLAGS)}
+
+Environment:
+  PLUMBLINE_WEBHOOK_URL     Post each event to this URL, which is never printed
+  PLUMBLINE_WEBHOOK_FORMAT  The default of --webhook-format
+
+Exit code: 0 stopped by SIGINT or SIGTERM, or the reader of its output has left, 2 error.
 `;
 
 export const REPAIR_HELP = `Put back the fields that have drifted and create what is missing. Shows its plan and asks first.

@@ -1,13 +1,16 @@
 import type { ReportedObject } from "../check/target";
+import type { Status } from "../drift/result";
 import { describeRelease } from "../kube/helm";
 import { groupOf } from "../kube/object";
 import { escapeText } from "./escape";
 import { type Report, countByStatus, unnamedSource } from "./report";
 
 type Labels = Record<string, string>;
-type Sample = [Labels, number];
+export type Sample = [Labels, number];
 
-function gauge(name: string, help: string, samples: Sample[], merge = (a: number, b: number) => a + b): string {
+const sum = (a: number, b: number): number => a + b;
+
+function family(type: string, name: string, help: string, samples: Sample[], merge: typeof sum): string {
   // A collector drops the whole file for one repeated series, and a resource and its Patch can be one object.
   const series = new Map<string, number>();
   for (const [labels, value] of samples) {
@@ -16,7 +19,15 @@ function gauge(name: string, help: string, samples: Sample[], merge = (a: number
     series.set(key, merge(series.get(key) ?? 0, value));
   }
   const lines = [...series].map(([key, value]) => `${key} ${value}\n`);
-  return `# HELP plumbline_${name} ${help}\n# TYPE plumbline_${name} gauge\n${lines.join("")}`;
+  return `# HELP plumbline_${name} ${help}\n# TYPE plumbline_${name} ${type}\n${lines.join("")}`;
+}
+
+export function gauge(name: string, help: string, samples: Sample[], merge = sum): string {
+  return family("gauge", name, help, samples, merge);
+}
+
+export function counter(name: string, help: string, samples: Sample[]): string {
+  return family("counter", `${name}_total`, help, samples, sum);
 }
 
 /** What is known even of a run that failed before it checked anything. */
@@ -45,10 +56,9 @@ function creationTimes({ objects, source }: Report): string {
   return gauge("object_created_timestamp_seconds", "When each undeclared object was created.", samples, Math.max);
 }
 
-/** For a textfile collector. A clean object has no series of its own, and no label has a field's value or a user. */
-export function formatPrometheus(report: Report): string {
-  const { objects, source, time, seconds, undeclared } = report;
-  const counts = countByStatus(objects, undeclared);
+/** @param report a clean object in it gets no series of its own */
+export function formatObjectMetrics(report: Report, counts: Partial<Record<Status, number>>): string {
+  const { objects, source, seconds, undeclared } = report;
   const totals = Object.entries(counts).map(([status, count]): Sample => [{ source, status }, count]);
   const each = objects
     .filter(({ status }) => status !== "clean")
@@ -58,6 +68,11 @@ export function formatPrometheus(report: Report): string {
     gauge("object_findings", "Drift findings of each object that is not clean.", each),
     undeclared ? creationTimes(report) : "",
     gauge("check_duration_seconds", "How long the check took.", [[{ source }, Number(seconds.toFixed(3))]]),
-    formatRunMetrics(source, time, counts.error === 0),
   ].join("");
+}
+
+/** For a textfile collector. No label has a field's value or a user. */
+export function formatPrometheus(report: Report): string {
+  const counts = countByStatus(report.objects, report.undeclared);
+  return formatObjectMetrics(report, counts) + formatRunMetrics(report.source, report.time, counts.error === 0);
 }

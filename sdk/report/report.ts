@@ -19,7 +19,15 @@ export interface Report {
 }
 
 /** The worst first. */
-const STATUSES: readonly Status[] = ["drifted", "missing", "undeclared", "error", "pending", "unchecked", "clean"];
+export const STATUSES: readonly Status[] = [
+  "drifted",
+  "missing",
+  "undeclared",
+  "error",
+  "pending",
+  "unchecked",
+  "clean",
+];
 
 /** `undeclared` is counted only where such objects were looked for, since a zero would say that there are none. */
 export function countByStatus(objects: readonly ObjectResult[], undeclared = false): Partial<Record<Status, number>> {
@@ -33,10 +41,15 @@ export function plural(count: number, noun: string): string {
 
 /** `12 objects: 1 drifted, 11 clean.` */
 export function summarize(objects: readonly ObjectResult[]): string {
-  const parts = Object.entries(countByStatus(objects))
+  return summarizeCounts(countByStatus(objects));
+}
+
+export function summarizeCounts(counts: Partial<Record<Status, number>>): string {
+  const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
+  const parts = Object.entries(counts)
     .filter(([, count]) => count > 0)
     .map(([status, count]) => (status === "error" ? plural(count, "error") : `${count} ${status}`));
-  return `${plural(objects.length, "object")}: ${parts.join(", ")}.`;
+  return `${plural(total, "object")}${total > 0 ? ": " : ""}${parts.join(", ")}.`;
 }
 
 /** By code unit, so that the order does not depend on the locale. */

@@ -46,8 +46,9 @@ function withDiffColor(line: string): string {
 }
 
 /** A heading such as `Deployment shop/web: drifted (app.yaml:12)`, and the details below it. */
-export function objectLines(object: ReportedObject, { color, showServer, explain }: TextStyle): string[] {
-  const status = color ? `\u001b[1;${COLORS[object.status]}m${object.status}\u001b[0m` : object.status;
+export function objectLines(object: ReportedObject, style: TextStyle, word: string = object.status): string[] {
+  const { color, showServer, explain } = style;
+  const status = color ? `\u001b[1;${COLORS[object.status]}m${word}\u001b[0m` : word;
   const place = placeOf(object, showServer);
   return [
     `${escapeText(describeRef(object))}: ${status}${place === undefined ? "" : ` (${escapeText(place)})`}`,

@@ -16,9 +16,12 @@ async function plumbline(line: string, input = "") {
   return { code, ...streams };
 }
 
-test.each(["--help", "help", "diff --help", "help repair", "export -h"])("%s shows examples", async (line) => {
-  expect(await plumbline(line)).toEqual({ code: 0, stdout: expect.stringContaining("Examples:"), stderr: "" });
-});
+test.each(["--help", "help", "diff --help", "help repair", "export -h", "watch -h"])(
+  "%s shows examples",
+  async (line) => {
+    expect(await plumbline(line)).toEqual({ code: 0, stdout: expect.stringContaining("Examples:"), stderr: "" });
+  },
+);
 
 test("--version is the package's", async () => {
   expect(await plumbline("--version")).toEqual({ code: 0, stdout: `${version}\n`, stderr: "" });

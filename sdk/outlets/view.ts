@@ -38,7 +38,7 @@ export class View {
 
   health(): Omit<Sight, "report"> {
     const { isReady = false, problems = [] } = this.watcher?.health() ?? {};
-    if (this.isStopped) return { isReady, doubts: ["The watcher has stopped.", ...problems] };
+    if (this.isStopped) return { isReady, doubts: ["The watcher has stopped."] };
     return { isReady, doubts: isReady ? [...problems] : ["The first pass is not over.", ...problems] };
   }
 

@@ -11,16 +11,17 @@ import type { Terminal } from "./terminal";
 const prometheus = () => require("../report/prometheus") as typeof import("../report/prometheus");
 const fix = () => require("../report/fix/format") as typeof import("../report/fix/format");
 export const FORMATS = {
-  text: () => (require("../report/text") as typeof import("../report/text")).formatText,
+  text: (): Formatter => (require("../report/text") as typeof import("../report/text")).formatText,
   json: () => (require("../report/json") as typeof import("../report/json")).formatJson,
   markdown: () => (require("../report/markdown") as typeof import("../report/markdown")).formatMarkdown,
   fix: () => fix().formatFix,
   junit: () => (require("../report/junit") as typeof import("../report/junit")).formatJunit,
   sarif: () => (require("../report/sarif") as typeof import("../report/sarif")).formatSarif,
   prometheus: () => prometheus().formatPrometheus,
-} satisfies Record<string, () => (report: Report, color: boolean) => string>;
+} satisfies Record<string, () => Formatter>;
 /* eslint-enable @typescript-eslint/no-require-imports */
 
+type Formatter = (report: Report, color: boolean) => string;
 export type Format = keyof typeof FORMATS;
 
 /** One `-o FORMAT[=FILE]`. Without a file it goes to stdout. */

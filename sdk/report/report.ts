@@ -78,7 +78,7 @@ export function sortObjects<T extends ReportedObject>(objects: readonly T[]): T[
 }
 
 /** The objects that a reader is told about. */
-export function notable({ objects, explain }: Report): ReportedObject[] {
+export function notable({ objects, explain }: Pick<Report, "objects" | "explain">): ReportedObject[] {
   return objects.filter((it) => it.status !== "clean" || it.notices.length > 0 || (explain && it.ignored.length > 0));
 }
 

@@ -56,7 +56,7 @@ export function objectLines(object: ReportedObject, style: TextStyle, word: stri
   ];
 }
 
-export function formatText(report: Report, color = false): string {
+export function formatText(report: Pick<Report, "objects" | "explain">, color = false): string {
   const style = { color, showServer: spansClusters(report.objects), explain: report.explain };
   const blocks = notable(report).map((object) => objectLines(object, style).join("\n"));
   return `${[...blocks, summarize(report.objects)].join("\n\n")}\n`;

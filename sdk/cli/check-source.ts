@@ -2,6 +2,7 @@ import type { ReportedObject } from "../check/target";
 import type { Settings } from "../drift/settings";
 import { escapeLines, escapeText } from "../report/escape";
 import { checkSources, type CheckedRun } from "../run/check-sources";
+import { conflictsIn, type Conflict } from "../run/conflicts";
 import { ALWAYS_FAILING, CAN_FAIL, type CheckRequest, type SourceRequest } from "../run/request";
 import type { RunStreams } from "../run/streams";
 import type { SourceOptions } from "../sources/options";
@@ -15,6 +16,13 @@ import type { SourceFlag } from "./usage";
 type CheckFlag = SourceFlag | "undeclared" | "audit-log" | "explain" | "fail-on";
 
 const ERRORS_TOLD = 20;
+
+const CONFLICTS: Record<Conflict, string> = {
+  noSource: "Nothing to check. Give --stack NAME, --state FILE, --release NAME or -f FILE.",
+  idleProvider: "--provider applies only to a stack.",
+  idleAllNamespaces: "--all-namespaces applies only to --release and --undeclared.",
+  bothNamespaces: "Give --all-namespaces or --namespace, not both.",
+};
 
 /** What the flags of `diff` ask for. */
 export function requestOf(args: Arguments<CheckFlag>): CheckRequest {
@@ -69,20 +77,12 @@ function sourceOptions(args: Arguments<SourceFlag>, searchesUndeclared: boolean)
     context: args.get("context"),
     namespace: args.get("namespace"),
   };
-  const { stacks, states, releases, paths, provider, allNamespaces, namespace } = options;
+  const { stacks, states, releases, paths } = options;
   const problems = [
-    !(["stack", "state", "release", "filename"] as const).some((flag) => args.has(flag)) &&
-      "Nothing to check. Give --stack NAME, --state FILE, --release NAME or -f FILE.",
     args.has("stack") && stacks.length === 0 && "--stack needs a value: NAME.",
     args.has("release") && releases.length === 0 && "--release needs a value: NAME.",
     states.includes("-") && paths.includes("-") && "Only one of --state and -f can read standard input.",
-    provider !== undefined && !args.has("stack") && !args.has("state") && "--provider applies only to a stack.",
-    allNamespaces &&
-      !args.has("release") &&
-      !searchesUndeclared &&
-      "--all-namespaces applies only to --release and --undeclared.",
-    // Manifests may still need a namespace for the objects that state none.
-    allNamespaces && namespace !== undefined && paths.length === 0 && "Give --all-namespaces or --namespace, not both.",
+    ...conflictsIn(options, searchesUndeclared).map((conflict) => CONFLICTS[conflict]),
   ];
   failWithAll(problems.flatMap((problem) => (problem ? new CommandError(problem) : [])));
   return options;

@@ -1,1 +1,1 @@
-export const EXIT = { ok: 0, drift: 1, error: 2 } as const;
+export { EXIT_CODES as EXIT } from "../run/conclusion";

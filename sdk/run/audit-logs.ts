@@ -4,6 +4,7 @@ import type { Examined, ReportedObject } from "../check/target";
 import { placedError, unreadable } from "../input/text";
 import { plural } from "../report/report";
 import { pathIn } from "../sources/options";
+import { wordsFor } from "../sources/words";
 import type { Problem } from "../validation/problems";
 import type { CheckRequest } from "./request";
 import { warnInOneLine, type RunStreams } from "./streams";
@@ -13,7 +14,7 @@ type LogRequest = Pick<CheckRequest, "auditLogs" | "sources">;
 /** Called before the check begins, so that a misspelt name does not cost a whole run. */
 export function refuseUnreadableLogs({ auditLogs, sources }: LogRequest): void {
   const problems = auditLogs.flatMap((file) => (file === "-" ? [] : problemsOf(pathIn(sources, file))));
-  if (problems.length > 0) throw placedError("--audit-log", problems);
+  if (problems.length > 0) throw placedError(wordsFor(sources).auditLog, problems);
 }
 
 /** It is not opened yet, since it may be a pipe. */

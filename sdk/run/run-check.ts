@@ -1,5 +1,4 @@
 import { examinedTarget, type CheckedTarget, type Examined, type ReportedObject } from "../check/target";
-import type { Status } from "../drift/result";
 import { sortObjects } from "../report/report";
 import { refuseUnreadableLogs, withUsers } from "./audit-logs";
 import { checkSources, warnOfUnrecognized } from "./check-sources";
@@ -36,10 +35,4 @@ export async function runCheck(
   const listed = examined.filter(({ reported }) => reported.status !== "clean" || request.explain);
   const objects = await withUsers([...examine(run.found.checked), ...listed], request, streams, checkedAt);
   return { objects: sortObjects([...run.source.decided, ...objects]), hasGaps };
-}
-
-/** What the exit code of `diff` says. */
-export function conclusionOf({ objects, hasGaps }: Outcome, failing: ReadonlySet<Status>): "ok" | "drift" | "error" {
-  if (objects.some(({ status }) => status === "error")) return "error";
-  return objects.some(({ status }) => failing.has(status)) || (hasGaps && failing.has("unchecked")) ? "drift" : "ok";
 }

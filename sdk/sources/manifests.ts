@@ -9,6 +9,7 @@ import { shareSecrets } from "../secrets/collect";
 import { CommandError, failWithAll } from "../validation/problems";
 import { manifestsAt } from "./files";
 import { pathIn, type Loading, type SourceOptions, type SourceStreams } from "./options";
+import { wordsFor } from "./words";
 
 interface Read extends Manifest {
   /** The argument of `-f` that led to it. */
@@ -54,7 +55,8 @@ async function readAll(options: SourceOptions, streams: SourceStreams): Promise<
   const skipped = found
     .flatMap((it) => it.skipped)
     .filter((directory) => !paths.some((it) => absolute(it) === absolute(directory)));
-  if (skipped.length > 0) streams.warn(`Not read without -R: ${skipped.join(", ").replaceAll("\n", "\\n")}`);
+  if (skipped.length > 0)
+    streams.warn(`Not read without ${wordsFor(options).recursive}: ${skipped.join(", ").replaceAll("\n", "\\n")}`);
 
   const read: Read[][] = [];
   const failures: unknown[] = [];

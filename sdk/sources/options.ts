@@ -26,6 +26,14 @@ export interface SourceOptions {
   namespace?: string;
   /** What relative paths start from, and where `pulumi` runs. @default the working directory */
   directory?: string;
+  /** Messages name the library's options, and not the command line's flags. */
+  isLibrary?: boolean;
+}
+
+/** `NAME` or `NAMESPACE/NAME`, or undefined for any other text. */
+export function parseReleaseName(text: string): { namespace?: string; name: string } | undefined {
+  const [, namespace, name] = /^(?:([^/]+)\/)?([^/]+)$/.exec(text) ?? [];
+  return name === undefined ? undefined : { namespace, name };
 }
 
 /** Where a path of the options is, for this process. */

@@ -11,7 +11,8 @@ import { describeRelease, releaseRef, type ReleaseId } from "../kube/helm";
 import { refOf, type ObjectRef } from "../kube/object";
 import { CommandError, failWithAll } from "../validation/problems";
 import { closestMatch } from "../validation/spelling";
-import type { Loading } from "./options";
+import { parseReleaseName, type Loading, type SourceOptions } from "./options";
+import { wordsFor } from "./words";
 
 /** The Helm releases that the flags name, as their records in one cluster declare them. */
 export async function loadReleases(loading: Loading): Promise<void> {
@@ -21,10 +22,9 @@ export async function loadReleases(loading: Loading): Promise<void> {
   const storage = new Storage(cluster);
   const searches = await Promise.all(
     names.map((text) => {
-      const [name = "", namespace = allNamespaces ? "*" : fallback] = text.split("/").reverse();
-      if (text.split("/").length > 2 || !name || !namespace)
-        throw new CommandError(`--release does not take "${text}". Give NAME or NAMESPACE/NAME.`);
-      return search({ namespace, name }, storage);
+      const given = parseReleaseName(text);
+      if (!given) throw new CommandError(`--release does not take "${text}". Give NAME or NAMESPACE/NAME.`);
+      return search({ ...given, namespace: given.namespace ?? (allNamespaces ? "*" : fallback) }, storage, options);
     }),
   );
   failWithAll(searches.flatMap(({ failure }) => (failure ? new CommandError(failure) : [])));
@@ -50,7 +50,7 @@ interface Search {
   failure?: string;
 }
 
-async function search(pattern: ReleaseId, storage: Storage): Promise<Search> {
+async function search(pattern: ReleaseId, storage: Storage, options: SourceOptions): Promise<Search> {
   const isExact = !describeRelease(pattern).includes("*");
   const namespace = pattern.namespace.includes("*") ? undefined : pattern.namespace;
   const [found, gaps, names]: [Search["found"], ObjectResult[], string[]] = [new Map(), [], []];
@@ -76,14 +76,15 @@ async function search(pattern: ReleaseId, storage: Storage): Promise<Search> {
   return {
     found,
     gaps: isExact ? [] : gaps,
-    failure: found.size > 0 ? undefined : (refusal ?? noMatch(pattern, names)),
+    failure: found.size > 0 ? undefined : (refusal ?? noMatch(pattern, names, options)),
   };
 }
 
-function noMatch({ namespace, name }: ReleaseId, known: string[]): string {
+function noMatch({ namespace, name }: ReleaseId, known: string[], options: SourceOptions): string {
   const match = closestMatch(name, known);
   const where = namespace === "*" ? "any namespace" : `namespace "${namespace}"`;
-  const fix = match ? ` Did you mean "${match}"?` : namespace === "*" ? "" : " To look in every namespace, give -A.";
+  const elsewhere = ` To look in every namespace, give ${wordsFor(options).allNamespaces}.`;
+  const fix = match ? ` Did you mean "${match}"?` : namespace === "*" ? "" : elsewhere;
   return `No Helm release in ${where} matches "${name}".${fix}`;
 }
 

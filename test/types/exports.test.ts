@@ -2,13 +2,15 @@ import path from "node:path";
 import ts from "typescript";
 import { ENTRY_FILE } from "../../dev/schema/generate";
 import { compile } from "../../dev/typescript";
+import { objectJson } from "../../sdk/report/json";
 
-const program = compile([ENTRY_FILE]);
+const CHECK_FILE = path.join(path.dirname(ENTRY_FILE), "api", "index.ts");
+const program = compile([ENTRY_FILE, CHECK_FILE]);
 const checker = program.getTypeChecker();
 const resolved = (symbol: ts.Symbol) =>
   symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
-const entry = checker.getSymbolAtLocation(program.getSourceFile(ENTRY_FILE)!)!;
-const exported = checker.getExportsOfModule(entry).map(resolved);
+const exportsOf = (file: string) =>
+  checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)!)!).map(resolved);
 
 function isOwnType({ flags, declarations = [] }: ts.Symbol): boolean {
   const inSdk = (node: ts.Node) => node.getSourceFile().fileName.startsWith(path.dirname(ENTRY_FILE));
@@ -24,7 +26,7 @@ function isHidden(node: ts.Node): boolean {
 }
 
 /** The types that the exported functions and classes lead to. One that is only extended need not have a name. */
-function publicTypes(): { named: ts.Symbol[]; reached: Set<ts.Symbol> } {
+function publicTypes(exported: ts.Symbol[]): { named: ts.Symbol[]; reached: Set<ts.Symbol> } {
   const named = new Set<ts.Symbol>();
   const reached = new Set<ts.Symbol>();
   function reach(symbol: ts.Symbol): void {
@@ -46,13 +48,30 @@ function publicTypes(): { named: ts.Symbol[]; reached: Set<ts.Symbol> } {
   return { named: [...named], reached };
 }
 
-const { named, reached } = publicTypes();
+describe.each([
+  ["pulumi-plumbline", ENTRY_FILE, "RootVolume"],
+  ["pulumi-plumbline/check", CHECK_FILE, "Finding"],
+])("%s", (_, file, deepType) => {
+  const exported = exportsOf(file);
+  const { named, reached } = publicTypes(exported);
 
-test("every type in a public signature can be named", () => {
-  expect(named.map(({ name }) => name)).toContain("RootVolume");
-  expect(named.filter((symbol) => !exported.includes(symbol)).map(({ name }) => name)).toEqual([]);
+  test("every type in a public signature can be named", () => {
+    expect(named.map(({ name }) => name)).toContain(deepType);
+    expect(named.filter((symbol) => !exported.includes(symbol)).map(({ name }) => name)).toEqual([]);
+  });
+
+  test("no other type is exported", () => {
+    expect(exported.filter((symbol) => !reached.has(symbol)).map(({ name }) => name)).toEqual([]);
+  });
 });
 
-test("no other type is exported", () => {
-  expect(exported.filter((symbol) => !reached.has(symbol)).map(({ name }) => name)).toEqual([]);
+test("the library's type of an object has the fields of the JSON report's", () => {
+  const type = checker.getDeclaredTypeOfSymbol(exportsOf(CHECK_FILE).find(({ name }) => name === "ReportObject")!);
+  const printed = objectJson({ drift: [], ignored: [], pending: [] } as any);
+  expect(
+    type
+      .getProperties()
+      .map(({ name }) => name)
+      .sort(),
+  ).toEqual(Object.keys(printed).sort());
 });

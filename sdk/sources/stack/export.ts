@@ -2,10 +2,11 @@ import { execFile } from "node:child_process";
 import { describeBytes, INPUT_LIMITS } from "../../input/size-limits";
 import { listAt, parseJson, textAt } from "../../kube/object";
 import { CommandError } from "../../validation/problems";
+import type { SourceOptions } from "../options";
+import { wordsFor } from "../words";
 
 /** Where `pulumi` runs, and what ends it. */
-export interface PulumiRun {
-  directory?: string;
+export interface PulumiRun extends Pick<SourceOptions, "directory" | "isLibrary"> {
   signal?: AbortSignal;
 }
 
@@ -49,7 +50,8 @@ export async function lastUpdateOf(stack: string, run: PulumiRun): Promise<strin
   return failure ?? output;
 }
 
-function pulumiStack(words: string[], { directory, signal }: PulumiRun): Promise<{ output: string; failure?: string }> {
+function pulumiStack(words: string[], run: PulumiRun): Promise<{ output: string; failure?: string }> {
+  const { directory, signal } = run;
   const args = ["stack", ...words, "--non-interactive", "--color=never"];
   // The process is short, so collecting garbage less often makes it a quarter quicker.
   const env = { GOGC: "400", ...process.env, PULUMI_SKIP_UPDATE_CHECK: "true" };
@@ -59,7 +61,8 @@ function pulumiStack(words: string[], { directory, signal }: PulumiRun): Promise
       if (signal?.aborted) {
         reject(signal.reason);
       } else if (error?.code === "ENOENT") {
-        reject(new CommandError("pulumi is not on PATH. Install it, or give an exported stack with --state FILE."));
+        const fix = `Install it, or give an exported stack with ${wordsFor(run).state}.`;
+        reject(new CommandError(`pulumi is not on PATH. ${fix}`));
       } else if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
         reject(new CommandError(`The stack's state is larger than the limit of ${describeBytes(options.maxBuffer)}.`));
       } else {

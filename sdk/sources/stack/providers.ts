@@ -1,10 +1,12 @@
 import { ClusterError, type Cluster, type ClusterSettings } from "../../cluster/cluster";
 import { contextNames, selectTarget } from "../../cluster/kubeconfig";
 import type { Connections } from "../connections";
+import type { SourceOptions } from "../options";
+import { wordsFor } from "../words";
 import type { StoredProvider } from "./state";
 
 /** What `--kubeconfig` and `--context` say, and where relative paths start. */
-export type Overrides = Pick<ClusterSettings, "kubeconfig" | "context" | "directory">;
+export type Overrides = Pick<SourceOptions, "kubeconfig" | "context" | "directory" | "isLibrary">;
 
 /** Each provider's cluster, or else why it has none. */
 export function connectProviders(
@@ -16,25 +18,26 @@ export function connectProviders(
   const ownServers = new Map(providers.map((it) => [it, it.sealed.length > 0 ? undefined : serverOf(settingsOf(it))]));
   const servers = new Set([...ownServers.values()].filter((server) => server !== undefined));
 
+  const words = wordsFor(overrides);
   const connectOne = (provider: StoredProvider): Cluster | string => {
     const subject = `Provider "${provider.name}"`;
     const needed = provider.sealed.filter((key) =>
       key === "kubeconfig" ? !overrides.kubeconfig : key !== "namespace" && !overrides.context,
     );
     if (needed.length > 0) {
-      return `${subject} has a ${needed.join(" and ")} that could not be decrypted. Give --kubeconfig and --context.`;
+      return `${subject} has a ${needed.join(" and ")} that could not be decrypted. Give ${words.cluster}.`;
     }
     const ownServer = ownServers.get(provider);
     const settings = overridden(settingsOf(provider), overrides, ownServer);
     // One flag must not send two clusters' objects to the same server, where half of them would look missing.
     if (servers.size > 1 && ownServer !== undefined && (serverOf(settings) ?? ownServer) !== ownServer) {
-      return `${subject} is for another cluster than the flags select. Check one at a time, with --provider NAME.`;
+      return `${subject} is for another cluster than the ${words.all} select. Check one at a time, with ${words.provider}.`;
     }
     try {
       return connections.connect(settings).cluster;
     } catch (error) {
       if (!(error instanceof ClusterError)) throw error;
-      return `${subject}: ${error.message} --kubeconfig and --context override the provider's own.`;
+      return `${subject}: ${error.message} ${words.overrides} override the provider's own.`;
     }
   };
 

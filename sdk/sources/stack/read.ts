@@ -24,8 +24,8 @@ const EXPORTS_AT_ONCE = 4;
 
 /** The states of the stacks and files that the flags name, each once. */
 export async function readStacks(options: SourceOptions, streams: SourceStreams): Promise<ReadStack[]> {
-  const { stacks, states, directory } = options;
-  const run = { directory, signal: streams.signal };
+  const { stacks, states, directory, isLibrary } = options;
+  const run = { directory, isLibrary, signal: streams.signal };
   const names = await stackNames(stacks, run);
   const readers = [
     ...names.map((name): Reader => {

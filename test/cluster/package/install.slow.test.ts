@@ -6,6 +6,7 @@ import { mustRun, repository, run } from "../../../dev/process";
 import { testCluster } from "../../support/cluster";
 import { tempDirectory, writeFiles } from "../../support/files";
 import { Stack, succeeded } from "../../support/stack";
+import { configMap, manifestFile } from "../cli/support";
 
 const cluster = testCluster();
 const { devDependencies } = JSON.parse(readFileSync(path.join(repository, "package.json"), "utf8"));
@@ -57,6 +58,61 @@ describe("the tarball", () => {
 
   it("passes publint", async () => {
     succeeded(await run(path.join(repository, "node_modules", ".bin", "publint"), ["run", tarball, "--strict"]));
+  });
+});
+
+describe("pulumi-plumbline/check, in a project with no Pulumi and no types of Node's", () => {
+  const USE = `
+    import { check, CheckError, formatReport, watch, type ReportObject } from "pulumi-plumbline/check";
+    export async function main(): Promise<string> {
+      const objects: ReportObject[] = (await check({ stack: ["a", "b"], failOn: "pending" })).objects;
+      for await (const event of watch({ filename: "k8s" })) if (event.event === "drift") objects.push(event.object);
+      // @ts-expect-error: no such option
+      await check({ stacks: "a" }).catch((error: unknown) => error instanceof CheckError);
+      return formatReport({ objects });
+    }`;
+  let project: string;
+  let options: string;
+
+  beforeAll(async () => {
+    project = tempDirectory({ "package.json": "{}", "use.ts": USE, "use.cts": USE, "use.mts": USE });
+    await npm(project, "install", "--omit=peer", tarball);
+    const object = configMap(await cluster.namespace("packed"), "app");
+    await cluster.create(object);
+    await cluster.patch(object, { data: { debug: "true" } });
+    options = JSON.stringify({ filename: manifestFile(object), kubeconfig: cluster.kubeconfig });
+  });
+
+  it.each([
+    ["main.cjs", 'const { check, watch } = require("pulumi-plumbline/check");'],
+    ["main.mjs", 'import { check, watch } from "pulumi-plumbline/check";'],
+  ])("checks and watches from %s, and lets the process end", async (file, head) => {
+    const source = `${head}
+      check(${options}).then(async ({ objects }) => {
+        console.log(objects[0].drift[0].path);
+        for await (const { event } of watch(${options})) {
+          console.log(event);
+          if (event === "drift") break;
+        }
+      });`;
+    writeFiles(project, { [file]: source });
+    expect(readdirSync(path.join(project, "node_modules"), { recursive: true }).join()).not.toMatch(
+      /@(pulumi|types)\//,
+    );
+    const { code, text } = await run(process.execPath, [file], { cwd: project });
+    expect({ code, text }).toEqual({ code: 0, text: "data.debug\nready\ndrift\n" });
+  });
+
+  it.each([
+    ["node10", "commonjs", ["use.ts"]],
+    ["node16", "node16", ["use.cts", "use.mts"]],
+    ["bundler", "esnext", ["use.ts"]],
+  ])("has types under moduleResolution %s", (moduleResolution, module, files) => {
+    const json = { strict: true, target: "es2020", types: [], module, moduleResolution };
+    const roots = files.map((name) => path.join(project, name));
+    const program = ts.createProgram(roots, ts.convertCompilerOptionsFromJson(json, project).options);
+    const errors = ts.getPreEmitDiagnostics(program).map((it) => ts.flattenDiagnosticMessageText(it.messageText, " "));
+    expect(errors).toEqual([]);
   });
 });
 

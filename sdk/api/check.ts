@@ -1,5 +1,4 @@
 import { unlessAborted } from "../cluster/abort";
-import { conclusionOf } from "../run/conclusion";
 import { runCheck } from "../run/run-check";
 import { Call, publicError } from "./call";
 import type { CheckOptions } from "./options";
@@ -18,7 +17,7 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
   signal.throwIfAborted();
   try {
     const outcome = await unlessAborted(runCheck(request, streams), signal);
-    return { ...reportOf(outcome.objects, conclusionOf(outcome, request.failing), request), warnings };
+    return { ...reportOf(outcome, request), warnings };
   } catch (error) {
     throw signal.aborted ? signal.reason : publicError(error);
   } finally {

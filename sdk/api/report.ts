@@ -1,8 +1,7 @@
-import type { ReportedObject } from "../check/target";
 import { objectJson } from "../report/json";
 import { countByStatus } from "../report/report";
+import { conclusionOf, EXIT_CODES, type Outcome } from "../run/conclusion";
 import type { CheckRequest } from "../run/request";
-import { EXIT_CODES, type Conclusion } from "../run/conclusion";
 import type { Report } from "./results";
 
 /** A copy by way of JSON, so that it is just what the command line prints, and shares nothing with the run. */
@@ -10,7 +9,8 @@ export function asPrinted<T>(json: Record<string, unknown>): T {
   return JSON.parse(JSON.stringify(json)) as T;
 }
 
-export function reportOf(objects: ReportedObject[], conclusion: Conclusion, { undeclared }: CheckRequest): Report {
+export function reportOf(outcome: Outcome, { failing, undeclared }: CheckRequest): Report {
+  const [{ objects }, conclusion] = [outcome, conclusionOf(outcome, failing)];
   return asPrinted({
     ok: conclusion === "ok",
     exitCode: EXIT_CODES[conclusion],

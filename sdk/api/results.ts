@@ -56,7 +56,7 @@ export interface Health {
 
 /** It starts with the loop over its events, and runs until that loop is left or the signal aborts. */
 export interface Watch extends AsyncIterable<WatchEvent> {
-  /** Every object as it stands. It is not `ok` unless the watch is ready, and has no problem. */
+  /** Every object as it stands. Until it is ready, and while it has a problem, the watcher is first, as an `error`. */
   report(): Report;
   health(): Health;
 }

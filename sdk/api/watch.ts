@@ -1,6 +1,6 @@
 import { unlessAborted } from "../cluster/abort";
+import { doubtsOf, withDoubts } from "../report/doubts";
 import { eventJson } from "../report/json";
-import { conclusionOf } from "../run/conclusion";
 import type { Watcher } from "../watch/events";
 import { Call, publicError } from "./call";
 import type { CheckOptions } from "./options";
@@ -38,16 +38,17 @@ export function watch(options: CheckOptions): Watch {
 
   function health(): Health {
     const { isReady = false, problems = [] } = watcher?.health() ?? {};
-    return { isReady, problems: signal.aborted ? ["The watch has ended."] : [...problems] };
+    return { isReady, problems: signal.aborted ? ["The watcher has stopped."] : [...problems] };
   }
 
   const events = follow();
   return {
     health,
     report() {
-      const [{ isReady, problems }, objects] = [health(), watcher?.objects() ?? []];
-      const conclusion = isReady && problems.length === 0 ? conclusionOf({ objects }, request.failing) : "error";
-      return reportOf(objects, conclusion, request);
+      const { stacks, states, paths, releases } = request.sources;
+      const source = [stacks, states, paths, releases].flat().join(",");
+      const objects = withDoubts(watcher?.objects() ?? [], doubtsOf(health()), source);
+      return reportOf({ objects }, request);
     },
     [Symbol.asyncIterator]: () => ({
       next: () => events.next(),

@@ -1,4 +1,4 @@
-import { bareResult, type ReportedObject } from "../check/target";
+import { doubtsOf, withDoubts } from "../report/doubts";
 import { spansClusters, type Report } from "../report/report";
 import type { Watcher, WatchEvent } from "../watch/events";
 
@@ -39,7 +39,7 @@ export class View {
   health(): Omit<Sight, "report"> {
     const { isReady = false, problems = [] } = this.watcher?.health() ?? {};
     if (this.isStopped) return { isReady, doubts: ["The watcher has stopped."] };
-    return { isReady, doubts: isReady ? [...problems] : ["The first pass is not over.", ...problems] };
+    return { isReady, doubts: doubtsOf({ isReady, problems }) };
   }
 
   look(): Sight {
@@ -54,10 +54,6 @@ export class View {
   }
 }
 
-/** With doubts, the watcher itself is first in the report, as an error. Every format shows one. */
 export function reportOf({ report, doubts }: Sight): Report {
-  if (doubts.length === 0) return report;
-  const ref = { apiVersion: "plumbline", kind: "Watcher", name: report.source };
-  const watcher: ReportedObject = bareResult(ref, "error", doubts.join(" "));
-  return { ...report, objects: [watcher, ...report.objects] };
+  return { ...report, objects: withDoubts(report.objects, doubts, report.source) };
 }

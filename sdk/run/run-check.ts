@@ -1,19 +1,13 @@
-import { examinedTarget, type CheckedTarget, type Examined, type ReportedObject } from "../check/target";
+import { examinedTarget, type CheckedTarget, type Examined } from "../check/target";
 import { sortObjects } from "../report/report";
 import { refuseUnreadableLogs, withUsers } from "./audit-logs";
 import { checkSources, warnOfUnrecognized } from "./check-sources";
+import type { Outcome } from "./conclusion";
 import type { CheckRequest } from "./request";
 import type { RunStreams } from "./streams";
 
 // eslint-disable-next-line @typescript-eslint/no-require-imports -- It is loaded only when it is asked for.
 const undeclared = () => require("./undeclared") as typeof import("./undeclared");
-
-export interface Outcome {
-  /** Sorted and masked. */
-  objects: ReportedObject[];
-  /** Some kind could not be listed in the search for undeclared objects. */
-  hasGaps: boolean;
-}
 
 /**
  * One whole check, for `diff` and for the library.

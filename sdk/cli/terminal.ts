@@ -1,3 +1,5 @@
+import { addAbortSignal } from "node:stream";
+
 /** What a command may do with the process's three streams. */
 export interface Terminal {
   /** Results, on stdout. */
@@ -23,6 +25,7 @@ export function processTerminal(): Terminal {
   const { stdout, stderr, env } = process;
   const capable = env.TERM !== "dumb";
   let showsProgress = false;
+  let stop: AbortSignal | undefined;
   const clear = () => {
     if (showsProgress) stderr.write(CLEAR_LINE);
     showsProgress = false;
@@ -42,11 +45,11 @@ export function processTerminal(): Terminal {
     get confirm() {
       return process.stdin.isTTY ? ask : undefined;
     },
-    input: () => process.stdin,
+    input: () => (stop ? addAbortSignal(stop, process.stdin) : process.stdin),
     color: !env.NO_COLOR && stdout.isTTY && capable,
     backedUp: () => (stdout.writableNeedDrain ? new Promise((resolve) => stdout.once("drain", resolve)) : undefined),
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- Only a watcher needs it.
-    stopSignal: () => (require("./stop") as typeof import("./stop")).stopSignal(),
+    stopSignal: () => (stop ??= (require("./stop") as typeof import("./stop")).stopSignal()),
   };
 }
 

@@ -3,7 +3,7 @@ import { INPUT_LIMITS } from "../size-limits";
 import { isMergeMarker } from "./schema";
 
 /** How js-yaml spells a key that is itself a mapping, which is what `{{ name }}` is to YAML. */
-const MAPPING_AS_KEY = "[object Object]";
+export const MAPPING_AS_KEY = "[object Object]";
 
 export class ExpansionError extends Error {
   constructor(

@@ -1,11 +1,13 @@
 import { dump, loadAll, YAMLException, type LoadOptions } from "js-yaml";
 import type { Location } from "../../kube/object";
+import { InputError } from "../../validation/problems";
 import { INPUT_LIMITS } from "../size-limits";
 import { fileError, readTextFile } from "../text";
 import { Expander, ExpansionError } from "./expand";
 import { splitJsonStream, type Segment } from "./json-stream";
 import { lineAt, LineRecorder, type LineNode } from "./lines";
 import { KUBECTL_SCHEMA, WRITING_SCHEMA } from "./schema";
+import { readSimple, splitDocuments } from "./simple";
 
 /** One document of a YAML or JSON file. */
 export interface YamlDocument {
@@ -40,9 +42,48 @@ const NEARBY_LINES = 3;
 export function parseYaml(text: string, file: string, options: YamlOptions = {}): YamlDocument[] {
   // Files joined with `cat` keep the byte order mark of each.
   const unmarked = text.includes("\uFEFF") ? text.replace(/^\uFEFF/gm, "") : text;
-  const expander = new Expander(unmarked.length);
-  return splitJsonStream(unmarked)
-    .flatMap((segment) => parseSegment(segment, file, options))
+  return parseEachDocument(unmarked, file, options) ?? parseWhole(unmarked, file, options);
+}
+
+/** With js-yaml alone. It defines what a text means, and words every error. */
+export function parseWhole(text: string, file: string, options: YamlOptions = {}): YamlDocument[] {
+  const roots = splitJsonStream(text).flatMap((segment) => parseSegment(segment, file, options));
+  return expanded(roots, new Expander(text.length), file);
+}
+
+/** A quicker way to the same documents, for a text that has a simple one and no fault. */
+function parseEachDocument(text: string, file: string, options: YamlOptions): YamlDocument[] | undefined {
+  const segments = splitDocuments(text) ?? [];
+  const simple = segments.map(readSimple);
+  if (!simple.some(Boolean) || /^\s*\{/.test(text)) return undefined;
+  const expander = new Expander(text.length);
+  const documents: YamlDocument[] = [];
+  try {
+    for (const [index, segment] of segments.entries()) {
+      const parse = (): LineNode[] => parseSegment(segment, file, options);
+      const read = simple[index];
+      const roots = read ? [] : parse();
+      // A document that is one block of text can run on past a line of dashes.
+      if (roots.some(({ value }) => value !== null && typeof value !== "object")) return undefined;
+      documents.push(...(read ? [withLinesOnDemand(read, parse)] : expanded(roots, expander, file)));
+    }
+    return documents;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** A line inside a document is rarely wanted but for an error. */
+function withLinesOnDemand({ value, line }: { value: unknown; line: number }, parse: () => LineNode[]): YamlDocument {
+  let root: LineNode | undefined;
+  const lineOf = (location: Location = []): number =>
+    location.length > 0 && (root ??= parse()[0]) ? lineAt(root, location) : line;
+  return { value, lineOf };
+}
+
+function expanded(roots: LineNode[], expander: Expander, file: string): YamlDocument[] {
+  return roots
     .filter((root) => root.value != null)
     .map((root) => {
       try {

@@ -1,6 +1,7 @@
 import { transformSync } from "@swc/core";
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { bundleCommandLine } from "./bundle";
 import { messageOf, repository } from "./process";
 
 /** TypeScript as CommonJS, with no type check. Source that does not parse becomes a module that throws the reason. */
@@ -32,6 +33,7 @@ export function transpileFolder(from: string, to: string): void {
 /** Lays the package out as it is published, but for its type declarations, in under a second. */
 export function quickPackage(directory: string): void {
   transpileFolder(path.join(repository, "sdk"), path.join(directory, "dist"));
+  bundleCommandLine(path.join(directory, "dist"));
   const manifest = readFileSync(path.join(repository, "package.json"), "utf8");
   writeFileSync(path.join(directory, "package.json"), manifest);
   const shipped = (JSON.parse(manifest) as { files: string[] }).files;

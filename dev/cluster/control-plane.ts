@@ -3,6 +3,7 @@ import { generateKeyPairSync, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { openSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "../ports";
 import { waitFor } from "../process";
 import { Api, kubeconfigText } from "./api";
@@ -86,6 +87,16 @@ export class ControlPlane {
     ]);
     await waitFor("the controllers", () => api.get({ apiVersion: "v1", kind: "ServiceAccount", name: "default" }), 240);
     return api;
+  }
+
+  /** Kills the API server, and starts it again on the same data after a pause. */
+  async restartApiServer(pauseMs: number): Promise<void> {
+    const server = this.children.findLast(({ spawnfile }) => spawnfile.endsWith("kube-apiserver")) as ChildProcess;
+    server.removeAllListeners("exit").kill("SIGKILL");
+    await Promise.all([once(server, "exit"), sleep(pauseMs)]);
+    this.launch("kube-apiserver", server.spawnargs.slice(1));
+    const api = new Api(path.join(this.settings.directory, "kubeconfig"));
+    await waitFor("the API server", () => api.request("GET", "/readyz"), 240);
   }
 
   /** The data is thrown away, so nothing needs a graceful end. */

@@ -19,6 +19,8 @@ export interface LocalCluster {
   kubeconfig: string;
   stopped: Promise<unknown>;
   stop(): Promise<void>;
+  /** Resolves once it serves again. */
+  restartApiServer(pauseMs: number): Promise<void>;
 }
 
 /** Starts a control plane and its simulated node. They end with this process at the latest. */
@@ -40,6 +42,10 @@ export async function startCluster({ version, apiServerFlags = [] }: ClusterOpti
     directory,
     kubeconfig: path.join(directory, "kubeconfig"),
     stopped,
+    async restartApiServer(pauseMs) {
+      supervisor.stdin.write(String(pauseMs));
+      await once(supervisor.stdout, "data");
+    },
     async stop() {
       supervisor.stdin.destroy();
       await stopped;

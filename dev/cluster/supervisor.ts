@@ -26,7 +26,11 @@ function fail(error: unknown): void {
   end(1);
 }
 
-process.stdin.on("close", () => end(0)).resume();
+// The only input is a request to restart the API server, with the pause in milliseconds.
+process.stdin.on("data", (pause) =>
+  controlPlane.restartApiServer(Number(pause)).then(() => console.log("ready"), fail),
+);
+process.stdin.on("close", () => end(0));
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => end(0));
 process.on("uncaughtException", fail);
 

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Api, kubeconfigText } from "../../dev/cluster/api";
-import { type ClusterOptions, startCluster } from "../../dev/cluster/start";
+import { type ClusterOptions, type LocalCluster, startCluster } from "../../dev/cluster/start";
 import { type Finished, mustRun, run, waitFor } from "../../dev/process";
 import { kubernetesPrograms } from "../../dev/toolchain/conda";
 import { tempDirectory, uniqueName } from "./files";
@@ -105,7 +105,9 @@ export function testCluster(): TestCluster {
 }
 
 /** Another control plane, for a test that spans clusters or needs its own flags. Stop it in `afterAll`. */
-export async function startTestCluster(options?: ClusterOptions): Promise<TestCluster & { stop(): Promise<void> }> {
-  const { directory, stop } = await startCluster(options);
-  return Object.assign(new TestCluster(directory), { stop });
+export async function startTestCluster(
+  options?: ClusterOptions,
+): Promise<TestCluster & Pick<LocalCluster, "stop" | "restartApiServer">> {
+  const { directory, stop, restartApiServer } = await startCluster(options);
+  return Object.assign(new TestCluster(directory), { stop, restartApiServer });
 }

@@ -7,6 +7,7 @@ import { printGoals, progress } from "./measure";
 import { namespaces } from "./namespaces";
 import { crowd, type Plan, scale, stackParts, TOOLS } from "./parts";
 import { describeMachine, useScratchFolder, withCluster } from "./setup";
+import { watch } from "./watch";
 
 /** Each function runs once, on a cluster of its own. */
 const PARTS: Record<string, (cluster: TestCluster, plan: Plan) => Promise<void>> = {
@@ -15,6 +16,7 @@ const PARTS: Record<string, (cluster: TestCluster, plan: Plan) => Promise<void>>
   latency: stackParts,
   namespaces,
   scale,
+  watch,
   crowd,
 };
 /** These have no goal, and run only when they are named. */

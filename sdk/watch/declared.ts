@@ -4,7 +4,7 @@ import { today } from "../check/judge-input";
 import { examinedTarget, type Target } from "../check/target";
 import type { Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
-import { groupKind, groupOf, refOf, type KubeObject } from "../kube/object";
+import { groupKind, groupOf, leavesOf, refOf, type KubeObject } from "../kube/object";
 import { warnOfRules } from "../run/rule-warnings";
 import { shareSecrets } from "../secrets/collect";
 import type { Context } from "./context";
@@ -29,7 +29,7 @@ interface Entry {
   /** What `deployersWrites` gave at its last check. Absent before the first. */
   writes?: readonly string[];
   /** What its last result rests on, beside the object itself. */
-  restsOn?: { rules: boolean; evidence: boolean; secrets: boolean };
+  restsOn?: { rules: boolean; evidence: boolean };
 }
 
 /** Signs of controllers take many requests to find, so they are remembered for this long. */
@@ -214,10 +214,7 @@ export class DeclaredObjects {
     const { sources } = this.context;
     sources.lookAtFiles();
     this.tick();
-    // What the report has of other objects may contain a secret that was not known when they were judged.
-    if (sources.secrets.size > this.knownSecrets)
-      for (const entry of this.entries.values()) if (entry.restsOn?.secrets) this.queue.addLater(entry);
-    this.knownSecrets = sources.secrets.size;
+    if (sources.secrets.size > this.knownSecrets) this.maskAgain();
     const snapshots = new Map<Cluster, Snapshot>();
     return entries.map(async (entry) => {
       if (this.entries.get(entry.key) !== entry) return;
@@ -228,6 +225,20 @@ export class DeclaredObjects {
       const checked = await this.check(entry, snapshot);
       if (this.entries.get(entry.key) === entry) this.record(entry, checked, seenAt);
     });
+  }
+
+  /** A value in the report may prove to be a secret only after its object was judged. */
+  private maskAgain(): void {
+    const { ledger, sources } = this.context;
+    this.knownSecrets = sources.secrets.size;
+    for (const [key, { drift, pending }] of ledger.sightings()) {
+      const entry = drift.length + pending.length > 0 && this.entries.get(key);
+      const texts = entry
+        ? leavesOf([...drift, ...pending].map(({ path, declared, live }) => [path, declared, live]))
+        : [];
+      if (entry && texts.some(([at, text]) => sources.secrets.occursIn(`${at.join(" ")} ${text}`)))
+        this.queue.add(entry);
+    }
   }
 
   private async check({ target: { cluster, declaration }, mirror }: Entry, snapshot: Snapshot): Promise<Checked> {
@@ -266,7 +277,6 @@ export class DeclaredObjects {
     entry.restsOn = {
       rules: reported.ignored.some(({ rule }) => rule === "ignore-rule"),
       evidence: (verdict?.wants.size ?? 0) > 0 && !isPersonsAlone,
-      secrets: reported.drift.length + reported.pending.length > 0,
     };
     if (schema) this.samples.set(`${declared.apiVersion} ${groupKind(declared)}`, { declared, schema });
     if (hasDeployerWritten) sources.readAgain();

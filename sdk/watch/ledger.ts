@@ -63,6 +63,12 @@ export class Ledger {
     for (const [key, { shown }] of this.accounts) if (shown) yield [key, shown];
   }
 
+  /** What is shown, and what waits to be. */
+  *sightings(): Iterable<[key: string, ReportedObject]> {
+    yield* this.objects();
+    for (const [key, { sighting }] of this.waiting) yield [key, sighting.reported];
+  }
+
   note(key: string, sighting: Sighting): void {
     const earlier = this.waiting.get(key)?.sighting;
     // An object that changes all the time must not wait for ever. Only a new doubt starts the wait again.

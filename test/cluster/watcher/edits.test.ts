@@ -57,7 +57,7 @@ it("tells each change of an object's findings once, from one list, and writes no
   expect(await watching.stop()).toBe(0);
   expect(watching.stdout + watching.stderr).not.toMatch(/s3cret|czNjcmV0|MzY3Jld|zM2NyZX/);
   expect([...writes, ...proxy.requests.filter(({ write }) => write)]).toEqual([]);
-  expect(proxy.seen(/limit=500/)).toEqual([]);
+  expect(proxy.seen(/limit=/)).toEqual([]);
 });
 
 it("lists again after a 410 inside a stream, and finds what the stream has lost", async () => {

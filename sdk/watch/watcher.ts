@@ -163,6 +163,7 @@ class ClusterWatcher implements Watcher {
     if (isDue("errors")) for (const part of [declared, undeclared]) part?.recheckErrors();
     if (isDue("evidence")) for (const part of [declared, undeclared]) part?.recheckEvidence();
     this.tellHealth();
+    if (!this.isReady) this.tellReady();
     this.tickWithin(ledger.isSettling ? TICK_MS.settling : TICK_MS.idle);
   }
 
@@ -177,23 +178,29 @@ class ClusterWatcher implements Watcher {
 
   private tellHealth(): void {
     const { declared, undeclared, outbox } = this;
-    const { sources, ledger, request } = this.context;
+    const { sources, ledger } = this.context;
     const found = problemsOf({
       sources: sources.failure,
       feeds: [...declared.feeds, ...(undeclared?.feeds ?? [])],
       objects: [...ledger.errors.values()],
     });
     const problems = new Map([...found].map(([key, message]) => [key, sources.secrets.mask(message)]));
-    const hasPassed = !this.isReady && declared.hasPassed && undeclared?.hasPassed !== false && !ledger.isSettling;
+    for (const [key, message] of problems)
+      if (!this.problems.has(key)) outbox.add({ event: { event: "error", time: today(), message } });
+    if (problems.size === 0 && this.problems.size > 0) outbox.add({ event: { event: "recovered", time: today() } });
+    this.problems = problems;
+  }
+
+  /** After the errors, so that a reader who waits for `ready` knows what it is worth. */
+  private tellReady(): void {
+    const { declared, undeclared, outbox } = this;
+    const { ledger, request } = this.context;
+    const hasPassed = declared.hasPassed && undeclared?.hasPassed !== false && !ledger.isSettling;
     if (hasPassed && ledger.errors.size < ledger.size) {
       this.isReady = true;
       declared.warnOfRules();
       outbox.open({ event: "ready", time: today(), summary: countByStatus(this.objects(), request.undeclared) });
     }
-    for (const [key, message] of problems)
-      if (!this.problems.has(key)) outbox.add({ event: { event: "error", time: today(), message } });
-    if (problems.size === 0 && this.problems.size > 0) outbox.add({ event: { event: "recovered", time: today() } });
-    this.problems = problems;
   }
 
   /** A log that cannot be read now must not keep the finding back. */

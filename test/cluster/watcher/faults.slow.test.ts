@@ -63,12 +63,13 @@ it.each([
   const { watch, proxy, cluster, b } = await pair();
   proxy.inject(WATCH, fault);
   const watching = watch([], QUICK);
-  const lines = await watching.until("error");
+  const lines = await watching.next(3);
+  expect(lines.splice(0).sort()).toEqual([edit("a"), "error", "ready"]);
   await cluster.patch(b, label("x"));
   lines.push(...(await watching.until(edit("b"))));
   proxy.clear();
   lines.push(...(await watching.until("recovered")));
-  expect(lines).toEqual(["ready", edit("a"), "error", edit("b"), "recovered"]);
+  expect(lines).toEqual([edit("b"), "recovered"]);
 });
 
 it("is not ready while it has seen nothing", async () => {
@@ -77,7 +78,7 @@ it("is not ready while it has seen nothing", async () => {
   const watching = watch();
   expect(await watching.next()).toEqual(["error"]);
   proxy.clear();
-  expect(await watching.until("recovered", 120)).toEqual(["ready", edit("a"), "recovered"]);
+  expect(await watching.next(3, 120)).toEqual(["recovered", "ready", edit("a")]);
 });
 
 describe("with credentials that expire", () => {

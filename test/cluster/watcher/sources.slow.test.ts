@@ -90,7 +90,7 @@ it("picks up a new CRD, for declared and undeclared objects, and its removal", a
   const { watch, write, apply } = await deployed([configMap(namespace, "app")]);
   write("app/widget.yaml", manifests([widget("own")]));
   const watching = watch(["--undeclared"]);
-  expect(await watching.next(2)).toEqual(["ready", "error"]);
+  expect(await watching.next(2)).toEqual(["error", "ready"]);
 
   const crd = schemalessCrd(`widgets.${group}`, "Widget", ["v1"]);
   await installCrd(cluster, crd);

@@ -5,13 +5,8 @@ import { PULUMI_MANAGERS } from "../kube/pulumi-provider";
 
 // The signs in an object that a deployment has touched it.
 
-/** How long findings wait where no state or record says whether a deployment is under way. */
-export const SETTLING_MS = {
-  /** A file is changed and then applied, or is applied in one place before it reaches another. */
-  file: 5000,
-  /** `kubectl replace --force` deletes and creates, and `kubectl delete -f` comes before the file's removal. */
-  deletion: 1000,
-};
+/** By the server's clock and ours, which may differ. */
+const JUST_NOW_MS = 30_000;
 
 export function isKubectlApply({ manager, operation }: ManagedFieldsEntry): boolean {
   return manager === "kubectl-client-side-apply" || (manager === "kubectl" && operation === "Apply");
@@ -27,9 +22,9 @@ export function deployersWrites(managers: readonly FieldManager[], isOfFile: boo
     .map(({ entry }) => `${entry.manager} ${entry.time}`);
 }
 
-/** Whether Pulumi has written to it in the last moments, by the server's clock and ours. */
 export function isJustByPulumi({ metadata: { managedFields = [] } }: KubeObject): boolean {
   return managedFields.some(
-    ({ manager = "", time = "" }) => Date.now() - Date.parse(time) < 30_000 && matchesAnyGlob(PULUMI_MANAGERS, manager),
+    ({ manager = "", time = "" }) =>
+      matchesAnyGlob(PULUMI_MANAGERS, manager) && Date.now() - Date.parse(time) < JUST_NOW_MS,
   );
 }

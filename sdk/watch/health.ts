@@ -2,16 +2,19 @@ import type { ReportedObject } from "../check/target";
 import { describeRef } from "../kube/object";
 import type { Feed } from "./feed";
 
+/** A feed, or another reader that can fail. */
+export type Eye = Pick<Feed, "failure" | "isRefused" | "server">;
+
 /** What keeps a watcher from seeing. */
 export interface Faults {
   /** Why the sources could not be read. */
   sources?: string;
-  feeds: readonly Pick<Feed, "failure" | "isRefused" | "server">[];
+  eyes: readonly Eye[];
   objects: readonly ReportedObject[];
 }
 
 /** A message for each problem. An outage fails many feeds in many ways, and is one problem from its start to its end. */
-export function problemsOf({ sources, feeds, objects }: Faults): Map<string, string> {
+export function problemsOf({ sources, eyes, objects }: Faults): Map<string, string> {
   const groups = new Map<string, string[]>();
   const add = (key: string, message: string): void => {
     const group = groups.get(key) ?? [];
@@ -19,7 +22,7 @@ export function problemsOf({ sources, feeds, objects }: Faults): Map<string, str
     group.push(message);
   };
   const down = new Set<string | undefined>();
-  for (const { failure, isRefused, server } of feeds) {
+  for (const { failure, isRefused, server } of eyes) {
     if (failure) add(`${isRefused ? "refused by" : "cannot see"} ${server}`, failure.message);
     if (failure) down.add(server);
   }

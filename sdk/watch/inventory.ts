@@ -43,6 +43,12 @@ export class KindInventory {
     return this.feeds.some((feed) => feed.isRefused) || (this.coverage?.isConfined === true && !this.namespaces);
   }
 
+  /** The cluster may have come to prefer another version of the kind. */
+  serveAs(kind: ServedKind): void {
+    if (kind.apiVersion !== this.kind.apiVersion) this.stop();
+    this.kind = kind;
+  }
+
   /** @param namespaces undefined for all */
   cover(cluster: Cluster, namespaces: readonly string[] | undefined, fallback: readonly string[] = []): void {
     const scope = this.kind.namespaced ? namespaces : undefined;

@@ -1,48 +1,55 @@
 import { today } from "../check/judge-input";
-import type { Source } from "../check/target";
+import type { Examined, Source } from "../check/target";
 import { ClusterError } from "../cluster/errors";
-import { judgeCreation } from "../drift/creation/judge";
-import { groupKind, type KubeObject } from "../kube/object";
+import { groupKind } from "../kube/object";
 import { warnOfUnlisted } from "../run/undeclared";
-import { withEvidence, type Found, type Search } from "../undeclared/find";
+import type { Found, Search } from "../undeclared/find";
 import { mayBeDeclared } from "../undeclared/inventory";
 import { examinedAmong } from "../undeclared/results";
 import type { Context } from "./context";
-import { isKubectlApply, SETTLING_MS } from "./deployers";
-import type { Feed } from "./feed";
+import { isKubectlApply } from "./deployers";
 import { findingsOf } from "./findings";
+import type { Eye } from "./health";
 import { KindInventory, type Item } from "./inventory";
 import { WorkQueue } from "./queue";
+import { judgeItems } from "./strays";
+import { settlingTime } from "./waiting";
 
-type Seen = Pick<Feed, "failure" | "isRefused" | "server">;
+interface Assignment {
+  search: Omit<Search, "today">;
+  source: Source;
+}
 
 /** Looks out for undeclared objects in one cluster. It watches the metadata of every kind in the scope. */
 export class Lookout {
-  private current?: { search: Omit<Search, "today">; source: Source };
   /** In the order of discovery. Absent until that has answered. */
   private kinds?: Map<string, KindInventory>;
   private isDiscovering = false;
-  private unserved?: string;
+  /** The API versions that are down. */
+  private unread?: string;
   private readonly failures = new Map<"discovery" | "evidence", ClusterError>();
-  /** The UIDs of the objects to judge, and of those that the ledger has. */
+  /** The UIDs of the objects to judge. */
   private readonly changed = new Set<string>();
-  private readonly noted = new Map<string, string>();
-  private readonly keys = new Set<string>();
-  private redeclaredAt = -Infinity;
+  /** The keys that the ledger has. */
+  private readonly noted = new Set<string>();
+  private redeclaredAt?: number;
   private hasJudged = false;
   private isStopped = false;
   /** All that has changed is judged together, since objects are evidence for each other. */
   private readonly queue: WorkQueue<"changes">;
 
-  constructor(private readonly context: Context) {
+  constructor(
+    private assignment: Assignment,
+    private readonly context: Context,
+  ) {
     this.queue = new WorkQueue(() => [this.judge()], context);
-    this.queue.isPaused = false;
+    this.discover();
   }
 
   /** A kind that may not be listed is a warning, as for `diff`, unless what is unchecked is to fail. */
-  get feeds(): Seen[] {
-    const server = this.current?.search.cluster.server ?? "";
-    const counts = (feed: Feed): boolean => !feed.isRefused || this.context.request.failing.has("unchecked");
+  get eyes(): Eye[] {
+    const { server } = this.assignment.search.cluster;
+    const counts = ({ isRefused }: Eye): boolean => !isRefused || this.context.request.failing.has("unchecked");
     const own = [...this.failures.values()].map((failure) => ({ failure, isRefused: false, server }));
     return [...own, ...this.inventories.flatMap(({ feeds }) => feeds.filter(counts))];
   }
@@ -52,46 +59,28 @@ export class Lookout {
   }
 
   has(key: string): boolean {
-    return this.keys.has(key);
+    return this.noted.has(key);
   }
 
-  search(search: Omit<Search, "today">, source: Source, hasNewPolicy: boolean): void {
-    const before = this.current?.search;
-    this.current = { search, source };
-    if (!before) return this.discover();
-    for (const { items } of this.inventories)
-      for (const { uid, found } of items.values()) {
-        const [was, is] = [before, search].map((it) => it.isDeclared?.(found.object));
-        if (was !== is) this.redeclaredAt = performance.now();
-        if (was !== is || (!is && found.is !== "explained")) this.changed.add(uid);
-      }
-    // What waits was judged against the old declarations.
-    for (const [uid, key] of this.noted) if (this.changed.has(uid)) this.context.ledger.withdraw(key);
-    if (hasNewPolicy) this.relist();
-    else this.cover();
+  /** Takes a new reading of the sources. */
+  assign(assignment: Assignment): void {
+    const searches = [this.assignment.search, assignment.search];
+    this.assignment = assignment;
+    for (const { uid, found } of this.itemsByUid().values()) {
+      const [was, is] = searches.map((search) => search.isDeclared?.(found.object));
+      if (was && !is) this.redeclaredAt = performance.now();
+      if (was === is && (is || found.is === "explained")) continue;
+      this.changed.add(uid);
+      if (was !== is) this.context.ledger.withdraw(this.keyOf(uid));
+    }
+    this.cover();
   }
 
   /** Finds the kinds that the cluster has gained and lost. */
   discover(): void {
-    const cluster = this.current?.search.cluster;
-    if (!cluster || this.isDiscovering) return;
+    if (this.isDiscovering) return;
     this.isDiscovering = true;
-    const discovery = this.attempt("discovery", async () => {
-      const { kinds, unread } = await cluster.servedKinds();
-      if (this.isStopped) return;
-      const earlier = this.kinds ?? new Map<string, KindInventory>();
-      const served = new Map(kinds.filter(mayBeDeclared).map((kind) => [groupKind(kind), kind]));
-      this.kinds = new Map();
-      for (const [name, kind] of served) {
-        const known = earlier.get(name);
-        if (known && known.kind.apiVersion !== kind.apiVersion) known.stop();
-        this.kinds.set(name, known ? Object.assign(known, { kind }) : this.inventoryOf(kind));
-      }
-      for (const [name, inventory] of earlier) if (!served.has(name)) inventory.close();
-      this.unserved = unread;
-      this.cover();
-    });
-    void discovery.catch(this.context.crashed).finally(() => (this.isDiscovering = false));
+    this.attempt("discovery", () => this.takeKinds()).then(() => (this.isDiscovering = false), this.context.crashed);
   }
 
   /** After a change of the settings. Only an outline is kept of most objects, so they must be read again. */
@@ -105,9 +94,8 @@ export class Lookout {
     if (this.failures.has("evidence")) this.queue.addLater("changes");
   }
 
-  recheckAll(): void {
-    for (const { items } of this.inventories)
-      for (const { uid, text } of items.values()) if (text) this.changed.add(uid);
+  recheckEvidence(): void {
+    for (const { uid, found } of this.itemsByUid().values()) if (found.is !== "explained") this.changed.add(uid);
     this.queue.addLater("changes");
   }
 
@@ -120,9 +108,39 @@ export class Lookout {
     return [...(this.kinds?.values() ?? [])];
   }
 
+  /** An aggregated API may serve another's objects again, as OpenShift's Projects are its Namespaces. The first counts. */
+  private itemsByUid(): Map<string, Item> {
+    const items = new Map<string, Item>();
+    for (const inventory of this.inventories)
+      for (const [uid, item] of inventory.items) if (!items.has(uid)) items.set(uid, item);
+    return items;
+  }
+
+  private keyOf(uid: string): string {
+    return `${this.assignment.search.cluster.server}\0${uid}`;
+  }
+
+  private async takeKinds(): Promise<void> {
+    const { kinds, unread } = await this.assignment.search.cluster.servedKinds();
+    if (this.isStopped) return;
+    const earlier = this.kinds ?? new Map<string, KindInventory>();
+    [this.kinds, this.unread] = [new Map(), unread];
+    for (const kind of kinds.filter(mayBeDeclared)) {
+      const inventory = earlier.get(groupKind(kind)) ?? this.inventoryOf(kind);
+      inventory.serveAs(kind);
+      this.kinds.set(groupKind(kind), inventory);
+    }
+    for (const [name, inventory] of earlier) {
+      if (this.kinds.has(name)) continue;
+      // An API that is down lists no kinds, and its objects are still there.
+      if (unread?.split(", ").includes(inventory.kind.apiVersion)) this.kinds.set(name, inventory);
+      else inventory.close();
+    }
+    this.cover();
+  }
+
   private cover(): void {
-    if (!this.current) return;
-    const { cluster, namespaces, fallback } = this.current.search;
+    const { cluster, namespaces, fallback } = this.assignment.search;
     for (const inventory of this.inventories) inventory.cover(cluster, namespaces, fallback);
     this.queue.add("changes");
   }
@@ -131,13 +149,13 @@ export class Lookout {
     const { context, queue, changed } = this;
     return new KindInventory(kind, {
       changed: ({ uid, found }) => {
-        const isQuiet = found.is === "explained" && !context.request.explain && !this.noted.has(uid);
-        if (isQuiet || this.current?.search.isDeclared?.(found.object)) return;
+        const isQuiet = found.is === "explained" && !context.request.explain && !this.noted.has(this.keyOf(uid));
+        if (isQuiet || this.assignment.search.isDeclared?.(found.object)) return;
         changed.add(uid);
         queue.add("changes");
       },
       dropped: ({ uid }) => this.forget(uid, "It is gone, or no longer in the scope."),
-      options: () => ({ policy: {}, ...this.current?.search, today: today() }),
+      options: () => ({ ...this.assignment.search, today: today() }),
       turned: () => {
         queue.add("changes");
         context.changed();
@@ -147,87 +165,49 @@ export class Lookout {
   }
 
   private forget(uid: string, notice: string): void {
-    const key = this.noted.get(uid);
-    if (key === undefined) return;
-    this.noted.delete(uid);
-    this.keys.delete(key);
-    this.context.ledger.close(key, notice);
+    if (this.noted.delete(this.keyOf(uid))) this.context.ledger.close(this.keyOf(uid), notice);
   }
 
   private async judge(): Promise<void> {
-    const { current, inventories, context } = this;
+    const { inventories, context, unread } = this;
     const isListing = inventories.some(({ feeds }) => feeds.some(({ hasTried }) => !hasTried));
-    if (!current || !this.kinds || this.isStopped || (isListing && !this.hasJudged)) return;
+    if (!this.kinds || this.isStopped || (isListing && !this.hasJudged)) return;
     context.sources.lookAtFiles();
     const uids = new Set(this.changed);
     this.changed.clear();
-    const isDone = await this.attempt("evidence", () => this.judgeAll(uids, current));
-    if (!isDone) for (const uid of uids) this.changed.add(uid);
-    this.hasJudged ||= isDone;
+    if (uids.size === 0 || (await this.attempt("evidence", () => this.judgeAll(uids)))) this.hasJudged = true;
+    else for (const uid of uids) this.changed.add(uid);
     const unlisted = inventories.filter(({ hasGaps }) => hasGaps).map(({ kind }) => groupKind(kind));
-    if (!isListing) warnOfUnlisted([...unlisted.sort(), ...(this.unserved ? [this.unserved] : [])], context.streams);
+    if (!isListing) warnOfUnlisted([...unlisted, ...(unread ? [unread] : [])].sort(), context.streams);
     context.changed();
   }
 
-  private async judgeAll(uids: Set<string>, current: NonNullable<Lookout["current"]>): Promise<void> {
-    if (uids.size === 0) return;
-    const { request, ledger } = this.context;
-    const search = { ...current.search, today: today() };
-    const items = this.itemsByUid();
-    const subjects = subjectsAmong(items, uids, search);
-    const neighbors = [...items.values()].filter(
-      (it) => !it.text && !subjects.has(it) && !search.isDeclared?.(it.found.object),
-    );
-    const judged = [...subjects].map(({ text, found }): Found => {
-      const object = text === undefined ? undefined : (JSON.parse(text) as KubeObject);
-      return object ? { object, ...judgeCreation(object, search) } : found;
-    });
-    const outlines = [...items.values()].map(({ found }) => found.object);
-    const all = await withEvidence([...judged, ...neighbors.map(({ found }) => found)], outlines, search);
-    // A new reading has asked for all that is not explained again.
-    if (current !== this.current || this.isStopped) return void uids.forEach((uid) => this.changed.add(uid));
-
-    const byObject = new Map(judged.map(({ object }, index) => [object, index]));
-    const found = all.filter(({ object, is }) => byObject.has(object) && (is !== "explained" || request.explain));
-    const results = examinedAmong({ found, failures: [], unlisted: [] }, search.cluster, current.source);
-    const [list, reportedUids] = [[...subjects], new Set<string>()];
-    for (const [index, examined] of results.entries()) {
-      const { object, creator } = found[index] as Found;
-      const { uid, seenAt } = list[byObject.get(object) ?? -1] as Item;
-      // It may have been deleted while the evidence was read.
-      if (!this.inventories.some((it) => it.items.has(uid))) continue;
-      const key = `${search.cluster.server}\0${uid}`;
-      reportedUids.add(uid);
-      this.noted.set(uid, key);
-      this.keys.add(key);
-      // An object with no field manager may be a stack's, whose state does not have it yet.
-      const mayBeDeployed = this.hasJudged && (!creator || isKubectlApply(creator.entry));
-      const settlesAt = Math.max(this.redeclaredAt, mayBeDeployed ? seenAt : -Infinity) + SETTLING_MS.file;
-      const [{ reported }, findings] = [examined, findingsOf(examined, request.failing)];
-      ledger.note(key, {
-        reported,
-        findings,
-        seenAt,
-        settlesAt,
-        examined: request.auditLogs.length > 0 ? examined : undefined,
-      });
+  private async judgeAll(uids: ReadonlySet<string>): Promise<void> {
+    const { search, source } = this.assignment;
+    const judged = await judgeItems(uids, this.itemsByUid(), { ...search, today: today() });
+    // The sources may have been read again meanwhile, and objects deleted.
+    const isDeclared = ({ found }: Item): boolean => this.assignment.search.isDeclared?.(found.object) ?? false;
+    const isThere = ({ uid }: Item): boolean => !this.isStopped && this.inventories.some(({ items }) => items.has(uid));
+    const listed: { item: Item; found: Found }[] = [];
+    for (const [item, found] of judged) {
+      if (isDeclared(item)) this.forget(item.uid, "A source declares it now.");
+      else if (!found) this.forget(item.uid, "It is no longer in the scope.");
+      else if (found.is === "explained" && !this.context.request.explain) this.forget(item.uid, "It is explained now.");
+      else if (isThere(item)) listed.push({ item, found });
     }
-    for (const uid of new Set([...uids, ...list.map((it) => it.uid)])) {
-      const object = items.get(uid)?.found.object;
-      const notice =
-        object && search.isDeclared?.(object)
-          ? "A source declares it now."
-          : "It is explained now, or out of the scope.";
-      if (!reportedUids.has(uid)) this.forget(uid, notice);
-    }
+    const findings = { found: listed.map(({ found }) => found), failures: [], unlisted: [] };
+    const results = listed.length > 0 ? examinedAmong(findings, search.cluster, source) : [];
+    for (const [index, { item, found }] of listed.entries()) this.note(item, found, results[index] as Examined);
   }
 
-  /** An aggregated API may serve another's objects again, as OpenShift's Projects are its Namespaces. The first counts. */
-  private itemsByUid(): Map<string, Item> {
-    const items = new Map<string, Item>();
-    for (const inventory of this.inventories)
-      for (const [uid, item] of inventory.items) if (!items.has(uid)) items.set(uid, item);
-    return items;
+  private note({ uid, seenAt }: Item, { creator }: Found, examined: Examined): void {
+    const { ledger, request } = this.context;
+    // An object with no field manager may be a stack's, whose state does not have it yet.
+    const mayBeDeployed = this.hasJudged && (!creator || isKubectlApply(creator.entry));
+    const settlesAt = settlingTime({ fileChangedAt: this.redeclaredAt, appliedAt: mayBeDeployed ? seenAt : undefined });
+    const findings = findingsOf(examined, request.failing);
+    this.noted.add(this.keyOf(uid));
+    ledger.note(this.keyOf(uid), { reported: examined.reported, findings, seenAt, settlesAt, examined });
   }
 
   /** @returns whether it succeeded. A failure of the cluster is the watcher's problem until the next attempt */
@@ -242,13 +222,4 @@ export class Lookout {
     this.context.changed();
     return !this.failures.has(what);
   }
-}
-
-/** The changed objects that are not declared. A binding brings its role into the scope, so those are judged together. */
-function subjectsAmong(items: Map<string, Item>, uids: Set<string>, { isDeclared }: Search): Set<Item> {
-  const isLinked = ({ text, found: { object } }: Item): boolean =>
-    text !== undefined && /^(RoleBinding|ClusterRole|ClusterRoleBinding)\.rbac/.test(groupKind(object));
-  const changed = [...uids].flatMap((uid) => items.get(uid) ?? []);
-  const linked = changed.some(isLinked) ? [...items.values()].filter(isLinked) : [];
-  return new Set([...changed, ...linked].filter(({ found }) => !isDeclared?.(found.object)));
 }

@@ -7,7 +7,7 @@ const MOST_AT_ONCE = 200;
 
 /** Items to work on, each once however often it is added, and never twice at the same time. */
 export class WorkQueue<T> {
-  isPaused = true;
+  isPaused = false;
   /** With when each was added. */
   private readonly urgent = new Map<T, number>();
   private readonly later = new Set<T>();

@@ -6,13 +6,11 @@ import type { CheckRequest } from "../run/request";
 import { SecretSet } from "../secrets/secret-set";
 import { loadSource } from "../sources/load";
 import type { SourceStreams } from "../sources/options";
-import { lastUpdateOf } from "../sources/stack/export";
-import { stackNames } from "../sources/stack/read";
 import { isExpected } from "../validation/problems";
 import { PinnedConnections } from "./connections";
-import { digestOf } from "./essence";
 import { rereadable, stampOfFiles } from "./files";
 import type { Declarations } from "./ledger";
+import { StackHistories } from "./stacks";
 
 /** What the sources and the settings said at one time. */
 export interface Reading {
@@ -29,8 +27,6 @@ export interface SourcesListener {
 /** A file is read once it has stayed the same for this long, so that half of one is not taken for the whole. */
 const QUIET_MS = 150;
 const MOST_LOOKS = 20;
-/** Each look at a stack starts `pulumi`, which takes a seventh of a second. */
-const STACK_LOOK_MS = { each: 20_000, longest: 300_000 };
 /** The least time between readings, and how many times the last one's duration, whichever is longer. */
 const RESTS = {
   /** Something says that they have changed. */
@@ -50,21 +46,22 @@ export class Sources implements Declarations {
   /** Why the last reading failed. The one before it still stands. */
   failure?: string;
   private readonly streams: SourceStreams;
-  private listener?: SourcesListener;
   private changedAt = -1;
   private askedAt = -1;
   private isReading = false;
   private hasReleases = false;
   private last = { endedAt: 0, tookMs: 0, hasErrors: false };
   private files = { stamp: "", nextLookAt: 0 };
-  private stacks = { stamp: "", nextLookAt: Infinity };
+  private readonly stacks: StackHistories;
   private deploying = new Map<string, number>();
 
   constructor(
     private readonly request: CheckRequest,
     streams: SourceStreams,
+    private readonly listener: SourcesListener,
   ) {
     this.streams = rereadable(streams);
+    this.stacks = new StackHistories(request.sources, streams.signal);
     this.connections = new PinnedConnections(streams.signal, streams.onPluginStderr);
   }
 
@@ -73,11 +70,11 @@ export class Sources implements Declarations {
   }
 
   /** The first reading, whose failure is the caller's. The listener hears of the later ones. */
-  async open(listener: SourcesListener): Promise<Reading> {
+  async open(): Promise<Reading> {
     this.triedAt = performance.now();
     this.files.stamp = stampOfFiles(this.request);
-    const [reading] = await Promise.all([this.load(), this.lookAtStacks()]);
-    [this.readAt, this.changedAt, this.listener] = [this.triedAt, -1, listener];
+    const [reading] = await Promise.all([this.load(), this.stacks.haveChanged()]);
+    this.readAt = this.triedAt;
     return reading;
   }
 
@@ -89,7 +86,7 @@ export class Sources implements Declarations {
   /** To make sure of them. Files that have not changed are not parsed again. */
   readAgain(): void {
     this.askedAt = performance.now();
-    if (this.listener && !this.isReading) this.serve(this.listener).catch(this.listener.crashed);
+    if (!this.isReading) this.serve().catch(this.listener.crashed);
   }
 
   /** Something says that they have changed. Until they are read, nothing new is told. */
@@ -112,7 +109,7 @@ export class Sources implements Declarations {
     const { listener, last } = this;
     this.connections.renews = isRefused;
     this.lookAtFiles();
-    if (listener && performance.now() >= this.stacks.nextLookAt) this.lookAtStacks().catch(listener.crashed);
+    this.stacks.haveChanged().then((haveChanged) => haveChanged && this.invalidate(), listener.crashed);
     const isFailing = isRefused || last.hasErrors || this.failure !== undefined;
     if (this.isReading || !(isFailing || this.hasRemoteParts)) return;
     if (performance.now() >= this.restEnds(isFailing ? RESTS.failing : RESTS.idle)) this.invalidate();
@@ -128,7 +125,7 @@ export class Sources implements Declarations {
     return this.last.endedAt + Math.max(ms, times * this.last.tookMs);
   }
 
-  private async serve(listener: SourcesListener): Promise<void> {
+  private async serve(): Promise<void> {
     const { signal } = this.streams;
     this.isReading = true;
     while (this.askedAt >= this.triedAt) {
@@ -147,7 +144,7 @@ export class Sources implements Declarations {
         this.failure = this.secrets.mask(error.message);
       }
       this.triedAt = startedAt;
-      listener.read(reading);
+      this.listener.read(reading);
     }
     this.isReading = false;
   }
@@ -183,27 +180,5 @@ export class Sources implements Declarations {
       const hasErrors = source?.decided.some(({ status }) => status === "error") ?? false;
       this.last = { endedAt: performance.now(), tookMs: performance.now() - startedAt, hasErrors };
     }
-  }
-
-  /** An update that touches no watched object, such as one that adds a new kind, shows only in the stack's history. */
-  private async lookAtStacks(): Promise<void> {
-    const { stacks, directory } = this.request.sources;
-    if (stacks.length === 0) return;
-    const run = { directory, signal: this.streams.signal };
-    this.stacks.nextLookAt = Infinity;
-    const updates: unknown[] = [];
-    try {
-      for (const name of await stackNames(stacks, run)) updates.push([name, await lastUpdateOf(name, run)]);
-    } catch (error) {
-      if (!isExpected(error)) throw error;
-      updates.push(error.message);
-    }
-    const looks = updates.length + stacks.filter((name) => name.includes("*")).length;
-    const stamp = digestOf(updates);
-    if (stamp !== this.stacks.stamp) this.invalidate();
-    this.stacks = {
-      stamp,
-      nextLookAt: performance.now() + Math.min(looks * STACK_LOOK_MS.each, STACK_LOOK_MS.longest),
-    };
   }
 }

@@ -68,3 +68,21 @@ export function waitFor(situation: Situation): Wait | undefined {
   }
   return undefined;
 }
+
+/** When things were seen that may be half of a deployment, where no state or record says whether one is under way. */
+export interface Halves {
+  /** A file is changed and then applied. */
+  fileChangedAt?: number;
+  /** It is applied in one place before it reaches another. */
+  appliedAt?: number;
+  /** `kubectl replace --force` deletes and creates, and `kubectl delete -f` comes before the file's removal. */
+  deletedAt?: number;
+}
+
+const OTHER_HALF_MS: Record<keyof Halves, number> = { fileChangedAt: 5000, appliedAt: 5000, deletedAt: 1000 };
+
+/** By when the other half would have come. */
+export function settlingTime(halves: Halves): number {
+  const ends = Object.entries(OTHER_HALF_MS).map(([half, ms]) => (halves[half as keyof Halves] ?? -ms) + ms);
+  return Math.max(...ends);
+}

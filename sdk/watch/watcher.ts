@@ -13,10 +13,11 @@ import { DeclaredObjects } from "./declared";
 import type { Health, Watcher, WatchEvent } from "./events";
 import { problemsOf } from "./health";
 import { Ledger } from "./ledger";
+import type { Lookout } from "./lookout";
+import { Lookouts } from "./lookouts";
 import { Outbox } from "./outbox";
 import { Signals } from "./signals";
 import { Sources, type Reading } from "./sources";
-import { UndeclaredObjects } from "./undeclared";
 
 /** How often the clock is looked at: while some finding waits for a moment, and otherwise. */
 const TICK_MS = { settling: 100, idle: 1000 };
@@ -45,7 +46,7 @@ class ClusterWatcher implements Watcher {
   private readonly outbox = new Outbox((examined) => this.withUsers(examined));
   private readonly declared: DeclaredObjects;
   private readonly decided: DecidedObjects;
-  private readonly undeclared?: UndeclaredObjects;
+  private readonly lookouts: Lookouts;
   private readonly signals: Signals;
   private isReady = false;
   private problems = new Map<string, string>();
@@ -59,26 +60,30 @@ class ClusterWatcher implements Watcher {
     setMaxListeners(0, signal);
     given.signal?.addEventListener("abort", () => this.stop({}), { signal });
     const streams = { ...given, signal, warn: once(given.warn) };
-    const sources = new Sources(request, streams);
+    const crashed = (error: unknown): void => this.stop({ error });
+    const sources = new Sources(request, streams, { read: (reading) => this.take(reading), crashed });
     const ledger = new Ledger(sources, ({ key, examined, ...news }) =>
-      this.outbox.add({ event: { ...news, time: today() }, key, examined }),
+      this.outbox.add({
+        event: { ...news, time: today() },
+        key,
+        examined: request.auditLogs.length > 0 ? examined : undefined,
+      }),
     );
     this.context = {
-      ...{ request, streams, signal, sources, ledger },
+      ...{ request, streams, signal, sources, ledger, crashed },
       isReady: () => this.isReady,
       changed: () => this.tickWithin(TICK_MS.settling),
-      crashed: (error) => this.stop({ error }),
     };
     this.declared = new DeclaredObjects(this.context);
     this.decided = new DecidedObjects(this.context);
-    this.undeclared = request.undeclared ? new UndeclaredObjects(this.context) : undefined;
+    this.lookouts = new Lookouts(this.context);
     this.signals = new Signals(this.context);
   }
 
   async start(): Promise<void> {
-    const { sources, crashed, signal } = this.context;
+    const { sources, signal } = this.context;
     try {
-      const reading = await sources.open({ read: (later) => this.take(later), crashed });
+      const reading = await sources.open();
       for (const round of ["errors", "kinds", "evidence"] as const) this.lastRounds[round] = performance.now();
       this.take(reading);
     } catch (error) {
@@ -113,12 +118,17 @@ class ClusterWatcher implements Watcher {
     return sortObjects(objects);
   }
 
+  private get parts(): (DeclaredObjects | Lookout)[] {
+    return [this.declared, ...this.lookouts.all];
+  }
+
   private take(reading: Reading | undefined): void {
     if (this.context.signal.aborted) return;
     if (reading) {
       this.declared.declare(reading);
-      this.undeclared?.declare(reading);
-      this.decided.declare(reading.source, (key) => this.declared.has(key) || Boolean(this.undeclared?.has(key)));
+      this.lookouts.declare(reading);
+      const { parts } = this;
+      this.decided.declare(reading.source, (key) => parts.some((part) => part.has(key)));
       this.signals.declare(reading);
       const { ignore = [] } = reading.policy;
       const coming = ignore.map(({ until }) => expiryOf(until ?? "")).filter((time) => time > Date.now());
@@ -145,7 +155,7 @@ class ClusterWatcher implements Watcher {
   }
 
   private tick(): void {
-    const { declared, undeclared, context } = this;
+    const { declared, lookouts, context } = this;
     const { sources, ledger } = context;
     const isDue = (round: keyof typeof ROUNDS_MS): boolean => {
       const isOver = performance.now() >= this.lastRounds[round] + ROUNDS_MS[round];
@@ -159,9 +169,9 @@ class ClusterWatcher implements Watcher {
     const groups = this.signals.takeChangedGroups();
     if (groups.size > 0) declared.recheckGroups(groups);
     if (groups.size > 0 && ledger.errors.size > 0) sources.invalidate();
-    if (groups.size > 0 || isDue("kinds")) undeclared?.discover();
-    if (isDue("errors")) for (const part of [declared, undeclared]) part?.recheckErrors();
-    if (isDue("evidence")) for (const part of [declared, undeclared]) part?.recheckEvidence();
+    if (groups.size > 0 || isDue("kinds")) for (const lookout of lookouts.all) lookout.discover();
+    if (isDue("errors")) for (const part of this.parts) part.recheckErrors();
+    if (isDue("evidence")) for (const part of this.parts) part.recheckEvidence();
     this.tellHealth();
     if (!this.isReady) this.tellReady();
     this.tickWithin(ledger.isSettling ? TICK_MS.settling : TICK_MS.idle);
@@ -171,17 +181,17 @@ class ClusterWatcher implements Watcher {
     this.expiries = this.expiries.filter((time) => time > Date.now());
     this.declared.recheckIgnored();
     this.declared.warnOfRules();
-    this.undeclared?.relist();
+    for (const lookout of this.lookouts.all) lookout.relist();
     // A release's own entry is judged as it is read.
     this.context.sources.invalidate();
   }
 
   private tellHealth(): void {
-    const { declared, undeclared, outbox } = this;
+    const { declared, lookouts, outbox } = this;
     const { sources, ledger } = this.context;
     const found = problemsOf({
       sources: sources.failure,
-      feeds: [...declared.feeds, ...(undeclared?.feeds ?? [])],
+      eyes: [...declared.feeds, ...lookouts.all.flatMap(({ eyes }) => eyes)],
       objects: [...ledger.errors.values()],
     });
     const problems = new Map([...found].map(([key, message]) => [key, sources.secrets.mask(message)]));
@@ -193,9 +203,9 @@ class ClusterWatcher implements Watcher {
 
   /** After the errors, so that a reader who waits for `ready` knows what it is worth. */
   private tellReady(): void {
-    const { declared, undeclared, outbox } = this;
+    const { declared, outbox } = this;
     const { ledger, request } = this.context;
-    const hasPassed = declared.hasPassed && undeclared?.hasPassed !== false && !ledger.isSettling;
+    const hasPassed = this.parts.every((part) => part.hasPassed) && !ledger.isSettling;
     if (hasPassed && ledger.errors.size < ledger.size) {
       this.isReady = true;
       declared.warnOfRules();
@@ -219,7 +229,7 @@ class ClusterWatcher implements Watcher {
     if (this.ending.signal.aborted) return;
     this.ending.abort();
     clearTimeout(this.timer);
-    for (const part of [this.declared, this.undeclared, this.signals]) part?.stop();
+    for (const part of [...this.parts, this.signals]) part.stop();
     this.outbox.end(ending);
   }
 }

@@ -1,0 +1,79 @@
+import type { Target } from "../check/target";
+import type { Cluster } from "../cluster/cluster";
+import type { KindRef, KubeObject } from "../kube/object";
+import { placeOf } from "./essence";
+import type { Feed } from "./feed";
+import { Mirror, type MirrorListener } from "./mirror";
+
+export interface MirrorsListener<Entry> extends Omit<MirrorListener, "changed" | "turned"> {
+  changed(entry: Entry, live: KubeObject | undefined): void;
+  /** Their feed has begun to see, or has failed. */
+  turned(entries: Entry[]): void;
+}
+
+interface Group<Entry> {
+  mirror: Mirror;
+  /** A resource and its patches have one place. */
+  byPlace: Map<string, Entry[]>;
+}
+
+/** A mirror for each kind in each cluster that has declared objects. */
+export class Mirrors<Entry extends { target: Target }> {
+  private groups = new Map<Cluster, Map<string, Group<Entry>>>();
+
+  constructor(private readonly listener: MirrorsListener<Entry>) {}
+
+  get all(): Mirror[] {
+    return [...this.groups.values()].flatMap((kinds) => [...kinds.values()].map(({ mirror }) => mirror));
+  }
+
+  of({ cluster, declaration }: Target): Mirror | undefined {
+    return this.groups.get(cluster)?.get(nameOf(declaration.object))?.mirror;
+  }
+
+  feedOf(target: Target): Feed | undefined {
+    return this.of(target)?.coverage.feedOf(target.declaration.object.metadata.namespace);
+  }
+
+  /** Watches these entries' objects, and no others. What is watched already is not listed again. */
+  want(entries: Iterable<Entry>): void {
+    const [earlier, unwanted] = [this.groups, new Set(this.all)];
+    this.groups = new Map();
+    for (const entry of entries) {
+      const { cluster, declaration } = entry.target;
+      const [name, place] = [nameOf(declaration.object), placeOf(declaration.object)];
+      const kinds = this.groups.get(cluster) ?? new Map<string, Group<Entry>>();
+      const group = kinds.get(name) ?? {
+        mirror: earlier.get(cluster)?.get(name)?.mirror ?? this.start(cluster, declaration.object),
+        byPlace: new Map<string, Entry[]>(),
+      };
+      group.byPlace.set(place, [...(group.byPlace.get(place) ?? []), entry]);
+      this.groups.set(cluster, kinds.set(name, group));
+      unwanted.delete(group.mirror);
+    }
+    for (const mirror of unwanted) mirror.coverage.stop();
+    for (const kinds of this.groups.values())
+      for (const { mirror, byPlace } of kinds.values())
+        mirror.want([...byPlace.values()].flatMap(([first]) => first?.target.declaration.object ?? []));
+  }
+
+  private start(cluster: Cluster, kind: KindRef): Mirror {
+    const { listener } = this;
+    const name = nameOf(kind);
+    const byPlace = () => this.groups.get(cluster)?.get(name)?.byPlace ?? new Map<string, Entry[]>();
+    return new Mirror(cluster, kind, {
+      ...listener,
+      changed: (place, live) => {
+        for (const entry of byPlace().get(place) ?? []) listener.changed(entry, live);
+      },
+      turned: ({ query: { namespace } }) => {
+        const covered = [...byPlace()].filter(([place]) => !namespace || place.startsWith(`${namespace}/`));
+        listener.turned(covered.flatMap(([, entries]) => entries));
+      },
+    });
+  }
+}
+
+function nameOf({ apiVersion, kind }: KindRef): string {
+  return `${apiVersion} ${kind}`;
+}

@@ -15,16 +15,31 @@ export function formatJson({ objects, undeclared }: Report): string {
 
 /** Fields are picked by name, so that the order is fixed and nothing else that a result carries is printed. */
 export function objectJson(object: ReportedObject): Record<string, unknown> {
-  const { apiVersion, kind, namespace, name, status, notices, error, file, line, urn, release, server, source } =
-    object;
-  const { sourcePosition } = object;
-  const identity = { apiVersion, kind, namespace, name, status, ...authorshipJson(object) };
-  const differences = {
+  // One literal: joining parts by spreads takes many times as long.
+  return {
+    apiVersion: object.apiVersion,
+    kind: object.kind,
+    namespace: object.namespace,
+    name: object.name,
+    status: object.status,
+    by: object.by,
+    at: object.at,
+    user: object.user,
+    impersonatedBy: object.impersonatedBy,
+    candidates: candidatesJson(object),
     drift: object.drift.map(findingJson),
     ignored: object.ignored.map(({ path, reason, rule }) => ({ path, reason, rule })),
     pending: object.pending.map(findingJson),
+    notices: object.notices,
+    error: object.error,
+    source: object.source,
+    file: object.file,
+    line: object.line,
+    urn: object.urn,
+    sourcePosition: object.sourcePosition,
+    release: object.release,
+    server: object.server,
   };
-  return { ...identity, ...differences, notices, error, source, file, line, urn, sourcePosition, release, server };
 }
 
 /** The fields that any of a watcher's events may have. */
@@ -43,11 +58,22 @@ export function eventJson({ event, time, summary, object, message }: ReportedEve
 }
 
 function findingJson(finding: Finding): Finding {
-  const { path, change, declared, live, note, rule } = finding;
-  return { path, change, declared, live, ...authorshipJson(finding), note, rule };
+  const { path, change, declared, live, by, at, user, impersonatedBy, note, rule } = finding;
+  return {
+    path,
+    change,
+    declared,
+    live,
+    by,
+    at,
+    user,
+    impersonatedBy,
+    candidates: candidatesJson(finding),
+    note,
+    rule,
+  };
 }
 
-function authorshipJson({ by, at, user, impersonatedBy, candidates }: Authorship): Authorship {
-  const requesters = candidates?.map((it) => ({ user: it.user, impersonatedBy: it.impersonatedBy, at: it.at }));
-  return { by, at, user, impersonatedBy, candidates: requesters };
+function candidatesJson({ candidates }: Authorship): Authorship["candidates"] {
+  return candidates?.map(({ user, impersonatedBy, at }) => ({ user, impersonatedBy, at }));
 }

@@ -1,6 +1,6 @@
 import { type Fields, type Location, isFields } from "../../kube/object";
 import { INPUT_LIMITS } from "../size-limits";
-import { isMergeMarker } from "./schema";
+import { isMergeMarker } from "./merge-marker";
 
 /** How js-yaml spells a key that is itself a mapping, which is what `{{ name }}` is to YAML. */
 export const MAPPING_AS_KEY = "[object Object]";

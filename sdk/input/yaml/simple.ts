@@ -1,4 +1,4 @@
-import type { Fields } from "../../kube/object";
+import { isFields, parseJson, type Fields } from "../../kube/object";
 import { MAPPING_AS_KEY } from "./expand";
 import type { Segment } from "./json-stream";
 import { plainScalar } from "./scalars";
@@ -9,6 +9,7 @@ import { plainScalar } from "./scalars";
 const ODD_CHARACTER = /[^\n -~\u00A1-\uD7FF\uE000-\uFFFD]|[^\S \n]/;
 /** With these, a line of three dashes is not all that there is to know of where documents end. */
 const ODD_BOUNDARY = /\r|^(%|\.\.\.|---.)/m;
+const ODD_JSON = /"items"|" *\n[ \n]*:/;
 const KEY = /^(?:(\w[\w./-]*)|"([^"\\]*)"|'([^']*)'):(?: +|$)/;
 const DASH = /^- +/;
 const QUOTED = /^(?:"([^"\\]*)"|'([^']*)')(?: +#.*| *)$/;
@@ -38,6 +39,21 @@ export function readSimple({ text, line }: Segment): { value: Fields; line: numb
     if (error === NOT_SIMPLE) return undefined;
     throw error;
   }
+}
+
+/** As `readSimple`, for a JSON object. One with `items` is left out, since the line of each will be wanted. */
+export function readJson({ text, line }: Segment): { value: Fields; line: number } | undefined {
+  const start = /^[ \n]*\{[ \n]*"/.exec(text)?.[0];
+  if (start === undefined || ODD_CHARACTER.test(text) || ODD_JSON.test(text)) return undefined;
+  const value = parseJson(text);
+  return isFields(value) && isOrdinary(value, 0) ? { value, line: line + start.split("\n").length - 1 } : undefined;
+}
+
+function isOrdinary(value: unknown, depth: number): boolean {
+  if (typeof value === "number") return Number.isFinite(value) && !Object.is(value, -0);
+  if (typeof value !== "object" || value === null) return true;
+  if (depth > DEEPEST || MAPPING_AS_KEY in value) return false;
+  return Object.values(value).every((inner) => isOrdinary(inner, depth + 1));
 }
 
 class SimpleReader {

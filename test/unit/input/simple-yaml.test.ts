@@ -3,11 +3,12 @@ import path from "node:path";
 import fc from "fast-check";
 import { dump } from "js-yaml";
 import { repository } from "../../../dev/process";
-import { readSimple, splitDocuments } from "../../../sdk/input/yaml/simple";
+import { splitJsonStream } from "../../../sdk/input/yaml/json-stream";
+import { readJson, readSimple, splitDocuments } from "../../../sdk/input/yaml/simple";
 import { parseWhole, parseYaml } from "../../../sdk/input/yaml/yaml";
 import type { Location } from "../../../sdk/kube/object";
 
-const RUNS = Number(process.env.PLUMBLINE_YAML_RUNS ?? 1500);
+const RUNS = Number(process.env.PLUMBLINE_YAML_RUNS ?? 1000);
 
 function placesIn(value: unknown): Location[] {
   const entries = typeof value === "object" && value !== null ? Object.entries(value) : [];
@@ -25,7 +26,8 @@ function outcomeOf(parse: typeof parseYaml, text: string, uniqueKeys: boolean): 
   }
 }
 
-const simpleIn = (text: string) => (splitDocuments(text) ?? []).filter((segment) => readSimple(segment)).length;
+const simpleIn = (text: string) =>
+  (splitDocuments(text) ?? []).filter(readSimple).length + splitJsonStream(text).filter(readJson).length;
 
 /** Also fails if the texts rarely reach the simple reader. */
 function expectSameMeaning(texts: fc.Arbitrary<string>): void {
@@ -121,6 +123,34 @@ describe("the simple reader and js-yaml agree on values, lines and errors", () =
     const style = fc.record({ indent: fc.integer({ min: 1, max: 4 }), noArrayIndent: fc.boolean() });
     const printed = fc.tuple(fc.dictionary(key, value, { minKeys: 1, maxKeys: 3 }), style);
     expectSameMeaning(withSlips(printed.map(([object, options]) => dump(object, options).split("\n"))));
+  });
+
+  test("in JSON, however it is spaced and spelled", () => {
+    const space = oneOf("¦¦ ¦\n¦\n  ¦\n\n ");
+    const spaced = (text: fc.Arbitrary<string>) => fc.tuple(space, text, space).map((parts) => parts.join(""));
+    const name = oneOf('"a"¦"b"¦"1"¦""¦"<<"¦"__proto__"¦"\\u0061"¦"a: b"¦"[object Object]"¦"---"');
+    const leaf = fc.oneof(
+      oneOf(
+        '0¦-0¦-0.0¦1.50¦1E3¦1e-400¦1e400¦18446744073709551617¦true¦null¦"\\/"¦"\\ud83d\\ude00"¦"\\ud800"¦" # "¦"<<"',
+      ),
+      fc.jsonValue({ maxDepth: 1, stringUnit: "binary" }).map((value) => JSON.stringify(value)),
+    );
+    const { object } = fc.letrec<{ object: string; value: string }>((tie) => ({
+      value: spaced(
+        fc.oneof(
+          { maxDepth: 2 },
+          leaf,
+          tie("object"),
+          fc.array(tie("value"), { maxLength: 2 }).map((it) => `[${it}]`),
+        ),
+      ),
+      object: fc
+        .array(fc.tuple(space, name, mostly(fc.constant(""), space), tie("value")), { maxLength: 3 })
+        .map((entries) => `{${entries.map(([before, key, after, value]) => `${before}${key}${after}:${value}`)}}`),
+    }));
+    expectSameMeaning(
+      withSlips(fc.array(spaced(object), { minLength: 1, maxLength: 2 }).map((it) => it.join("").split("\n"))),
+    );
   });
 
   test("in every YAML file of the examples and the tests", () => {

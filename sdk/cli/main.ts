@@ -2,6 +2,7 @@
 import { fstatSync, writeFileSync } from "node:fs";
 import { EXIT } from "./exit";
 import { reportFailure, run } from "./run";
+import { tuneForShortRun } from "./short-run";
 import { processTerminal } from "./terminal";
 
 const terminal = processTerminal();
@@ -38,4 +39,6 @@ if (fstatSync(process.stdout.fd).isFile()) {
   };
 }
 
-void run(process.argv.slice(2), terminal).then((code) => (process.exitCode = lostOutput ? EXIT.error : code));
+const argv = process.argv.slice(2);
+void run(argv, terminal).then((code) => (process.exitCode = lostOutput ? EXIT.error : code));
+if (!argv.includes("watch")) tuneForShortRun();

@@ -1,4 +1,4 @@
-import { type Fields, isFields, textAt } from "../kube/object";
+import { field, type Fields, isFields, listAt, textAt } from "../kube/object";
 import { groupPath } from "./discovery";
 import { hasStatus } from "./errors";
 import type { SchemaCache } from "./schema-cache";
@@ -49,6 +49,7 @@ export class OpenApi {
     const download = async (query: string, stopAt?: number) => {
       const isDocument = (body: Fields) => typeof body.openapi === "string";
       const { openapi, components } = await this.fetch(path + query, isDocument, stopAt);
+      for (const schema of valuesOf(field(components, "schemas"))) dropDescriptions(schema);
       return { openapi, components };
     };
     const hash = /[?&]hash=(\w+)/.exec(url)?.[1];
@@ -79,4 +80,16 @@ export class OpenApi {
       stopAt,
     });
   }
+}
+
+/** Prose is most of a schema. A field or a default may be called `description` too, so only schemas are visited. */
+export function dropDescriptions(schema: unknown): void {
+  if (!isFields(schema)) return;
+  delete schema.description;
+  const inner = [schema.items, schema.additionalProperties, ...valuesOf(schema.properties), ...listAt(schema, "allOf")];
+  for (const each of inner) dropDescriptions(each);
+}
+
+function valuesOf(map: unknown): unknown[] {
+  return isFields(map) ? Object.values(map) : [];
 }

@@ -19,6 +19,7 @@ export interface Opened {
 
 /** Takes the wrappers off the secrets in a resource's stored inputs or outputs. */
 export function openProperties(properties: unknown): Opened {
+  if (isOpen(properties, 0)) return { value: properties, secrets: [], sealed: [] };
   const secrets: Location[] = [];
   const sealed: Location[] = [];
   const location: (string | number)[] = [];
@@ -54,6 +55,17 @@ export function openProperties(properties: unknown): Opened {
   };
 
   return { value: open(properties), secrets, sealed };
+}
+
+/** Most resources have no secret and no key to respell, and to see that is much quicker than to open them. */
+function isOpen(value: unknown, depth: number): boolean {
+  if (typeof value !== "object" || value === null) return true;
+  if (depth >= INPUT_LIMITS.depth) return false;
+  if (Array.isArray(value)) return value.every((item) => isOpen(item, depth + 1));
+  for (const key in value) {
+    if (key === SIGNATURE_KEY || withDashes(key) !== key || !isOpen((value as Fields)[key], depth + 1)) return false;
+  }
+  return true;
 }
 
 /**
@@ -97,8 +109,11 @@ function hasSecret(properties: unknown): boolean {
   const pending = [properties];
   for (let value = pending.pop(); value !== undefined; value = pending.pop()) {
     if (typeof value !== "object" || value === null) continue;
-    if (field(value, SIGNATURE_KEY) === SECRET_SIGNATURE) return true;
-    for (const inner of Object.values(value)) if (typeof inner === "object") pending.push(inner);
+    for (const key in value) {
+      const inner = (value as Fields)[key];
+      if (key === SIGNATURE_KEY && inner === SECRET_SIGNATURE) return true;
+      if (typeof inner === "object") pending.push(inner);
+    }
   }
   return false;
 }

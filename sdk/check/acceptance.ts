@@ -2,6 +2,7 @@ import { UNRECORDED } from "../drift/field-managers";
 import { ruleCovering, rulesFor } from "../drift/ignore-rules";
 import { ignoreRule } from "../drift/judge/rules/harmless";
 import type { IgnoreRule } from "../drift/settings";
+import { remembered } from "../kube/lookup";
 import { groupKind } from "../kube/object";
 import { literalPattern } from "../kube/path-pattern";
 import { MASK } from "../secrets/secret-set";
@@ -73,6 +74,11 @@ export function overreachOf(finding: Hideable): string[] {
   return OVERREACHES.flatMap((describe) => describe(rule, finding) || []);
 }
 
+const reorderedIn = remembered(
+  ({ edits }: Entry) =>
+    new Set(edits.filter(({ finding }) => finding.change === "reordered").map(({ printed }) => printed)),
+);
+
 const OVERREACHES: ((rule: IgnoreRule, finding: Hideable) => string | false | undefined)[] = [
   ({ path }) =>
     path?.includes("*") && `its path has a secret, so the rule has ${path}, and hides whatever matches that`,
@@ -91,6 +97,6 @@ const OVERREACHES: ((rule: IgnoreRule, finding: Hideable) => string | false | un
     entry.reported.status === "undeclared" &&
     `the rule holds for any object of this name, whatever is in it. Remove it once the object is declared, or it hides ${manager === UNRECORDED ? "removals" : `what ${manager} writes`} there`,
   ({ manager }, { entry, printed }) =>
-    entry.edits.some((it) => it.printed === printed && it.finding.change === "reordered") &&
+    reorderedIn(entry).has(printed) &&
     `the rule for the order of ${printed} also hides ${manager === UNRECORDED ? "a removal" : `what ${manager} changes`} in that list`,
 ];

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import type { Cluster } from "../cluster/cluster";
 import { hasStatus, messageOf } from "../cluster/errors";
 import { tokenVolumeOf } from "../drift/known/admission-plugins";
+import { withValuesAt } from "../kube/draft";
 import { CRD } from "../kube/kinds";
 import { groupKind, listAt, textAt, valueAt, withValueAt, type KubeObject } from "../kube/object";
 import { hasUnknowns } from "../kube/unknown";
@@ -79,12 +80,15 @@ function allocationsOf(service: KubeObject): (string | number)[][] {
 }
 
 function withoutAllocations(declared: KubeObject): KubeObject {
-  return allocationsOf(declared).reduce((rest, location) => withValueAt(rest, location, undefined), declared);
+  return withValuesAt(
+    declared,
+    allocationsOf(declared).map((location) => [location, undefined]),
+  );
 }
 
 function withAllocations(admitted: KubeObject, declared: KubeObject): KubeObject {
-  return allocationsOf(declared).reduce(
-    (rest, location) => withValueAt(rest, location, valueAt(declared, location) || undefined),
+  return withValuesAt(
     admitted,
+    allocationsOf(declared).map((location) => [location, valueAt(declared, location) || undefined]),
   );
 }

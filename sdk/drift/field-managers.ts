@@ -1,6 +1,8 @@
 import { matchesAnyGlob } from "../kube/glob";
+import { remembered } from "../kube/lookup";
 import { countOwned, ownedPathOf, type FieldPosition } from "../kube/managed-fields";
 import type { KubeObject, ManagedFieldsEntry } from "../kube/object";
+import { OwnerIndex } from "../kube/owner-index";
 import { PATCH_FIELD_MANAGER, PULUMI_MANAGERS } from "../kube/pulumi-provider";
 import { DEPLOY_TOOLS, PERSON_TOOLS, SCRIPT_NAMES } from "./known/tools";
 import { KEPT_PREFIX } from "./stored/annotations";
@@ -85,7 +87,25 @@ function listedRoleOf(name: string): Role {
 
 /** The field managers that own a place itself, and not only something inside it. */
 export function ownersOf(managers: readonly FieldManager[], place: FieldPosition): FieldManager[] {
-  return managers.filter(({ entry }) => ownedPathOf(entry, place)?.whole);
+  return candidatesFor(managers, place).filter(({ entry }) => ownedPathOf(entry, place)?.whole);
+}
+
+/** The field managers that own a place, or something inside it. */
+export function writersOf(managers: readonly FieldManager[], place: FieldPosition): FieldManager[] {
+  return candidatesFor(managers, place).filter(({ entry }) => ownedPathOf(entry, place));
+}
+
+/** The server keeps ten updaters, and any number of appliers. */
+const FEW_MANAGERS = 12;
+const indexOf = remembered((managers: readonly FieldManager[]) =>
+  OwnerIndex.of(managers.map(({ entry }) => entry.fieldsV1)),
+);
+
+function candidatesFor(managers: readonly FieldManager[], place: FieldPosition): readonly FieldManager[] {
+  if (managers.length <= FEW_MANAGERS) return managers;
+  return indexOf(managers)
+    .candidates(place)
+    .map((position) => managers[position] as FieldManager);
 }
 
 export function isForeign({ role }: FieldManager): boolean {

@@ -1,12 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
+import { indexOfLocations, LocationIndex } from "../kube/location-index";
+import { computedIn, once, remembered } from "../kube/lookup";
 import { field, valueAt, type KubeObject, type Location } from "../kube/object";
-import { overlaps, startsWith, type ItemStep, type Path } from "../kube/path";
+import type { Path } from "../kube/path";
 import type { Schema } from "../kube/schema";
 import { compare, type Difference } from "./compare/compare";
 import { normalize } from "./declaration";
 import { isForeign, ownersOf } from "./field-managers";
+import { keyOfPlace, samePlaceFinder, type Place } from "./same-place";
 import { hashesIn, matchFingerprint, revisionOf, sealOf, type FingerprintMatch } from "./stored/fingerprint";
 import { isOn, programsPart, storedFingerprint, storedManagers, type StoredObject } from "./stored/resource";
+
+export { isSamePlace } from "./same-place";
 
 /**
  * Whether the declaration at a place is what was last deployed.
@@ -39,8 +44,6 @@ export interface LastDeployment {
   fingerprinted: { declared: KubeObject; secrets: readonly Location[]; ignoreChanges: readonly string[] };
 }
 
-type Place = Pick<Difference, "declaredAt" | "path"> & { change?: Difference["change"] };
-
 /** What a program last said, as far as the state tells. */
 export function historyOf(declared: KubeObject, live: KubeObject, schema: Schema, last: LastDeployment): History {
   const { stored, fingerprinted } = last;
@@ -54,35 +57,43 @@ export function historyOf(declared: KubeObject, live: KubeObject, schema: Schema
 
   const inOutputs = once(() => compare(declared, stored.outputs, schema).filter(isReal));
   const inLive = once(() => compare(declared, live, schema).filter(isReal));
+  const outputsIndex = once(() => new LocationIndex(inOutputs(), ({ declaredAt }) => declaredAt));
   // A refresh cuts the stored lists by position, so a sidecar in front pushes the declared item out of the inputs.
   const withPushedOut = (difference: Difference): Difference[] => {
     const { change, declaredAt } = difference;
     const isKeyed = schema.isKnown ? difference.atomicFrom === Infinity : field(difference.declared, "name") != null;
     if (change !== "removed" || typeof declaredAt.at(-1) !== "number" || !isKeyed) return [difference];
-    const isInOutputs = !inOutputs().some((it) => it.change !== "reordered" && startsWith(declaredAt, it.declaredAt));
-    return isInOutputs ? inOutputs().filter((it) => startsWith(it.declaredAt, declaredAt)) : [difference];
+    const isInOutputs = outputsIndex()
+      .around(declaredAt)
+      .every((it) => it.change === "reordered");
+    return isInOutputs ? outputsIndex().within(declaredAt) : [difference];
   };
   const inInputs = compare(declared, programsPart(normalize(stored.inputs, []).declared, declared), schema);
   const differences = [
     ...inInputs.filter(isReal).flatMap(withPushedOut),
     ...(isWritten ? [] : inOutputs().filter(({ change }) => change !== "added")),
   ];
-  const at = (list: readonly Difference[], place: Place): Difference[] => list.filter((it) => isSamePlace(it, place));
+  const finderFor = remembered(samePlaceFinder<Difference>);
+  const at = (list: readonly Difference[], place: Place): Difference[] =>
+    list.length > 0 ? finderFor(list)(place) : [];
 
-  const hasSecret = ({ declaredAt }: Difference): boolean => secrets.some((secret) => overlaps(secret, declaredAt));
+  const hasSecret = ({ declaredAt }: Difference): boolean => indexOfLocations(secrets).hasOverlapping(declaredAt);
+  const goneSecrets = once(() => {
+    const gone = differences.filter((it) => it.change === "removed" && hasSecret(it));
+    return new LocationIndex(gone, ({ declaredAt }) => declaredAt);
+  });
   // An item whose name is secret shows a change as one item that is gone and another that is new.
-  const hidesSecret = (difference: Difference): boolean => {
-    const list = difference.declaredAt.slice(0, -1);
-    const isSibling = (other: Difference): boolean => other.change === "removed" && startsWith(other.declaredAt, list);
-    return (
-      hasSecret(difference) || (difference.declaredAt.at(-1) === -1 && differences.filter(isSibling).some(hasSecret))
-    );
-  };
+  const hidesSecret = (difference: Difference): boolean =>
+    hasSecret(difference) ||
+    (difference.declaredAt.at(-1) === -1 && goneSecrets().hasWithin(difference.declaredAt.slice(0, -1)));
+  const hashes = once(() => hashesIn(fingerprint));
   const isSealed = remembered(({ declaredAt, live: kept }: Difference) =>
-    hashesIn(fingerprint).has(sealOf(valueAt(declared, declaredAt), kept, stored.outputs.metadata.uid ?? "")),
+    hashes().has(sealOf(valueAt(declared, declaredAt), kept, stored.outputs.metadata.uid ?? "")),
   );
-  const wasForeign = (place: Place): boolean =>
-    at(inOutputs(), place).some((it) => ownersOf(storedManagers(stored), it).some(isForeign));
+  const managers = once(() => storedManagers(stored));
+  const wasForeign = remembering((place) =>
+    at(inOutputs(), place).some((it) => ownersOf(managers(), it).some(isForeign)),
+  );
   const values = (list: Difference[], place: Place): unknown[] => at(list, place).map((it) => it.live);
 
   const onLive = annotation && live.metadata.annotations?.[annotation.key];
@@ -124,15 +135,15 @@ export function historyOf(declared: KubeObject, live: KubeObject, schema: Schema
       !wasForeign(place) && !isDeepStrictEqual(values(inOutputs(), place), values(inLive(), place)) && "changed",
   };
 
-  const history: History = (declaredAt, path) => {
-    const place = { declaredAt, path };
+  const pastAt = remembering((place): Past => {
     const found = at(differences, place);
     for (const rule of Object.values(rules)) {
       const past = rule(place, found);
       if (past) return past;
     }
     return "unknown";
-  };
+  });
+  const history: History = (declaredAt, path) => pastAt({ declaredAt, path });
   return Object.assign(history, { differences, asAWhole: match?.([]), wasForeign });
 }
 
@@ -140,28 +151,7 @@ function isReal({ equivalence }: Difference): boolean {
   return equivalence === undefined;
 }
 
-/** Whether two differences from one declaration are at the same place, or one is inside the other. */
-export function isSamePlace(a: Place, b: Place): boolean {
-  // A list's order says nothing of what is in its items.
-  const [outer, inner] = a.declaredAt.length <= b.declaredAt.length ? [a, b] : [b, a];
-  if (outer.change === "reordered" && outer.declaredAt.length < inner.declaredAt.length) return false;
-  return outer.declaredAt.every(
-    (step, depth) =>
-      step === inner.declaredAt[depth] && (step !== -1 || mayBeSameItem(outer.path[depth], inner.path[depth])),
-  );
-}
-
-/** Two items that the declaration lacks. Without keys, nothing tells them apart. */
-function mayBeSameItem(a: ItemStep | string | undefined, b: ItemStep | string | undefined): boolean {
-  return typeof a !== "object" || typeof b !== "object" || isDeepStrictEqual(a.key, b.key);
-}
-
-function once<T>(compute: () => T): () => T {
-  let result: T | undefined;
-  return () => (result ??= compute());
-}
-
-function remembered<T extends object>(compute: (argument: T) => boolean): (argument: T) => boolean {
-  const answers = new Map<T, boolean>();
-  return (argument) => answers.get(argument) ?? answers.set(argument, compute(argument)).get(argument) === true;
+function remembering<Answer>(answer: (place: Place) => Answer): (place: Place) => Answer {
+  const answers = new Map<string, Answer>();
+  return (place) => computedIn(answers, keyOfPlace(place), () => answer(place));
 }

@@ -1,4 +1,5 @@
 import { matchesGlob } from "../kube/glob";
+import { groupBy, remembered } from "../kube/lookup";
 import { groupKind, type KindRef, type ObjectRef } from "../kube/object";
 import { covers, parsePathPattern, type PathPattern } from "../kube/path-pattern";
 import { PatternIndex } from "../kube/pattern-index";
@@ -21,21 +22,35 @@ export function selectsKind({ kind }: IgnoreRule, ref: KindRef): boolean {
   return [ref.kind, groupKind(ref)].some((spelling) => selects(kind?.toLowerCase(), spelling.toLowerCase()));
 }
 
+/** The positions of the rules, by the name that they select. Those with a wildcard or no name are under `undefined`. */
+const byName = remembered((rules: readonly IgnoreRule[]) =>
+  groupBy(rules.keys(), (position) => {
+    const name = rules[position]?.name;
+    return name?.includes("*") ? undefined : name;
+  }),
+);
+
+const activated = remembered(({ path, manager, reason, until }: IgnoreRule): ActiveRule => ({
+  pattern: path === undefined ? [] : parsePathPattern(path),
+  manager,
+  reason: `ignore rule${until ? ` until ${until}` : ""}${reason ? `: ${reason}` : ""}`,
+}));
+
 /** @param now the time, in RFC 3339 */
 export function rulesFor(ref: ObjectRef, rules: readonly IgnoreRule[], now: string): ActiveRule[] {
-  return rules
+  if (rules.length === 0) return [];
+  return [undefined, ref.name]
+    .flatMap((name) => byName(rules).get(name) ?? [])
+    .sort((a, b) => a - b)
+    .map((position) => rules[position] as IgnoreRule)
     .filter(
       (rule) =>
-        selectsKind(rule, ref) &&
-        selects(rule.namespace, ref.namespace ?? "") &&
         selects(rule.name, ref.name) &&
+        selects(rule.namespace, ref.namespace ?? "") &&
+        selectsKind(rule, ref) &&
         !hasExpired(rule, now),
     )
-    .map(({ path, manager, reason, until }) => ({
-      pattern: path === undefined ? [] : parsePathPattern(path),
-      manager,
-      reason: `ignore rule${until ? ` until ${until}` : ""}${reason ? `: ${reason}` : ""}`,
-    }));
+    .map(activated);
 }
 
 /** A resource's own `ignoreChanges`. A path that cannot be read is skipped, as Pulumi skips it. */
@@ -50,7 +65,7 @@ export function rulesFromIgnoreChanges(paths: readonly string[]): ActiveRule[] {
   });
 }
 
-const indexes = new WeakMap<readonly ActiveRule[], PatternIndex<ActiveRule>>();
+const indexOf = remembered((rules: readonly ActiveRule[]) => new PatternIndex(rules, ({ pattern }) => [pattern]));
 
 export function ruleCovering(
   rules: readonly ActiveRule[],
@@ -58,9 +73,7 @@ export function ruleCovering(
   managerNames: readonly string[],
 ): ActiveRule | undefined {
   if (rules.length === 0) return undefined;
-  const index = indexes.get(rules) ?? new PatternIndex(rules, ({ pattern }) => [pattern]);
-  indexes.set(rules, index);
-  return index.find(
+  return indexOf(rules).find(
     path,
     declaredAt,
     ({ pattern, manager }) =>

@@ -9,6 +9,11 @@ export function isRespelledDuration(declared: unknown, live: unknown): boolean {
   return GO_DURATION.test(live) && DURATION.test(declared) && nanosecondsOf(declared) === nanosecondsOf(live);
 }
 
+/** The nanoseconds of a duration. Undefined for any other value. */
+export function parseDuration(value: unknown): number | undefined {
+  return typeof value === "string" && DURATION.test(value) ? nanosecondsOf(value) : undefined;
+}
+
 function nanosecondsOf(duration: string): number {
   const parts = [...duration.matchAll(/([\d.]+)([a-zµ]+)/g)];
   return Math.round(parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (NANOSECONDS[unit] ?? NaN), 0));

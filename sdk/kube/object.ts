@@ -58,6 +58,15 @@ export function isHollow(value: unknown): boolean {
   return value === null || (isFields(value) && Object.values(value).every(isHollow));
 }
 
+/** JavaScript rounds an integer above 2^53 as it reads it. */
+export function isRounded(value: unknown): boolean {
+  return Number.isInteger(value) && !Number.isSafeInteger(value);
+}
+
+export function hasRoundedNumber(value: unknown): boolean {
+  return typeof value === "object" && value !== null ? Object.values(value).some(hasRoundedNumber) : isRounded(value);
+}
+
 export function isKubeObject(value: unknown): value is KubeObject {
   return (
     isFields(value) &&

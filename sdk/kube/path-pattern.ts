@@ -75,10 +75,17 @@ function matches(wanted: string, literal: boolean | undefined, text: string): bo
 /** The places in a value that a pattern of fields and positions names. */
 export function placesIn(value: unknown, [wanted, ...rest]: PathPattern, at: Location = []): Location[] {
   if (wanted === undefined) return [at];
-  const steps = Array.isArray(value) ? [...value.keys()] : Object.keys(isFields(value) ? value : {});
-  return steps
+  return stepsFor(wanted, value)
     .filter((step) => covers([wanted], [typeof step === "string" ? step : { index: step, item: undefined }]))
     .flatMap((step) => placesIn(valueAt(value, [step]), rest, [...at, step]));
+}
+
+/** The keys or positions of a value that a step may name. Only a wildcard has to go through them all. */
+function stepsFor(wanted: PatternStep, value: unknown): (string | number)[] {
+  if ("index" in wanted) return Array.isArray(value) && wanted.index < value.length ? [wanted.index] : [];
+  if ("field" in wanted && !wanted.field.includes("*"))
+    return isFields(value) && Object.hasOwn(value, wanted.field) ? [wanted.field] : [];
+  return Array.isArray(value) ? [...value.keys()] : Object.keys(isFields(value) ? value : {});
 }
 
 /**

@@ -20,7 +20,7 @@ export function formatPath(path: Path): string {
   return path.map(formatStep).join("");
 }
 
-function formatStep(step: string | ItemStep, depth: number): string {
+export function formatStep(step: string | ItemStep, depth: number): string {
   return typeof step === "string" ? formatField(step, depth) : formatItem(step);
 }
 

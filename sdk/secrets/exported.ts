@@ -64,8 +64,8 @@ export function withType(secret: KubeObject): KubeObject {
 
 function withDataMasked(secret: KubeObject): KubeObject {
   // Left out, not masked: they only repeat the data.
-  const repeating = repeatingKeysOf(secret);
-  const kept = Object.entries(secret.metadata.annotations ?? {}).filter(([key]) => !repeating.includes(key));
+  const repeating = new Set(repeatingKeysOf(secret));
+  const kept = Object.entries(secret.metadata.annotations ?? {}).filter(([key]) => !repeating.has(key));
   const metadata = withValueAt(
     secret.metadata,
     ["annotations"],

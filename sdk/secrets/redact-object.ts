@@ -1,3 +1,4 @@
+import { Draft } from "../kube/draft";
 import {
   groupOf,
   isFields,
@@ -5,7 +6,6 @@ import {
   listAt,
   textAt,
   valueAt,
-  withValueAt,
   type KubeObject,
   type Location,
 } from "../kube/object";
@@ -33,19 +33,19 @@ export function redact(original: KubeObject, secrets: readonly Location[]): Reda
   const dataMaps = found.flatMap((at) => ["data", "stringData"].map((key) => [...at, key]));
   const lastApplied = found.map((at) => [...at, "metadata", "annotations", LAST_APPLIED]);
 
-  let object = original;
+  const draft = new Draft(original);
   const opaque: Location[] = [];
   // Outermost first: what lies inside a masked place is gone, and must not be put back.
   for (const location of [...secrets, ...dataMaps, ...lastApplied].sort((a, b) => a.length - b.length)) {
-    const value = valueAt(object, location);
+    const value = valueAt(draft.value, location);
     if (value === undefined) continue;
     // The SDK marks a Secret's maps secret as a whole. Their keys are no secret, and policies do ask about them.
     if (isFields(value) && dataMaps.some((map) => map.length === location.length && startsWith(location, map))) {
-      object = withValueAt(object, location, Object.fromEntries(Object.keys(value).map((key) => [key, MASK])));
+      draft.set(location, Object.fromEntries(Object.keys(value).map((key) => [key, MASK])));
       continue;
     }
     if (typeof value === "object" && value !== null) opaque.push(location);
-    object = withValueAt(object, location, MASK);
+    draft.set(location, MASK);
   }
-  return { object, opaque };
+  return { object: draft.value, opaque };
 }

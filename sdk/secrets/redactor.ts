@@ -1,9 +1,10 @@
+import { withValuesAt } from "../kube/draft";
 import { isSecretData, isSecretKind } from "../kube/kinds";
+import { indexOfLocations } from "../kube/location-index";
 import {
   isFields,
   LAST_APPLIED,
   valueAt,
-  withValueAt,
   type Fields,
   type KubeObject,
   type Location,
@@ -61,15 +62,20 @@ export class Redactor {
 
   /** Both sides of a difference, safe to show. */
   sides({ change, declaredAt, declared, live, atomicFrom }: Sides): { declared?: unknown; live?: unknown } {
-    const inside = this.secrets.filter((secret) => startsWith(secret, declaredAt));
+    const secrets = indexOfLocations(this.secrets);
     // In an atomic list, a new item may be the edited form of a secret one.
     const list = declaredAt.at(-1) === -1 && atomicFrom !== Infinity ? declaredAt.slice(0, -1) : undefined;
     const isSecret =
       isSecretData(this.declared, declaredAt) ||
       declaredAt.at(-1) === LAST_APPLIED ||
-      this.secrets.some((secret) => startsWith(declaredAt, secret) || (list && startsWith(secret, list))) ||
-      (inside.length > 0 && change !== "removed");
-    const shown = inside.reduce((value, secret) => withValueAt(value, secret.slice(declaredAt.length), MASK), declared);
+      secrets.hasAround(declaredAt) ||
+      (list !== undefined && secrets.hasWithin(list)) ||
+      (change !== "removed" && secrets.hasWithin(declaredAt));
+    const inside = isSecret ? [] : secrets.within(declaredAt);
+    const shown = withValuesAt(
+      declared,
+      inside.map((secret) => [secret.slice(declaredAt.length), MASK]),
+    );
     return {
       ...(declared === undefined ? {} : { declared: isSecret ? MASK : this.value(shown) }),
       ...(live === undefined ? {} : { live: isSecret ? MASK : this.value(live) }),

@@ -11,6 +11,8 @@ export const MEDIUM = 4;
 /** Such as base64 in a URL, or JSON inside JSON. */
 const NESTED_ENCODINGS = 2;
 const LONGEST_REMEMBERED = 4096;
+/** Up to this number, it is quicker to search for each short secret than to look up each part of a text. */
+const FEW_SHORT = 32;
 
 const isSameClass = (a: string, b: string): boolean => /^(\d\d|[A-Za-z]{2})$/.test(a + b);
 
@@ -38,7 +40,7 @@ function aroundPiece(text: string, at: number): Span {
 
 /**
  * Secrets, and the one way to find them in a text: whole or in parts, as they are or encoded.
- * The cost of a search grows with the text, and not with the number of long secrets.
+ * The cost of a search grows with the text, and not with the number of secrets.
  */
 export class SecretSet {
   private readonly secrets = new Set<string>();
@@ -139,12 +141,18 @@ export class SecretSet {
 
   private findShort(text: string): Span[] {
     const spans: Span[] = [];
-    for (const secret of this.short) {
-      for (let start = text.indexOf(secret); start !== -1; start = text.indexOf(secret, start + 1)) {
-        const span: Span = [start, start + secret.length];
-        if (secret.length >= this.insideWordsFrom || standsApart(text, span)) spans.push(span);
-      }
+    const keep = (span: Span): void => {
+      if (span[1] - span[0] >= this.insideWordsFrom || standsApart(text, span)) spans.push(span);
+    };
+    if (this.short.size <= FEW_SHORT) {
+      for (const secret of this.short)
+        for (let at = text.indexOf(secret); at !== -1; at = text.indexOf(secret, at + 1))
+          keep([at, at + secret.length]);
+      return spans;
     }
+    for (let start = 0; start < text.length; start++)
+      for (let end = start + 1; end < start + LONG && end <= text.length; end++)
+        if (this.short.has(text.slice(start, end))) keep([start, end]);
     return spans;
   }
 

@@ -1,6 +1,7 @@
+import { withValuesAt } from "../kube/draft";
 import { isSecretKind } from "../kube/kinds";
-import { field, isFields, leavesOf, valueAt, withValueAt, type KubeObject, type Location } from "../kube/object";
-import { startsWith } from "../kube/path";
+import { indexOfLocations } from "../kube/location-index";
+import { field, isFields, leavesOf, valueAt, type KubeObject, type Location } from "../kube/object";
 import { repeatingKeysOf, withCopiesMasked, withType } from "./exported";
 import { MASK, type SecretSet } from "./secret-set";
 
@@ -31,7 +32,7 @@ export function withholdSecrets(form: KubeObject, live: KubeObject, shared: Secr
   // No key can come from configuration, so its whole map does.
   const maps = maskedKeys.map((key) => key.slice(0, -1));
   const places = [...maps, ...copies, ...(isSecretKind(form) ? ownValuesOf(form) : [])];
-  const outermost = places.filter((at) => !maps.some((map) => map.length < at.length && startsWith(at, map)));
+  const outermost = places.filter((at) => !indexOfLocations(maps).hasAround(at.slice(0, -1)));
   const withheld = [...new Map(outermost.map((at) => [JSON.stringify(at), at])).values()].map((at): Withheld => {
     const value = valueAt(form, at);
     const type = isFields(value) ? "map" : typeof value === "number" ? "number" : "string";
@@ -41,7 +42,10 @@ export function withholdSecrets(form: KubeObject, live: KubeObject, shared: Secr
     const extraKeys = isFields(whole) ? Object.keys(whole).filter(isExtra) : [];
     return { at, liveAt, type, extraKeys, size: Buffer.byteLength(JSON.stringify(whole)) };
   });
-  const object = withheld.reduce((rest, { at }) => withValueAt(rest, at, MASK), form);
+  const object = withValuesAt(
+    form,
+    withheld.map(({ at }) => [at, MASK]),
+  );
   const hasSecretMetadata = isSecretKind(live) && repeatingKeysOf(live).length > 0;
   return {
     object: isSecretKind(form) ? withType(object) : object,
@@ -60,9 +64,14 @@ function ownValuesOf(secret: KubeObject): Location[] {
 function locate(value: unknown, live: unknown, [step, ...rest]: Location): Location | undefined {
   if (step === undefined)
     return leavesOf(value).every(([at, text]) => String(valueAt(live, at)) === text) ? [] : undefined;
-  for (const candidate of typeof step === "number" && Array.isArray(live) ? [...live.keys()].slice(step) : [step]) {
+  for (const candidate of stepsFrom(step, live)) {
     const found = locate(value, valueAt(live, [candidate]), rest);
     if (found) return [candidate, ...found];
   }
   return undefined;
+}
+
+function* stepsFrom(step: string | number, live: unknown): Generator<string | number> {
+  if (typeof step === "string" || !Array.isArray(live)) yield step;
+  else for (let position = step; position < live.length; position++) yield position;
 }

@@ -1,6 +1,15 @@
 import { isRespelledDuration } from "../../kube/duration";
 import { isBuiltIn } from "../../kube/kinds";
-import { field, isFields, isSameValue, valueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
+import {
+  field,
+  isFields,
+  isRounded,
+  isSameValue,
+  valueAt,
+  type Fields,
+  type KubeObject,
+  type Location,
+} from "../../kube/object";
 import { fieldPathOf, type ItemStep, type Path } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
 import type { Schema } from "../../kube/schema";
@@ -38,11 +47,6 @@ export interface Difference {
 
 export const DEFAULT = "default value";
 export const ROUNDED = "the same number, as far as its first 16 digits tell";
-
-/** JavaScript rounds an integer above 2^53 as it reads it. */
-function isRounded(value: unknown): boolean {
-  return Number.isInteger(value) && !Number.isSafeInteger(value);
-}
 
 const CONFIGURED_METADATA = ["labels", "annotations", "finalizers", "ownerReferences"];
 const NOT_CONFIGURATION = new Set(["apiVersion", "kind", "status"]);
@@ -184,7 +188,7 @@ class Comparison {
     // Comparing a pair again would double the work at each level of nested lists.
     let tried: Map<number, Difference[]> | undefined;
     const partners = pairItems(wanted, found, list, (d, l) => {
-      const inner = within(d, l, []);
+      const inner = tried?.get(d * found.length + l) ?? within(d, l, []);
       (tried ??= new Map()).set(d * found.length + l, inner);
       return inner.every(meansTheSame);
     });

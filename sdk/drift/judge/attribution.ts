@@ -10,21 +10,25 @@ import { GUARD_PREFIX } from "../stored/annotations";
 
 // managedFields do not always tell who made a difference. Here are the known ways in which they are silent or mislead.
 
+interface Writers {
+  managers: readonly FieldManager[];
+  ofOtherVersions: FieldManager[];
+}
+
 /** Whether an edit here would have left an owner. */
-export function isInManagedFields(
-  difference: Difference,
-  managers: readonly FieldManager[],
-  live: KubeObject,
-): boolean {
-  return managers.length > 0 && inOtherVersions(difference, managers, live).length === 0;
+export function isInManagedFields(difference: Difference, { managers, ofOtherVersions }: Writers): boolean {
+  return managers.length > 0 && inOtherVersions(difference, ofOtherVersions).length === 0;
 }
 
 /** In `autoscaling/v1`, these annotations stand for parts of the spec of `v2`. */
 const SPEC_AS_ANNOTATION = /^autoscaling\.alpha\.kubernetes\.io\/(metrics|behavior|scale-\w+-tolerance)$/;
 
+function inOtherVersions({ path }: Difference, ofOtherVersions: FieldManager[]): FieldManager[] {
+  return path[0] === "metadata" && !SPEC_AS_ANNOTATION.test(String(path[2])) ? [] : ofOtherVersions;
+}
+
 /** An entry for another API version names that version's paths, so it cannot be matched with this one's. */
-function inOtherVersions({ path }: Difference, managers: readonly FieldManager[], live: KubeObject): FieldManager[] {
-  if (path[0] === "metadata" && !SPEC_AS_ANNOTATION.test(String(path[2]))) return [];
+export function writersOfOtherVersions(managers: readonly FieldManager[], live: KubeObject): FieldManager[] {
   return managers.filter(
     (manager) =>
       isForeign(manager) &&
@@ -77,11 +81,10 @@ function withoutZeros(value: unknown): unknown {
 export function authorsOf(
   difference: Difference,
   owners: FieldManager[],
-  managers: readonly FieldManager[],
-  live: KubeObject,
+  { managers, ofOtherVersions }: Writers,
 ): FieldManager[] {
   if (owners.length === 0 && !leavesNoManager(difference)) {
-    const others = inOtherVersions(difference, managers, live);
+    const others = inOtherVersions(difference, ofOtherVersions);
     if (others.length > 0) return others;
   }
   const writers = owners.some(isForeign) ? withoutLaterAppliers(owners) : owners;
@@ -106,10 +109,11 @@ function withoutLaterAppliers(owners: FieldManager[]): FieldManager[] {
  * The managers that may have created the object from a copy of an earlier one. A person who did owns more of it than
  * any other, while one who edited it later owns only the edit.
  */
-export function copiersAmong(managers: readonly FieldManager[], declared: KubeObject): FieldManager[] {
+export function copiersAmong(managers: readonly FieldManager[], declared: KubeObject): Set<FieldManager> {
   const shares = managers.map(({ entry }) => countOwned(entry.fieldsV1, declared));
   const byHand = ({ role }: FieldManager): boolean => role === "person" || role === "script";
-  return managers.filter((manager, index) => !byHand(manager) || shares[index] === Math.max(...shares));
+  const most = Math.max(...shares);
+  return new Set(managers.filter((manager, index) => !byHand(manager) || shares[index] === most));
 }
 
 /**
@@ -126,8 +130,8 @@ export function isReappliedExport(difference: Difference, { entry }: FieldManage
  * the live spec back, and with it the node that the scheduler chose.
  */
 export function isReappliedNodeName({ change, path }: Difference, live: KubeObject): boolean {
-  const reapplied = Object.keys(live.metadata.annotations ?? {}).some((key) => key.startsWith(GUARD_PREFIX));
-  return reapplied && change === "added" && isPod(live) && fieldPathOf(path) === "spec.nodeName";
+  if (change !== "added" || !isPod(live) || fieldPathOf(path) !== "spec.nodeName") return false;
+  return Object.keys(live.metadata.annotations ?? {}).some((key) => key.startsWith(GUARD_PREFIX));
 }
 
 /** A Pod made from a copy of a running one names the node that the scheduler had chosen. */

@@ -1,60 +1,81 @@
-import { isDeepStrictEqual } from "node:util";
 import { isPod } from "../../kube/kinds";
-import { ownedPathOf } from "../../kube/managed-fields";
+import { LocationIndex } from "../../kube/location-index";
+import { computedIn, groupBy, identityOf, once, remembered } from "../../kube/lookup";
 import type { KubeObject } from "../../kube/object";
-import { formatPath, startsWith, fieldPathOf } from "../../kube/path";
-import { compare, type Difference } from "../compare/compare";
-import { isForeign, managersOf } from "../field-managers";
+import { fieldPathOf, formatPath, formatStep } from "../../kube/path";
+import { compare, withParts, type Difference } from "../compare/compare";
+import { isForeign, managersOf, writersOf } from "../field-managers";
 import { LIMIT_RANGER } from "../known/admission-plugins";
+import type { Change } from "../result";
 import { cannotBeEdited, mayBeScaled } from "./attribution";
 import type { JudgeInput } from "./input";
 
 // What an object that the server has admitted, in a dry run or when it was deployed, says about a difference.
 
+type Finder = (difference: Difference) => Difference | undefined;
+
+const findersOf = remembered<JudgeInput, Map<KubeObject, Finder>>(() => new Map());
+
 /** Finds the same difference, if it remains when the declaration is replaced by what the server makes of it. */
-export function remainingAfter(
-  admitted: KubeObject | undefined,
-  { live, schema }: JudgeInput,
-): (difference: Difference) => Difference | undefined {
-  const remaining = admitted ? compare(admitted, live, schema) : [];
+export function remainingAfter(admitted: KubeObject | undefined, input: JudgeInput): Finder {
+  if (admitted === undefined) return () => undefined;
+  return computedIn(findersOf(input), admitted, () => finderAmong(compare(admitted, input.live, input.schema)));
+}
+
+function finderAmong(remaining: readonly Difference[]): Finder {
+  const real = (...changes: Change[]) =>
+    once(() => {
+      const some = remaining.filter(({ change, equivalence }) => changes.includes(change) && !equivalence);
+      return new LocationIndex(some, ({ liveAt }) => liveAt);
+    });
+  const [edits, moves, losses] = [real("added", "changed"), real("reordered"), real("removed")];
+  const sameRemoval = once(() => removalFinder(remaining.filter(({ change }) => change === "removed")));
   // An addition is not admission's if it lacks a part that admission would give it.
   const isCutShort = ({ change, liveAt }: Difference): boolean =>
     change === "added" &&
-    remaining.some(
-      (other) =>
-        other.change === "removed" &&
-        !other.equivalence &&
-        other.liveAt.length > liveAt.length &&
-        startsWith(other.liveAt, liveAt),
-    );
-  return (difference) =>
-    remaining.find((other) => {
-      if (difference.change === "removed") return other.change === "removed" && sameRemoval(difference, other);
-      if (other.change === "removed" || (other.change === "reordered") !== (difference.change === "reordered"))
-        return false;
-      return !other.equivalence && startsWith(difference.liveAt, other.liveAt);
-    }) ?? (isCutShort(difference) ? difference : undefined);
+    losses()
+      .within(liveAt)
+      .some((other) => other.liveAt.length > liveAt.length);
+  return (difference) => {
+    if (difference.change === "removed") return sameRemoval()(difference);
+    const found = (difference.change === "reordered" ? moves : edits)().firstAround(difference.liveAt);
+    return found ?? (isCutShort(difference) ? difference : undefined);
+  };
 }
 
-function sameRemoval(a: Difference, b: Difference): boolean {
-  const [parentA, parentB] = [a, b].map(({ path }) => formatPath(path.slice(0, -1)));
-  const [lastA, lastB] = [a.path.at(-1), b.path.at(-1)];
-  if (typeof lastA === "object" && typeof lastB === "object" && parentA === parentB)
-    return isDeepStrictEqual(lastA.key, lastB.key);
-  const [pathA, pathB] = [formatPath(a.path), formatPath(b.path)];
-  return `${pathA}.`.startsWith(`${pathB}.`) || pathA.startsWith(`${pathB}[`);
+/** Finds the removal of the same place, or of one around it. Items of one list are the same if their keys are. */
+function removalFinder(removals: readonly Difference[]): Finder {
+  const byPath = new LocationIndex(removals, ({ path }) => path.map(formatStep));
+  const itemOf = ({ path }: Difference): string | undefined => {
+    const last = path.at(-1);
+    return typeof last === "object" ? formatPath(path.slice(0, -1)) + identityOf(last.key) : undefined;
+  };
+  const byItem = groupBy(removals, itemOf);
+  const positions = new Map(removals.map((removal, position) => [removal, position]));
+  return (difference) => {
+    const [steps, item] = [difference.path.map(formatStep), itemOf(difference)];
+    if (item === undefined) return byPath.firstAround(steps);
+    const found = [byPath.firstAround(steps.slice(0, -1)), byItem.get(item)?.[0]].filter((it) => it !== undefined);
+    return found.sort((a, b) => Number(positions.get(a)) - Number(positions.get(b)))[0];
+  };
 }
+
+function pathAndValueOf({ path, live }: Difference): string {
+  return `${formatPath(path)}=${identityOf(live)}`;
+}
+
+const storedDifferences = remembered(({ declared, stored, schema }: JudgeInput) =>
+  groupBy((stored ? compare(declared, stored, schema) : []).flatMap(withParts), pathAndValueOf),
+);
+
+const storedManagers = remembered(({ declared, stored, roles }: JudgeInput) => {
+  const managers = stored ? managersOf(declared, stored, roles ?? {}) : [];
+  return { managers, hasDeployer: managers.some(({ role }) => role === "deployer") };
+});
 
 /** The same difference, with the same value, in the object as Pulumi stored it. */
-function inStored(difference: Difference, { declared, stored, schema }: JudgeInput): Difference | undefined {
-  const path = formatPath(difference.path);
-  return (stored ? compare(declared, stored, schema) : [])
-    .flatMap(withParts)
-    .find((other) => formatPath(other.path) === path && isDeepStrictEqual(other.live, difference.live));
-}
-
-function withParts(difference: Difference): Difference[] {
-  return [difference, ...(difference.parts?.flatMap(withParts) ?? [])];
+function inStored(difference: Difference, input: JudgeInput): Difference | undefined {
+  return storedDifferences(input).get(pathAndValueOf(difference))?.[0];
 }
 
 /** True also where no object is stored, since nothing then says otherwise. */
@@ -67,16 +88,12 @@ export function isAsStored(difference: Difference, input: JudgeInput): boolean {
  * matters because a refresh stores drift too.
  */
 export function wasAdmitted(difference: Difference, input: JudgeInput): boolean {
-  const { declared, stored, roles } = input;
+  const { stored } = input;
   if (stored === undefined || difference.change !== "added") return false;
   if (mayBeScaled(difference, stored) && !cannotBeEdited(difference, stored)) return false;
-  const managers = managersOf(declared, stored, roles ?? {});
+  const { managers, hasDeployer } = storedManagers(input);
   const then = inStored(difference, input);
-  return (
-    then !== undefined &&
-    managers.some(({ role }) => role === "deployer") &&
-    !managers.some((manager) => isForeign(manager) && ownedPathOf(manager.entry, then))
-  );
+  return then !== undefined && hasDeployer && !writersOf(managers, then).some(isForeign);
 }
 
 export function admissionReason({ change, path }: Difference, live: KubeObject): string {

@@ -9,7 +9,7 @@ import { CONTROLLERS } from "../known/controllers/table";
 import { WriteTable, type KnownController } from "../known/known-write";
 import { OTHER_CONTROLLERS } from "../known/tools";
 import type { ControllerRule } from "../settings";
-import { copiersAmong } from "./attribution";
+import { copiersAmong, writersOfOtherVersions } from "./attribution";
 import { remainingAfter } from "./dry-run";
 import type { Evidence, JudgeInput, Want } from "./input";
 import { signOf, type Sign } from "./signs";
@@ -31,6 +31,7 @@ function controllersTable(users: readonly ControllerRule[] = []): WriteTable<Kno
 /** One object under judgement: what holds for all of its differences, each worked out once. */
 export class Inquiry {
   readonly managers: FieldManager[];
+  readonly ofOtherVersions: FieldManager[];
   readonly hasDeployer: boolean;
   readonly related: RelatedObjects;
   readonly controllers: WriteTable<KnownController>;
@@ -44,7 +45,7 @@ export class Inquiry {
   readonly suspects = new Set<FieldManager>();
   private readonly signs = new Map<FieldManager, Sign | undefined>();
   private repeatsAKey?: boolean;
-  private copiers?: FieldManager[];
+  private copiers?: Set<FieldManager>;
 
   constructor(
     readonly input: JudgeInput,
@@ -53,6 +54,7 @@ export class Inquiry {
   ) {
     this.substitutions = substitutionsAmong(differences);
     this.managers = managersOf(input.declared, input.live, input.roles ?? {});
+    this.ofOtherVersions = writersOfOtherVersions(this.managers, input.live);
     this.hasDeployer = this.managers.some(({ role }) => role === "deployer");
     this.related = evidence.related ?? {};
     this.controllers = controllersTable(input.policy?.controllers);
@@ -65,7 +67,7 @@ export class Inquiry {
 
   /** Whether a manager may have created the object from a copy of an earlier one. */
   mayHaveCopied(manager: FieldManager): boolean {
-    return !this.hasDeployer && (this.copiers ??= copiersAmong(this.managers, this.input.declared)).includes(manager);
+    return !this.hasDeployer && (this.copiers ??= copiersAmong(this.managers, this.input.declared)).has(manager);
   }
 
   /** From 4.29 the provider creates an object with two list items of one key, and then cannot apply to it. */

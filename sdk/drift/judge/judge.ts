@@ -1,6 +1,6 @@
-import { ownedPathOf } from "../../kube/managed-fields";
+import { remembered } from "../../kube/lookup";
 import { compare, isInDeclaredAtomicValue, type Difference } from "../compare/compare";
-import { isForeign } from "../field-managers";
+import { isForeign, writersOf, type FieldManager } from "../field-managers";
 import { matchAdmissionPlugin } from "../known/admission-plugins";
 import type { Evidence, JudgeInput } from "./input";
 import { Inquiry } from "./inquiry";
@@ -11,10 +11,13 @@ import { action } from "./rules/harmless";
 import { RULES } from "./rules/order";
 import type { Answer, Judged, Outcome, Verdict } from "./verdict";
 
+/** An object is judged again for each kind of evidence. */
+const differencesIn = remembered(({ declared, live, schema }: JudgeInput) => compare(declared, live, schema));
+
 /** Decides, for each difference between a declaration and a live object, whether it is drift. */
 export function judge(input: JudgeInput, evidence: Evidence = {}): Verdict {
-  const { declared, live, schema, partial } = input;
-  const differences = compare(declared, live, schema);
+  const { declared, live, partial } = input;
+  const differences = differencesIn(input);
   const inquiry = new Inquiry(input, evidence, differences);
   const { managers, wants } = inquiry;
   const verdict: Verdict = { declared, live, managers, drift: [], pending: [], explained: [], wants, suspects: [] };
@@ -82,11 +85,11 @@ function editsInside(question: Question, outcome: Outcome): Judged[] {
   const cause = outcome.is === "explained" ? outcome.cause : outcome.is;
   const hasAuthor = isControllers(outcome) && author !== undefined;
   if (!difference.parts || !(hasAuthor || cause === "pending" || cause === "admission")) return [];
-  const others = managers.filter((manager) => isForeign(manager) && !(hasAuthor && manager.name === author.name));
-  const isTouched = !isRecorded || others.some(({ entry }) => ownedPathOf(entry, difference));
+  const isOther = (manager: FieldManager): boolean =>
+    isForeign(manager) && !(hasAuthor && manager.name === author.name);
+  const isTouched = !isRecorded || writersOf(managers, difference).some(isOther);
   if (!isTouched || matchAdmissionPlugin(difference, declared, live, inquiry.related)) return [];
-  const isOthers = ({ owners }: Judged): boolean =>
-    owners.length > 0 && owners.every((owner) => others.includes(owner));
+  const isOthers = ({ owners }: Judged): boolean => owners.length > 0 && owners.every(isOther);
   return difference.parts
     .flatMap((part) => decide(part, inquiry))
     .filter((part) => (part.is === "drift" || isIgnored(part)) && (!hasAuthor || isOthers(part)));

@@ -43,10 +43,10 @@ export function questionOf(difference: Difference, inquiry: Inquiry): Question {
   const { declared, live } = input;
   const hasNoOwner = difference.change === "reordered" && difference.atomicFrom === Infinity;
   const owners = hasNoOwner ? [] : ownersOf(managers, difference).filter((it) => !ownsOnlyZeros(it, difference));
-  const writers = substituterOf(difference, inquiry) ?? authorsOf(difference, owners, managers, live);
+  const writers = substituterOf(difference, inquiry) ?? authorsOf(difference, owners, inquiry);
   const authors = writers.filter(isForeign);
   const author = authors.length > 0 ? mostSuspect(authors) : undefined;
-  const isRecorded = isInManagedFields(difference, managers, live);
+  const isRecorded = isInManagedFields(difference, inquiry);
   const question: Question = {
     inquiry,
     difference,

@@ -1,4 +1,5 @@
 import { isBuiltIn } from "../../kube/kinds";
+import { groupBy, remembered } from "../../kube/lookup";
 import { countOwned } from "../../kube/managed-fields";
 import { field, groupOf, valueAt, type KubeObject } from "../../kube/object";
 import type { FieldManager } from "../field-managers";
@@ -106,8 +107,14 @@ function workOf({ name }: FieldManager, { controllers }: Evidence) {
 }
 
 function entriesOf({ manager, managers }: Writer) {
-  return managers.filter(({ name }) => name === manager.name).map(({ entry }) => entry);
+  return (
+    byName(managers)
+      .get(manager.name)
+      ?.map(({ entry }) => entry) ?? []
+  );
 }
+
+const byName = remembered((managers: readonly FieldManager[]) => groupBy(managers, ({ name }) => name));
 
 /** Whoever re-creates an object from a copy owns its finalizers too, and that says nothing. */
 function owns(writer: Writer, ...keys: string[]): boolean {

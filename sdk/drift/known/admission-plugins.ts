@@ -1,4 +1,5 @@
 import { isPod } from "../../kube/kinds";
+import { computedIn, remembered } from "../../kube/lookup";
 import { field, groupKind, isSameValue, listAt, textAt, valueAt, type KubeObject } from "../../kube/object";
 import { fieldPathOf } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
@@ -48,6 +49,12 @@ export function serviceAccountOf(pod: KubeObject): string {
 
 /** The name of the volume that the ServiceAccount plugin added, known by all its fields and not by its name alone. */
 export function tokenVolumeOf(pod: KubeObject, related: RelatedObjects): string | undefined {
+  return computedIn(tokenVolumes(pod), related.tokenSecrets, () => findTokenVolume(pod, related));
+}
+
+const tokenVolumes = remembered<KubeObject, Map<unknown, string | undefined>>(() => new Map());
+
+function findTokenVolume(pod: KubeObject, related: RelatedObjects): string | undefined {
   if (valueAt(pod, ["spec", "automountServiceAccountToken"]) === false) return undefined;
   const legacy = (related.tokenSecrets ?? []).filter(
     ({ type, metadata }) =>

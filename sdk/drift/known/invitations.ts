@@ -1,3 +1,4 @@
+import { groupBy, remembered } from "../../kube/lookup";
 import { isFields, textAt, valueAt, type KubeObject, type ManagedFieldsEntry } from "../../kube/object";
 import { fieldPathOf, type Path } from "../../kube/path";
 import { metadataKeysOf } from "./known-write";
@@ -59,20 +60,32 @@ export function isNamedAfter(manager: string, domain: string): boolean {
  * its state.
  */
 export function invitationsOf(manager: string, entries: readonly ManagedFieldsEntry[], declared: KubeObject): string[] {
-  const keys = metadataKeysOf(declared);
-  // `sablier.enable` has a prefix too.
-  const prefixOf = (key: string): string => /^(.*)\//.exec(key)?.[1] ?? /^([^.]*)\./.exec(key)?.[1] ?? "";
+  const { keys, byProject } = askingKeysOf(declared);
   const statePrefixes = entries
     .map(({ fieldsV1 }) => valueAt(fieldsV1, ["f:metadata", "f:annotations"]))
     .flatMap((owned) => Object.keys(isFields(owned) ? owned : {}).map((key) => key.slice("f:".length)))
-    .filter((key) => !keys.includes(key) && KEEPS_STATE.test(key.slice(key.indexOf("/"))))
+    .filter((key) => !keys.has(key) && KEEPS_STATE.test(key.slice(key.indexOf("/"))))
     .map(prefixOf);
-  return keys.filter((key) => {
-    const prefix = prefixOf(key);
-    const isProjects = projectsIn(prefix).length > 0 && !/(pulumi\.com|plumbline)/.test(prefix) && !DESCRIBES.test(key);
-    return isProjects && (mentionsProject(manager, prefix) || statePrefixes.includes(prefix));
-  });
+  const keepsState = new Set(statePrefixes);
+  return [...byProject].flatMap(([prefix, own]) =>
+    keepsState.has(prefix) || mentionsProject(manager, prefix) ? own : [],
+  );
 }
+
+/** `sablier.enable` has a prefix too. */
+function prefixOf(key: string): string {
+  return /^(.*)\//.exec(key)?.[1] ?? /^([^.]*)\./.exec(key)?.[1] ?? "";
+}
+
+/** All the keys, and by prefix those that may ask for something. */
+const askingKeysOf = remembered((declared: KubeObject) => {
+  const keys = metadataKeysOf(declared);
+  const asking = keys.filter((key) => {
+    const prefix = prefixOf(key);
+    return projectsIn(prefix).length > 0 && !/(pulumi\.com|plumbline)/.test(prefix) && !DESCRIBES.test(key);
+  });
+  return { keys: new Set(keys), byProject: groupBy(asking, prefixOf) };
+});
 
 /** Whether the declaration is labelled as part of the application that has this name, as a chart's own objects are. */
 export function belongsTo(manager: string, { metadata }: KubeObject): boolean {
@@ -82,6 +95,13 @@ export function belongsTo(manager: string, { metadata }: KubeObject): boolean {
 
 /** Whether one of these keys asks for a job that changes this field. A controller may also answer in the key itself. */
 export function asksToChange(invitations: readonly string[], path: Path): boolean {
-  if (path.length === 3 && path[0] === "metadata") return invitations.some((key) => key === path[2]);
-  return JOBS.some(([asks, fields]) => fields.test(fieldPathOf(path)) && invitations.some((key) => asks.test(key)));
+  if (invitations.length === 0) return false;
+  const { keys, jobs } = askedBy(invitations);
+  if (path.length === 3 && path[0] === "metadata") return keys.has(path[2]);
+  return jobs.some(([, fields]) => fields.test(fieldPathOf(path)));
 }
+
+const askedBy = remembered((invitations: readonly string[]) => ({
+  keys: new Set<unknown>(invitations),
+  jobs: JOBS.filter(([asks]) => invitations.some((key) => asks.test(key))),
+}));

@@ -1,5 +1,6 @@
 import { matchesAnyGlob } from "../../kube/glob";
 import { namesKind } from "../../kube/kinds";
+import { computedIn, remembered } from "../../kube/lookup";
 import { groupKind, type KindRef, type KubeObject } from "../../kube/object";
 import { covers, parsePathPattern, type PathPattern } from "../../kube/path-pattern";
 import { PatternIndex } from "../../kube/pattern-index";
@@ -80,8 +81,13 @@ export class WriteTable<Row extends KnownWrite> {
   }
 }
 
+const invitationsIn = remembered<KubeObject, Map<readonly string[], boolean>>(() => new Map());
+
 function isInvited({ invitedBy }: KnownWrite, declared: KubeObject): boolean {
-  return !invitedBy || metadataKeysOf(declared).some((key) => matchesAnyGlob(invitedBy, key));
+  if (!invitedBy) return true;
+  return computedIn(invitationsIn(declared), invitedBy, () =>
+    metadataKeysOf(declared).some((key) => matchesAnyGlob(invitedBy, key)),
+  );
 }
 
 function admitsAuthors(row: KnownWrite, { authors, difference }: WriteContext): boolean {

@@ -1,4 +1,5 @@
-import { declaredPartOf, ownedPathOf, splitFields, unionOfFields } from "../../kube/managed-fields";
+import { groupBy } from "../../kube/lookup";
+import { declaredPartOf, fieldsAt, ownedPathOf, unionOfAll, withoutFields } from "../../kube/managed-fields";
 import { withValueAt, type Fields, type KubeObject, type ManagedFieldsEntry } from "../../kube/object";
 import { isForeign } from "../field-managers";
 import { serverAssigned } from "../judge/rules/deployment";
@@ -17,22 +18,36 @@ export function withOwnersOf(
   differences: readonly Judged[],
   renamed = (entry: ManagedFieldsEntry): ManagedFieldsEntry => entry,
 ): ManagedFieldsEntry[] {
-  let result = [...entries];
-  for (const difference of differences) {
-    for (const { entry } of difference.owners.filter(isForeign)) {
+  const added = differences.flatMap((difference) =>
+    difference.owners.filter(isForeign).flatMap(({ entry }) => {
       const owned = ownedPathOf(entry, difference);
-      if (entry.fieldsV1 === undefined || owned === undefined) continue;
-      result = withEntry(result, { ...renamed(entry), fieldsV1: splitFields(entry.fieldsV1, owned.keys).taken });
-    }
-  }
-  return result;
+      return entry.fieldsV1 && owned ? { ...renamed(entry), fieldsV1: fieldsAt(entry.fieldsV1, owned.keys) } : [];
+    }),
+  );
+  return withEntries(entries, added);
 }
 
-/** With one more entry, which is merged into the same manager's if there is one. */
-function withEntry(entries: readonly ManagedFieldsEntry[], added: ManagedFieldsEntry): ManagedFieldsEntry[] {
-  const own = entries.find((other) => IDENTITY.every((key) => other[key] === added[key]));
-  if (own === undefined) return [...entries, added];
-  return entries.map((it) => (it === own ? { ...own, fieldsV1: unionOfFields(own.fieldsV1, added.fieldsV1) } : it));
+/** With more entries, each of which is merged into the same manager's if there is one. */
+function withEntries(
+  entries: readonly ManagedFieldsEntry[],
+  added: readonly ManagedFieldsEntry[],
+): ManagedFieldsEntry[] {
+  const managerOf = (entry: ManagedFieldsEntry): string => JSON.stringify(IDENTITY.map((key) => entry[key]));
+  const merged = (own: ManagedFieldsEntry, more: ManagedFieldsEntry[]): ManagedFieldsEntry =>
+    more.length === 0 ? own : { ...own, fieldsV1: unionOfAll([own, ...more].map(({ fieldsV1 }) => fieldsV1)) };
+  const waiting = groupBy(added, managerOf);
+  const old = entries.map((entry) => {
+    const more = waiting.get(managerOf(entry)) ?? [];
+    waiting.delete(managerOf(entry));
+    return merged(entry, more);
+  });
+  return [...old, ...[...waiting.values()].map(([first, ...more]) => merged(first, more))];
+}
+
+/** An entry's fields without these differences' places. Undefined if nothing is left. */
+function fieldsWithout(entry: ManagedFieldsEntry, differences: readonly Judged[]): Fields | undefined {
+  const places = differences.map((it) => ownedPathOf(entry, it)?.keys).filter((keys) => keys !== undefined);
+  return entry.fieldsV1 && withoutFields(entry.fieldsV1, places);
 }
 
 /**
@@ -76,12 +91,9 @@ export function returnOwnersPatch(verdict: Verdict, plan: RepairPlan, repaired: 
   if (interim === undefined) return [];
   // Someone who has written such a value since then keeps it.
   const taken = stayingInAtomicValues(verdict, plan).filter((edit) => ownedPathOf(interim, edit));
-  const fieldsV1 = taken.reduce((rest, edit) => {
-    const owned = ownedPathOf({ ...interim, fieldsV1: rest }, edit);
-    return rest && owned ? splitFields(rest, owned.keys).rest : rest;
-  }, interim.fieldsV1);
+  const fieldsV1 = fieldsWithout(interim, taken);
   const others = entries.filter((entry) => entry !== interim);
-  const handedOver = fieldsV1 ? withEntry(others, { ...interim, manager: plan.fieldManager, fieldsV1 }) : others;
+  const handedOver = fieldsV1 ? withEntries(others, [{ ...interim, manager: plan.fieldManager, fieldsV1 }]) : others;
   return conditionalPatch(
     repaired,
     withValueAt(repaired, ["metadata", "managedFields"], withOwnersOf(handedOver, taken)),
@@ -105,15 +117,8 @@ export function disownCopiesPatch(
   const isClusters = ({ cause, rule }: Judged<"explained">): boolean =>
     cause === "nothing" || cause === "admission" || rule === serverAssigned.id;
   const staying = [...explained.filter((it) => !isClusters(it)), ...drift.filter((it) => it.unrepairable)];
-  const declaredShareOf = (entry: ManagedFieldsEntry): Fields => {
-    const places = staying
-      .map((difference) => ownedPathOf(entry, difference)?.keys)
-      .filter((keys) => keys !== undefined);
-    return declaredPartOf(
-      places.reduce((rest, keys) => splitFields(rest, keys).rest ?? {}, entry.fieldsV1 ?? {}),
-      declared,
-    );
-  };
+  const declaredShareOf = (entry: ManagedFieldsEntry): Fields =>
+    declaredPartOf(fieldsWithout(entry, staying) ?? {}, declared);
   const entries = repaired.metadata.managedFields ?? [];
   const shares = entries
     .filter(isByHand)
@@ -124,7 +129,7 @@ export function disownCopiesPatch(
   const own = entries.find(
     (it) => it.manager === deployer.manager && it.operation === deployer.operation && !it.subresource,
   );
-  const fieldsV1 = [own?.fieldsV1 ?? [], shares].flat().reduce((all, share) => unionOfFields(all, share));
+  const fieldsV1 = unionOfAll([own?.fieldsV1, ...shares]);
   const deployers = { apiVersion: repaired.apiVersion, fieldsType: "FieldsV1", ...own, ...deployer, fieldsV1 };
   const others = entries.filter((entry) => entry !== own && !isByHand(entry));
   const managedFields = withOwnersOf([deployers, ...others], staying);

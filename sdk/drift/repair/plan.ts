@@ -1,9 +1,16 @@
-import { isDeepStrictEqual } from "node:util";
 import { matchesAnyGlob } from "../../kube/glob";
 import { isPod, namesKind } from "../../kube/kinds";
+import { indexOfLocations } from "../../kube/location-index";
 import { unionOfFields } from "../../kube/managed-fields";
-import { field, isFields, type KindRef, type KubeObject, type ManagedFieldsEntry } from "../../kube/object";
-import { startsWith } from "../../kube/path";
+import {
+  field,
+  hasRoundedNumber,
+  isFields,
+  isSameValue,
+  type KindRef,
+  type KubeObject,
+  type ManagedFieldsEntry,
+} from "../../kube/object";
 import { PULUMI_MANAGERS, PULUMI_UPDATER } from "../../kube/pulumi-provider";
 import { DEFAULT } from "../compare/compare";
 import type { Judged, Verdict } from "../judge/verdict";
@@ -54,6 +61,7 @@ export function planRepair(verdict: Verdict, alsoUndo: readonly Undo[] = []): Re
 /** Defaults that the edit brought with it. Left alone, they would be invalid, keep its effect, or bring it back. */
 function staleDefaults(verdict: Verdict, repaired: Judged<"drift">[], more: readonly Undo[]): Undo[] {
   const { declared, live, explained } = verdict;
+  if (!explained.some(({ equivalence }) => equivalence === DEFAULT)) return [];
   const unions = repaired
     .filter(({ path }) => path.length > 2 && path.at(-1) === "type")
     .map(({ liveAt }) => liveAt.slice(0, -1));
@@ -66,10 +74,11 @@ function staleDefaults(verdict: Verdict, repaired: Judged<"drift">[], more: read
     if (equivalence !== DEFAULT) return false;
     const isDefaultIn = (object: KubeObject): boolean =>
       isBuiltInDefault({ value, declared, live: object, declaredAt, liveAt });
-    return unions.some((union) => startsWith(liveAt, union)) || (isDefaultIn(live) && !isDefaultIn(undone));
+    return indexOfLocations(unions).hasAround(liveAt) || (isDefaultIn(live) && !isDefaultIn(undone));
   });
   // One default may come from another, as a LimitRange's request does from its limit.
-  const further = stale.filter((judged) => !more.includes(judged));
+  const known = new Set(more);
+  const further = stale.filter((judged) => !known.has(judged));
   return further.length > 0 ? staleDefaults(verdict, repaired, [...more, ...further]) : stale;
 }
 
@@ -82,9 +91,13 @@ export function mayReplace(ref: KindRef, allowReplace: readonly string[] = []): 
   return isPod(ref) || allowReplace.some((name) => namesKind(name, ref));
 }
 
+/** The server refuses a JSON patch with more. */
+const MOST_OPERATIONS = 10_000;
+
 /** The JSON patch from one form of an object to another, on condition of the first's resourceVersion. */
 export function conditionalPatch(from: KubeObject, to: KubeObject): PatchOperation[] {
-  const operations = operationsBetween(from, to, "");
+  const fine = operationsBetween(from, to, "", Infinity);
+  const operations = fine.length < MOST_OPERATIONS ? fine : operationsBetween(from, to, "", MOST_OPERATIONS / 10);
   const condition: PatchOperation = {
     op: "replace",
     path: "/metadata/resourceVersion",
@@ -93,16 +106,29 @@ export function conditionalPatch(from: KubeObject, to: KubeObject): PatchOperati
   return operations.length > 0 ? [condition, ...operations] : [];
 }
 
-function operationsBetween(from: unknown, to: unknown, path: string): PatchOperation[] {
-  if (isDeepStrictEqual(from, to)) return [];
+/** @param most a map or a list that needs more operations than this is replaced as a whole */
+function operationsBetween(from: unknown, to: unknown, path: string, most: number): PatchOperation[] {
+  if (isSameValue(from, to)) return [];
   if (to === undefined) return [{ op: "remove", path }];
   if (from === undefined) return [{ op: "add", path, value: to }];
+  const inner = operationsInside(from, to, path, most);
+  // Sending a number that was rounded in reading would change it.
+  const isFine = inner !== undefined && (inner.length <= most || path === "" || hasRoundedNumber(to));
+  return isFine ? inner : [{ op: "replace", path, value: to }];
+}
+
+function operationsInside(from: unknown, to: unknown, path: string, most: number): PatchOperation[] | undefined {
   if (Array.isArray(from) && Array.isArray(to) && from.length === to.length && path !== "/metadata/managedFields") {
-    return from.flatMap((item, index) => operationsBetween(item, to[index], `${path}/${index}`));
+    return from.flatMap((item, index) => operationsBetween(item, to[index], `${path}/${index}`, most));
   }
-  if (!isFields(from) || !isFields(to)) return [{ op: "replace", path, value: to }];
+  if (!isFields(from) || !isFields(to)) return undefined;
   return [...new Set([...Object.keys(from), ...Object.keys(to)])].flatMap((key) =>
-    operationsBetween(field(from, key), field(to, key), `${path}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`),
+    operationsBetween(
+      field(from, key),
+      field(to, key),
+      `${path}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`,
+      most,
+    ),
   );
 }
 

@@ -1,8 +1,9 @@
-import { isDeepStrictEqual } from "node:util";
+import { LocationIndex } from "../../kube/location-index";
+import { identityOf } from "../../kube/lookup";
 import type { KubeObject } from "../../kube/object";
 import { formatPath } from "../../kube/path";
 import type { Schema } from "../../kube/schema";
-import { compare, type Difference } from "../compare/compare";
+import { compare, withParts, type Difference } from "../compare/compare";
 import type { Judged, Verdict } from "../judge/verdict";
 import { planRepair } from "./plan";
 
@@ -50,12 +51,12 @@ export class Selection {
    */
   lostIn(answer: KubeObject): Judged<"drift">[] {
     const changes = compare(this.restored, answer, this.schema).filter(({ equivalence }) => !equivalence);
-    return this.others.filter((edit) => changes.some((change) => mayOverlap(change, edit)));
+    return overlapping(this.others, changes);
   }
 
   /** A new edit at a chosen place counts as selected, so that the repair stops for it. One elsewhere just stays. */
   private selectedIn({ drift }: Verdict): Judged<"drift">[] {
-    const near = drift.filter((judged) => this.chosen.some((chosen) => mayOverlap(chosen, judged)));
+    const near = overlapping(drift, this.chosen);
     const isUndone = near.every((judged) => this.keysAfter.has(keyOfEdit(judged)));
     if (!isUndone) return near.filter((judged) => !this.otherKeys.has(keyOfEdit(judged)));
     const unrepairable = new Set(this.chosen.filter((it) => it.unrepairable).map(keyOfEdit));
@@ -63,16 +64,10 @@ export class Selection {
   }
 }
 
-function withParts(difference: Difference): Difference[] {
-  return [difference, ...(difference.parts ?? []).flatMap(withParts)];
-}
-
-/** Whether one place may contain the other. Nothing tells two items without keys apart. */
-function mayOverlap(a: Difference, b: Difference): boolean {
-  return a.path.slice(0, b.path.length).every((step, depth) => {
-    const other = b.path[depth];
-    return typeof step === "object" && typeof other === "object"
-      ? isDeepStrictEqual(step.key, other.key)
-      : step === other;
-  });
+/** The edits whose place may contain, or lie in, that of one of the others. Nothing tells two items without keys apart. */
+function overlapping(edits: readonly Judged<"drift">[], others: readonly Difference[]): Judged<"drift">[] {
+  const stepsTo = ({ path }: Difference): string[] =>
+    path.map((step) => identityOf(typeof step === "string" ? step : step.key));
+  const index = new LocationIndex(others, stepsTo);
+  return edits.filter((edit) => index.hasOverlapping(stepsTo(edit)));
 }

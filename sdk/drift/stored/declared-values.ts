@@ -1,7 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
+import { withValuesAt } from "../../kube/draft";
 import { isSecretData } from "../../kube/kinds";
-import { field, isFields, valueAt, withValueAt, type KubeObject, type Location } from "../../kube/object";
-import { overlaps, startsWith } from "../../kube/path";
+import { indexOfLocations } from "../../kube/location-index";
+import { itemsByName } from "../../kube/lookup";
+import { isFields, valueAt, type KubeObject, type Location } from "../../kube/object";
+import { startsWith } from "../../kube/path";
 
 // Where the guard ignores a place, or sends its live value, the stored inputs may not be the program's. So the
 // program's value goes into the state beside them, for `diff --stack` to find. That part of a state is not encrypted.
@@ -32,14 +35,17 @@ export function declaredValueOf(
     const data = isSecretData(declared, secret) && secret.length === 1 && valueAt(declared, secret);
     return isFields(data) ? Object.keys(data).map((key) => [...secret, key]) : [secret];
   };
-  const places = secrets
-    .flatMap(byKey)
-    .filter((secret) => overlaps(secret, at))
+  const places = indexOfLocations(secrets)
+    .overlapping(at)
+    .flatMap((secret) => (secret.length < at.length ? [at] : byKey(secret)))
     .map((secret) => (startsWith(at, secret) ? at : secret))
     .filter((secret) => valueAt(declared, secret) !== undefined);
-  const bare = places.reduce((rest, secret) => withValueAt(rest, secret, null), declared);
-  const edited = places.filter((secret) => kept.some((place) => overlaps(place, secret)));
-  return { at, value: valueAt(bare, at), ...(places.length > 0 && { secrets: places, edited }) };
+  const value = withValuesAt(
+    valueAt(declared, at),
+    places.map((secret) => [secret.slice(at.length), null]),
+  );
+  const edited = places.filter((secret) => indexOfLocations(kept).hasOverlapping(secret));
+  return { at, value, ...(places.length > 0 && { secrets: places, edited }) };
 }
 
 /**
@@ -51,15 +57,21 @@ export function withDeclaredValues(
   values: readonly DeclaredValue[],
   { written, outputs }: { written: unknown; outputs: unknown },
 ): { object: KubeObject; secrets: Location[]; withheld: Location[] } {
-  const bare = values.reduce((object, { at, value }) => withValueAt(object, at, value), inputs);
+  const bare = withValuesAt(
+    inputs,
+    values.map(({ at, value }) => [at, value]),
+  );
   const secrets = values.flatMap((each) => each.secrets ?? []);
   const edited = values.flatMap((each) => each.edited ?? []);
   const declaredAt = (at: Location): unknown => {
     const [live, ...candidates] = [outputs, written, inputs].map((form) => counterpart(bare, form, at));
-    const isEdited = edited.some((place) => startsWith(at, place));
+    const isEdited = indexOfLocations(edited).hasAround(at);
     return candidates.find((value) => value !== undefined && !(isEdited && isDeepStrictEqual(value, live)));
   };
-  const object = secrets.reduce((rest, at) => withValueAt(rest, at, declaredAt(at) ?? PLACEHOLDER), bare);
+  const object = withValuesAt(
+    bare,
+    secrets.map((at) => [at, declaredAt(at) ?? PLACEHOLDER]),
+  );
   return { object, secrets, withheld: secrets.filter((at) => declaredAt(at) === undefined) };
 }
 
@@ -69,9 +81,5 @@ function counterpart(own: unknown, other: unknown, [step, ...rest]: Location): u
   const child = valueAt(own, [step]);
   const name = typeof step === "number" && isFields(child) ? child.name : undefined;
   const isNamed = typeof name === "string" && Array.isArray(other);
-  return counterpart(
-    child,
-    isNamed ? other.find((item) => field(item, "name") === name) : valueAt(other, [step]),
-    rest,
-  );
+  return counterpart(child, isNamed ? itemsByName(other).get(name)?.[0] : valueAt(other, [step]), rest);
 }

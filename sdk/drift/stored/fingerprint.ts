@@ -1,6 +1,7 @@
 import { hash, scryptSync } from "node:crypto";
+import { indexOfLocations } from "../../kube/location-index";
+import { computedIn, groupBy, itemsByName, remembered } from "../../kube/lookup";
 import { field, isFields, valueAt, type KubeObject, type Location } from "../../kube/object";
-import { overlaps, startsWith } from "../../kube/path";
 import { placesIn } from "../../kube/path-pattern";
 import { UNKNOWN } from "../../kube/unknown";
 import { rulesFromIgnoreChanges } from "../ignore-rules";
@@ -21,6 +22,7 @@ interface Node {
   label: string;
   at: Location;
   value: unknown;
+  children?: Map<string | number, Node>;
 }
 
 /**
@@ -35,18 +37,21 @@ export function fingerprintOf(
   more: readonly Location[] = [],
 ): string {
   const omitted = [...secrets, ...ignoredPlaces(declared, ignoreChanges)];
+  const isOmitted = (location: Location): boolean =>
+    omitted.length > 0 && indexOfLocations(omitted).hasAround(location);
+  const hashOfNode = remembered((node: Node) => hashOf(node, omitted));
   const root = rootOf(declared);
   const hashes: string[] = [];
   let levels = 0;
   let nodes = [root];
   while (nodes.length > 0 && hashes.length + nodes.length <= MOST_HASHES) {
-    hashes.push(...nodes.map((node) => hashOf(node, omitted)));
-    nodes = nodes.flatMap((node) => (omitted.some((place) => startsWith(node.at, place)) ? [] : childrenOf(node)));
+    hashes.push(...nodes.map(hashOfNode));
+    nodes = nodes.flatMap((node) => (isOmitted(node.at) ? [] : childrenOf(node)));
     levels++;
   }
   const further = more
-    .filter((location) => !omitted.some((place) => startsWith(location, place)))
-    .map((location) => hashOf(location.reduce(childOf, root), omitted))
+    .filter((location) => !isOmitted(location))
+    .map((location) => hashOfNode(location.reduce(childOf, root)))
     .filter((each) => !hashes.includes(each));
   return [VERSION, nodes.length === 0 ? "all" : levels, [...hashes, ...new Set(further)].join("")].join(".");
 }
@@ -68,7 +73,7 @@ export function revisionOf(fingerprint: string | undefined): number {
  * Without it the next run would have to take the edit for an earlier declaration, and undo it. It is slow and salted.
  */
 export function sealOf(declared: unknown, kept: unknown, uid: string): string {
-  return scryptSync(canonical([declared, kept], [], []), uid, HASH_LENGTH)
+  return scryptSync(canonical([declared, kept], 0, []), uid, HASH_LENGTH)
     .toString("base64url")
     .slice(0, HASH_LENGTH);
 }
@@ -92,12 +97,12 @@ export function matchFingerprint(
   const root = rootOf(declared);
   const ignored = ignoredPlaces(declared, ignoreChanges);
   // The fingerprint may be older than the `ignoreChanges`.
-  const isRecorded = (node: Node): boolean =>
-    hashes.has(hashOf(node, secrets)) || (ignored.length > 0 && hashes.has(hashOf(node, [...secrets, ...ignored])));
+  const omissions = ignored.length > 0 ? [secrets, [...secrets, ...ignored]] : [secrets];
+  const isRecorded = remembered((node: Node) => omissions.some((omitted) => hashes.has(hashOf(node, omitted))));
   const unchanged = isRecorded(root);
 
   return (location) => {
-    if (secrets.some((secret) => startsWith(location, secret))) return "unknown";
+    if (indexOfLocations(secrets).hasAround(location)) return "unknown";
     if (unchanged) return "same";
     let node = root;
     for (const step of location) {
@@ -106,7 +111,7 @@ export function matchFingerprint(
       if (isRecorded(node)) return "same";
     }
     const wouldBeRecorded = node.value !== undefined && location.length < levels;
-    const hasSecret = location.length > 0 && secrets.some((secret) => overlaps(location, secret));
+    const hasSecret = location.length > 0 && indexOfLocations(secrets).hasOverlapping(location);
     return wouldBeRecorded && !hasSecret ? "changed" : "unknown";
   };
 }
@@ -128,31 +133,37 @@ function childrenOf(node: Node): Node[] {
   return steps.map((step) => childOf(node, step)).filter((child) => child.value != null);
 }
 
+function childOf(node: Node, step: string | number): Node {
+  return computedIn((node.children ??= new Map<string | number, Node>()), step, () => newChild(node, step));
+}
+
 /** Items go by name where they have one, so that a new item does not change its neighbours. */
-function childOf({ label, at, value }: Node, step: string | number): Node {
+function newChild({ label, at, value }: Node, step: string | number): Node {
   const child = valueAt(value, [step]);
   const name = typeof step === "number" ? field(child, "name") : undefined;
-  const isUnique =
-    typeof name === "string" &&
-    Array.isArray(value) &&
-    value.filter((item) => field(item, "name") === name).length === 1;
+  const isUnique = typeof name === "string" && Array.isArray(value) && itemsByName(value).get(name)?.length === 1;
   return { label: `${label}/${JSON.stringify(isUnique ? [name] : step)}`, at: [...at, step], value: child };
 }
 
-function hashOf(node: Node, secrets: readonly Location[]): string {
-  const hidesName = secrets.some((secret) => secret.at(-1) === "name" && startsWith(node.at, secret.slice(0, -1)));
-  const text = `${hidesName ? JSON.stringify(node.at) : node.label}=${canonical(node.value, node.at, secrets)}`;
+const secretlyNamed = remembered((secrets: readonly Location[]) =>
+  indexOfLocations(secrets.filter((secret) => secret.at(-1) === "name").map((secret) => secret.slice(0, -1))),
+);
+
+function hashOf({ label, at, value }: Node, secrets: readonly Location[]): string {
+  const hidesName = secrets.length > 0 && secretlyNamed(secrets).hasAround(at);
+  const inside = secrets.length > 0 ? indexOfLocations(secrets).overlapping(at) : [];
+  const text = `${hidesName ? JSON.stringify(at) : label}=${canonical(value, at.length, inside)}`;
   return hash("sha256", text, "base64url").slice(0, HASH_LENGTH);
 }
 
-function canonical(value: unknown, at: Location, secrets: readonly Location[]): string {
-  const inside = secrets.filter((secret) => overlaps(at, secret));
-  if (inside.some((secret) => secret.length <= at.length)) return "secret";
+/** @param secrets those that are in the value, or around it */
+function canonical(value: unknown, depth: number, secrets: readonly Location[]): string {
+  if (secrets.some((secret) => secret.length <= depth)) return "secret";
   if (value === UNKNOWN) return "unknown";
-  const part = (child: unknown, step: string | number): string =>
-    canonical(child, inside.length > 0 ? [...at, step] : at, inside);
-  if (Array.isArray(value)) return `[${value.map(part).join()}]`;
-  if (!isFields(value)) return JSON.stringify(value);
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const byStep = secrets.length > 0 ? groupBy(secrets, (secret) => secret[depth]) : undefined;
+  const part = (child: unknown, step: string | number): string => canonical(child, depth + 1, byStep?.get(step) ?? []);
+  if (!isFields(value)) return `[${(value as unknown[]).map(part).join()}]`;
   const names = Object.keys(value).filter((name) => value[name] != null);
   return `{${names
     .sort()

@@ -1,8 +1,9 @@
 import type { Judged, Verdict } from "../../drift/judge/verdict";
+import { groupBy, remembered } from "../../kube/lookup";
 import { field, listAt, valueAt, type Fields, type Location } from "../../kube/object";
 import type { ItemStep, Path } from "../../kube/path";
 import type { Redactor } from "../../secrets/redactor";
-import { groupBy, isAddressable, itemsAfter, predecessors } from "./lists";
+import { isAddressable, itemsAfter, predecessors } from "./lists";
 import { withoutDefaults } from "./values";
 
 /** One change to a declaration. It is masked, and each item on its path has a key. */
@@ -18,6 +19,13 @@ interface Place {
   declaredAt: Location;
   drift: Judged[];
 }
+
+const addedByPosition = remembered((siblings: readonly Judged[]) =>
+  groupBy(
+    siblings.filter(({ change }) => change === "added"),
+    ({ liveAt }) => liveAt.at(-1),
+  ),
+);
 
 /** The edits that make an object's drift part of its declaration. Nothing that the cluster put there comes along. */
 export function editsFor(verdict: Verdict, redactor: Redactor): Edit[] {
@@ -42,7 +50,7 @@ export function editsFor(verdict: Verdict, redactor: Redactor): Edit[] {
   function itemAround(judged: Judged, depth: number): Judged {
     const [declaredAt, liveAt] = [judged.declaredAt.slice(0, depth), judged.liveAt.slice(0, depth)];
     const siblings = ofList.get(JSON.stringify(declaredAt.slice(0, -1))) ?? [];
-    return siblings.find((it) => it.change === "added" && it.liveAt.at(-1) === liveAt.at(-1)) ?? judged;
+    return addedByPosition(siblings).get(liveAt.at(-1))?.[0] ?? judged;
   }
 
   function ownChange({ declaredAt, drift }: Place): Judged | undefined {

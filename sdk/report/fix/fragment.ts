@@ -1,10 +1,10 @@
+import { groupBy } from "../../kube/lookup";
 import { formatPath, type ItemStep, type Path } from "../../kube/path";
 import { MASK } from "../../secrets/secret-set";
 import { escapeText, quote } from "../escape";
 import { Commented, indented } from "../yaml";
 import type { Edit } from "./edits";
 import type { Language } from "./languages";
-import { groupBy } from "./lists";
 import { inexactness } from "./values";
 
 type Setting = Extract<Edit, { value: unknown }>;

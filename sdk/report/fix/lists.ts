@@ -14,16 +14,6 @@ export interface DriftedList {
   differences: Judged[];
 }
 
-export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
-}
-
 function addedAt(differences: Judged[], depth: number): Set<unknown> {
   return new Set(differences.flatMap(({ declaredAt, liveAt }) => (declaredAt[depth] === -1 ? [liveAt[depth]] : [])));
 }

@@ -1,5 +1,6 @@
 import { DEFAULT, type Difference } from "../../drift/compare/compare";
-import { leavesOf, valueAt, withValueAt } from "../../kube/object";
+import { withValuesAt } from "../../kube/draft";
+import { hasRoundedNumber } from "../../kube/object";
 import { MASK } from "../../secrets/secret-set";
 
 function defaultsIn({ parts = [] }: Difference): Difference[] {
@@ -11,16 +12,14 @@ function defaultsIn({ parts = [] }: Difference): Difference[] {
 /** A live value without the fields that the server would fill in again. */
 export function withoutDefaults(difference: Difference): unknown {
   const { live, liveAt } = difference;
-  return defaultsIn(difference).reduce(
-    (rest, it) => withValueAt(rest, it.liveAt.slice(liveAt.length), undefined),
+  return withValuesAt(
     live,
+    defaultsIn(difference).map((it) => [it.liveAt.slice(liveAt.length), undefined]),
   );
 }
 
 /** Why this is not quite the live value, if it is not. Such a value must never be pasted. */
 export function inexactness(value: unknown): string | undefined {
   if (JSON.stringify(value).includes(MASK)) return `the real value in place of each ${MASK}`;
-  const leaves = leavesOf(value).map(([at]) => valueAt(value, at));
-  const isRounded = leaves.some((it) => Number.isInteger(it) && !Number.isSafeInteger(it));
-  return isRounded ? "the live object's own digits, since a long number is rounded here" : undefined;
+  return hasRoundedNumber(value) ? "the live object's own digits, since a long number is rounded here" : undefined;
 }

@@ -1,3 +1,4 @@
+import { remembered } from "../../../kube/lookup";
 import { valueAt } from "../../../kube/object";
 import type { FieldManager } from "../../field-managers";
 import { asksToChange } from "../../known/invitations";
@@ -39,11 +40,13 @@ export const writtenBack: Rule = {
 function rewritersOf(question: Question): FieldManager[] {
   const { author, trace, managers } = question;
   if (!writeBackOf(question.difference, question.live)) return [];
-  const updaters = managers.filter(({ entry }) => entry.operation === "Update" && !entry.subresource);
-  return (author ? [author] : trace === "none" ? updaters : []).filter(
-    ({ role }) => role === "unknown" || role === "tool",
-  );
+  return author ? [author].filter(mayRewrite) : trace === "none" ? rewritingUpdaters(managers) : [];
 }
+
+const mayRewrite = ({ role }: FieldManager): boolean => role === "unknown" || role === "tool";
+const rewritingUpdaters = remembered((managers: readonly FieldManager[]) =>
+  managers.filter((it) => it.entry.operation === "Update" && !it.entry.subresource && mayRewrite(it)),
+);
 
 export const ownController: Rule = { id: "own-controller", answer: (question) => additionBy("own", question) };
 
@@ -104,6 +107,8 @@ function additionBy(sort: Sign["of"], question: Question): Answer | false {
   );
 }
 
+const isEmpty = remembered((value: object) => Object.keys(value).length === 0);
+
 /**
  * Whoever rewrites an atomic list owns everyone's changes in it. All that passes there is a default that the object's
  * controller gives to a declared item, and not even that if the table knows its job.
@@ -111,6 +116,6 @@ function additionBy(sort: Sign["of"], question: Question): Answer | false {
 function mayLaunder({ difference, declared, inquiry }: Question, author: FieldManager, sign: Sign): boolean {
   const { atomicFrom, declaredAt, path } = difference;
   const whole = atomicFrom === Infinity ? undefined : valueAt(declared, declaredAt.slice(0, atomicFrom));
-  if (Object.keys(whole ?? {}).length === 0) return false;
+  if (isEmpty(Object(whole))) return false;
   return typeof path.at(-1) !== "string" || sign.of === "cluster" || inquiry.controllers.names(author.name, declared);
 }

@@ -1,9 +1,11 @@
 import { releaseMarkedOn } from "../../../kube/helm";
-import { overlaps } from "../../../kube/path";
+import { LocationIndex } from "../../../kube/location-index";
+import { remembered } from "../../../kube/lookup";
 import { PULUMI_HELM_MANAGER } from "../../../kube/pulumi-provider";
 import { compare } from "../../compare/compare";
 import { remainingAfter } from "../dry-run";
 import { hookBehind, mayBeHooks } from "../hook-writes";
+import type { JudgeInput } from "../input";
 import type { Rule } from "../question";
 import { explained, type Judged } from "../verdict";
 
@@ -48,18 +50,19 @@ export function isLostPatch({ rule }: Judged): boolean {
   return rule === lostPatch.id;
 }
 
+const patchedPlaces = remembered(({ release, live, schema }: JudgeInput) => {
+  const differences = (release?.patches ?? []).flatMap((patch) => compare(patch, live, schema));
+  return new LocationIndex(
+    differences.filter(({ change }) => change === "changed"),
+    ({ liveAt }) => liveAt,
+  );
+});
+
 /** The Patch reports an edit of its field. A repair here would put the chart's value there, and roll that out. */
 export const patchedField: Rule = {
   id: "patched-field",
-  answer({ difference, live, trace, inquiry }) {
-    const { release, schema } = inquiry.input;
-    const isPatched = release?.patches?.some(
-      (patch) =>
-        trace === "foreign" &&
-        compare(patch, live, schema).some(
-          ({ change, liveAt }) => change === "changed" && overlaps(liveAt, difference.liveAt),
-        ),
-    );
+  answer({ difference, trace, inquiry }) {
+    const isPatched = trace === "foreign" && patchedPlaces(inquiry.input).hasOverlapping(difference.liveAt);
     return isPatched && explained("peer", "a Patch resource of the stack declares it");
   },
 };

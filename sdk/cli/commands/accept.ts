@@ -6,6 +6,7 @@ import { changesFor, selectorsOf, type Terms } from "../../config/rule-changes";
 import { settingsPath } from "../../config/settings";
 import { SettingsFile } from "../../config/settings-file";
 import type { IgnoreRule } from "../../drift/settings";
+import { groupBy, remembered } from "../../kube/lookup";
 import { describeRef } from "../../kube/object";
 import { escapeText } from "../../report/escape";
 import { searchUndeclared } from "../../run/undeclared";
@@ -119,10 +120,11 @@ function ownRules(finding: Hideable, existing: readonly IgnoreRule[]): IgnoreRul
   const isWriter = ({ manager }: IgnoreRule): boolean =>
     finding.writers.length === 0 ||
     finding.writers.some((it) => narrowestRule({ ...finding, writers: [it] }).manager === manager);
-  return existing.filter(
-    (rule) => selectorsOf({ ...rule, manager: own.manager }) === selectorsOf(own) && isWriter(rule),
-  );
+  return byPlace(existing).get(placeOf(own))?.filter(isWriter) ?? [];
 }
+
+const placeOf = (rule: IgnoreRule): string => selectorsOf({ ...rule, manager: undefined });
+const byPlace = remembered((rules: readonly IgnoreRule[]) => groupBy(rules, placeOf));
 
 /** The rules must hide the chosen findings, and no other of the whole run. */
 function refuseInexact(rules: IgnoreRule[], chosen: Hideable[], entries: Entry[], now: string): void {

@@ -8,7 +8,14 @@ import { compare, type Difference } from "./compare/compare";
 import { normalize } from "./declaration";
 import { isForeign, ownersOf } from "./field-managers";
 import { keyOfPlace, samePlaceFinder, type Place } from "./same-place";
-import { hashesIn, matchFingerprint, revisionOf, sealOf, type FingerprintMatch } from "./stored/fingerprint";
+import {
+  fingerprintOf,
+  hashesIn,
+  matchFingerprint,
+  revisionOf,
+  sealOf,
+  type FingerprintMatch,
+} from "./stored/fingerprint";
 import { isOn, programsPart, storedFingerprint, storedManagers, type StoredObject } from "./stored/resource";
 
 export { isSamePlace } from "./same-place";
@@ -86,9 +93,15 @@ export function historyOf(declared: KubeObject, live: KubeObject, schema: Schema
   const hidesSecret = (difference: Difference): boolean =>
     hasSecret(difference) ||
     (difference.declaredAt.at(-1) === -1 && goneSecrets().hasWithin(difference.declaredAt.slice(0, -1)));
-  const hashes = once(() => hashesIn(fingerprint));
-  const isSealed = remembered(({ declaredAt, live: kept }: Difference) =>
-    hashes().has(sealOf(valueAt(declared, declaredAt), kept, stored.outputs.metadata.uid ?? "")),
+  // A seal is slow to make, and can only be among the hashes that the program's own fingerprint lacks.
+  const mayBeSeals = once(() => {
+    const own = hashesIn(fingerprintOf(fingerprinted.declared, secrets, fingerprinted.ignoreChanges));
+    return new Set([...hashesIn(fingerprint)].filter((hash) => !own.has(hash)));
+  });
+  const isSealed = remembered(
+    ({ declaredAt, live: kept }: Difference) =>
+      mayBeSeals().size > 0 &&
+      mayBeSeals().has(sealOf(valueAt(declared, declaredAt), kept, stored.outputs.metadata.uid ?? "")),
   );
   const managers = once(() => storedManagers(stored));
   const wasForeign = remembering((place) =>

@@ -27,12 +27,16 @@ export class PatternIndex<Entry> {
     });
   }
 
-  /** The first entry that passes a test. It is tried on all that cover the path, and on some that nearly do. */
+  /** The first entry that passes a test, among those that cover the path and some that nearly do. */
   find(path: Path, declaredAt: readonly unknown[], test: (entry: Entry) => boolean): Entry | undefined {
-    const positions = collect(this.root, path, declaredAt, 0, undefined);
-    if (positions === undefined) return undefined;
-    const first = positions.sort((a, b) => a - b).find((position) => test(this.entries[position] as Entry));
-    return first === undefined ? undefined : this.entries[first];
+    const lists = collect(this.root, path, declaredAt, 0, undefined);
+    if (lists === undefined) return undefined;
+    let first = Infinity;
+    for (const ends of lists) {
+      const found = ends.find((position) => position >= first || test(this.entries[position] as Entry));
+      first = Math.min(first, found ?? Infinity);
+    }
+    return this.entries[first];
   }
 }
 
@@ -60,16 +64,16 @@ function below<Key>(branches: Map<Key, Branch>, key: Key): Branch {
   return branch;
 }
 
-/** Nearly every search finds nothing, and makes no list. */
+/** The `ends` along a path. Nearly every search finds nothing, and makes no list. */
 function collect(
   from: Branch | undefined,
   path: Path,
   declaredAt: readonly unknown[],
   depth: number,
-  earlier: number[] | undefined,
-): number[] | undefined {
+  earlier: number[][] | undefined,
+): number[][] | undefined {
   if (from === undefined) return earlier;
-  let found = from.ends.length > 0 ? from.ends.concat(earlier ?? []) : earlier;
+  let found = from.ends.length > 0 ? [...(earlier ?? []), from.ends] : earlier;
   const step = path[depth];
   if (step === undefined) return found;
   if (typeof step === "string") found = collect(from.fields?.get(step), path, declaredAt, depth + 1, found);

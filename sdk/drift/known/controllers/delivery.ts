@@ -1,4 +1,5 @@
-import { leavesOf, textAt, valueAt } from "../../../kube/object";
+import { remembered } from "../../../kube/lookup";
+import { leavesOf, textAt, valueAt, type KubeObject } from "../../../kube/object";
 import { fieldPathOf } from "../../../kube/path";
 import { annotations, inTemplate, labels, type KnownController, type WriteContext } from "../known-write";
 
@@ -127,10 +128,14 @@ function isCanaryRoute({ difference: { change, path, live }, declared }: WriteCo
   if (change !== "added" || typeof path.at(-1) === "string") return false;
   // The AWS load balancer takes such a path's backend from an annotation.
   if (textAt(live, "backend", "service", "port", "name") === "use-annotation") return true;
-  const backendsIn = (value: unknown, within: string): string[] =>
-    leavesOf(value)
-      .filter(([at]) => /(\.(host|destination)|(backendRefs?|service)\.name)$/.test(`${within}.${fieldPathOf(at)}`))
-      .map(([, name]) => name);
-  const known = new Set(backendsIn(declared.spec, "spec"));
+  const known = declaredBackends(declared);
   return backendsIn(live, fieldPathOf(path)).every((name) => known.has(name) || EXPERIMENT.test(name));
+}
+
+const declaredBackends = remembered(({ spec }: KubeObject) => new Set(backendsIn(spec, "spec")));
+
+function backendsIn(value: unknown, within: string): string[] {
+  return leavesOf(value)
+    .filter(([at]) => /(\.(host|destination)|(backendRefs?|service)\.name)$/.test(`${within}.${fieldPathOf(at)}`))
+    .map(([, name]) => name);
 }

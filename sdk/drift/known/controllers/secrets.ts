@@ -1,10 +1,15 @@
-import { field, isFields, listAt, textAt } from "../../../kube/object";
+import { remembered } from "../../../kube/lookup";
+import { field, isFields, listAt, textAt, type KubeObject } from "../../../kube/object";
 import { annotations, inTemplate, type KnownController, type WriteContext } from "../known-write";
 import { CONTROLLER_MANAGER } from "./kubernetes";
 
 const SEALED_MANAGED = "sealedsecrets.bitnami.com/managed";
 /** The .NET client's name. Its older versions send none, which the server records as `unknown`. */
 const REFLECTOR = ["kubernetes-csharp", "unknown"];
+
+const isEmptySecret = remembered(({ data }: KubeObject) =>
+  Object.values(isFields(data) ? data : {}).every((value) => value === ""),
+);
 
 /** Controllers that fill Secrets, copy objects, or act when a Secret changes. */
 export const SECRETS: KnownController[] = [
@@ -15,7 +20,7 @@ export const SECRETS: KnownController[] = [
     paths: ["data"],
     overwrites: true,
     needsNoRecord: true,
-    when: ({ declared }) => Object.values(isFields(declared.data) ? declared.data : {}).every((value) => value === ""),
+    when: ({ declared }) => isEmptySecret(declared),
   },
   {
     id: "argocd-secret",

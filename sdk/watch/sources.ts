@@ -27,14 +27,14 @@ export interface SourcesListener {
 /** A file is read once it has stayed the same for this long, so that half of one is not taken for the whole. */
 const QUIET_MS = 150;
 const MOST_LOOKS = 20;
-/** The least time between readings, and how many times the last one's duration, whichever is longer. */
+/** The pause between two readings: so many times the last one's duration, within limits. */
 const RESTS = {
   /** Something says that they have changed. */
-  asked: { ms: 200, times: 2 },
+  asked: { times: 2, leastMs: 200, mostMs: 10_000 },
   /** They, or some of their objects, could not be read. */
-  failing: { ms: 5000, times: 20 },
+  failing: { times: 20, leastMs: 5000, mostMs: 60_000 },
   /** Nothing says so, but `pulumi state delete` and the like leave no sign. */
-  idle: { ms: 600_000, times: 500 },
+  idle: { times: 500, leastMs: 600_000, mostMs: 3_600_000 },
 };
 
 /** The declarations, read again whenever they may have changed. */
@@ -121,8 +121,8 @@ export class Sources implements Declarations {
     return stacks.length + releases.length > 0 || (states.length > 0 && this.hasReleases);
   }
 
-  private restEnds({ ms, times }: { ms: number; times: number }): number {
-    return this.last.endedAt + Math.max(ms, times * this.last.tookMs);
+  private restEnds({ times, leastMs, mostMs }: (typeof RESTS)["asked"]): number {
+    return this.last.endedAt + Math.min(Math.max(times * this.last.tookMs, leastMs), mostMs);
   }
 
   private async serve(): Promise<void> {

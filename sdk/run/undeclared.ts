@@ -41,7 +41,7 @@ export function warnOfUnlisted(kinds: readonly string[], streams: RunStreams): v
 }
 
 /** A misspelt namespace would otherwise look like a tidy one. */
-async function warnIfAbsent(name: string | undefined, cluster: Cluster, streams: RunStreams): Promise<void> {
+export async function warnIfAbsent(name: string | undefined, cluster: Cluster, streams: RunStreams): Promise<void> {
   if (name === undefined) return;
   const isAbsent = await unlessForbidden(cluster.get({ apiVersion: "v1", kind: "Namespace", name }).then((it) => !it));
   if (isAbsent)

@@ -2,7 +2,7 @@ import { today } from "../check/judge-input";
 import type { Examined, Source } from "../check/target";
 import { ClusterError } from "../cluster/errors";
 import { groupKind } from "../kube/object";
-import { warnOfUnlisted } from "../run/undeclared";
+import { warnIfAbsent, warnOfUnlisted } from "../run/undeclared";
 import type { Found, Search } from "../undeclared/find";
 import { mayBeDeclared } from "../undeclared/inventory";
 import { examinedAmong } from "../undeclared/results";
@@ -121,7 +121,9 @@ export class Lookout {
   }
 
   private async takeKinds(): Promise<void> {
-    const { kinds, unread } = await this.assignment.search.cluster.servedKinds();
+    const [{ cluster }, { request, streams }] = [this.assignment.search, this.context];
+    if (!this.kinds && !request.sources.allNamespaces) await warnIfAbsent(request.sources.namespace, cluster, streams);
+    const { kinds, unread } = await cluster.servedKinds();
     if (this.isStopped) return;
     const earlier = this.kinds ?? new Map<string, KindInventory>();
     [this.kinds, this.unread] = [new Map(), unread];

@@ -27,14 +27,14 @@ export interface SourcesListener {
 /** A file is read once it has stayed the same for this long, so that half of one is not taken for the whole. */
 const QUIET_MS = 150;
 const MOST_LOOKS = 20;
-/** The pause between two readings: so many times the last one's duration, within limits. */
+/** The pause between two readings is so many times some duration, within limits. */
 const RESTS = {
-  /** Something says that they have changed. */
+  /** Something says that they have changed. The duration is the last reading's. */
   asked: { times: 2, leastMs: 200, mostMs: 10_000 },
-  /** They, or some of their objects, could not be read. */
-  failing: { times: 20, leastMs: 5000, mostMs: 60_000 },
-  /** Nothing says so, but `pulumi state delete` and the like leave no sign. */
+  /** Nothing says so, but `pulumi state delete` and the like leave no sign. The duration is the same. */
   idle: { times: 500, leastMs: 600_000, mostMs: 3_600_000 },
+  /** They, or some of their objects, cannot be read. The duration is how long that has been so. */
+  failing: { times: 0.5, leastMs: 2000, mostMs: 30_000 },
 };
 
 /** The declarations, read again whenever they may have changed. */
@@ -50,6 +50,7 @@ export class Sources implements Declarations {
   private askedAt = -1;
   private isReading = false;
   private hasReleases = false;
+  private failingSince?: number;
   private last = { endedAt: 0, tookMs: 0, hasErrors: false };
   private files = { stamp: "", nextLookAt: 0 };
   private readonly stacks: StackHistories;
@@ -111,8 +112,11 @@ export class Sources implements Declarations {
     this.lookAtFiles();
     this.stacks.haveChanged().then((haveChanged) => haveChanged && this.invalidate(), listener.crashed);
     const isFailing = isRefused || last.hasErrors || this.failure !== undefined;
-    if (this.isReading || !(isFailing || this.hasRemoteParts)) return;
-    if (performance.now() >= this.restEnds(isFailing ? RESTS.failing : RESTS.idle)) this.invalidate();
+    const now = performance.now();
+    this.failingSince = isFailing ? (this.failingSince ?? now) : undefined;
+    const idleEnd = this.hasRemoteParts ? this.restEnds(RESTS.idle) : Infinity;
+    const dueAt = this.failingSince === undefined ? idleEnd : this.restEnds(RESTS.failing, now - this.failingSince);
+    if (!this.isReading && now >= dueAt) this.invalidate();
   }
 
   private get hasRemoteParts(): boolean {
@@ -121,8 +125,8 @@ export class Sources implements Declarations {
     return stacks.length + releases.length > 0 || (states.length > 0 && this.hasReleases);
   }
 
-  private restEnds({ times, leastMs, mostMs }: (typeof RESTS)["asked"]): number {
-    return this.last.endedAt + Math.min(Math.max(times * this.last.tookMs, leastMs), mostMs);
+  private restEnds({ times, leastMs, mostMs }: (typeof RESTS)["asked"], durationMs = this.last.tookMs): number {
+    return this.last.endedAt + Math.min(Math.max(times * durationMs, leastMs), mostMs);
   }
 
   private async serve(): Promise<void> {

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { FATE_KEY, testCluster, waitFor } from "../../support/cluster";
@@ -7,6 +7,7 @@ import { tempDirectory, uniqueName, writeFiles } from "../../support/files";
 import { HELM_VERSIONS, helmIn, shopChart } from "../../support/helm";
 import { Stack, succeeded } from "../../support/stack";
 import { Watching } from "../../support/watching";
+import { as, auditLog, CI, ONCALL } from "../audit/support";
 import { configMap, deployed, deployment, label, manifests, stopAll } from "./support";
 
 afterEach(stopAll);
@@ -237,3 +238,34 @@ it.each(HELM_VERSIONS)(
     expect(await watching.next()).toEqual(["resolved ConfigMap second"]);
   },
 );
+
+it("names the user from an audit log that grows", async () => {
+  const app = configMap(await testCluster().namespace("audited"), "app");
+  const { watch } = await deployed([app], as(CI));
+  const watching = watch(["--audit-log", auditLog()]);
+  await watching.next();
+  await as(ONCALL).patch(app, label("x"));
+  expect(await watching.next()).toEqual(["drift ConfigMap app metadata.labels.x"]);
+  expect(watching.events.at(-1).object.drift[0].user).toBe(ONCALL);
+});
+
+it("masks a value in its report once that proves to be a secret", async () => {
+  const cluster = testCluster();
+  const namespace = await cluster.namespace("masks");
+  const app = configMap(namespace, "app");
+  const login = {
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { namespace, name: "login" },
+    stringData: { word: "one" },
+  };
+  const { watch, cwd } = await deployed([app, login]);
+  await cluster.patch(app, { data: { color: "later-s3cret-word" } });
+  const watching = watch(["-o", "json=report.json"]);
+  await watching.next(2);
+  const report = () => readFileSync(path.join(cwd, "report.json"), "utf8");
+  await waitFor("the report", () => report().includes("s3cret"));
+  await cluster.patch(login, { stringData: { word: "later-s3cret-word" } });
+  await waitFor("the mask", () => !report().includes("s3cret"));
+  expect(await watching.next()).toEqual(["drift Secret login data.word"]);
+});

@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { script } from "../dev/process";
 import { kubernetesVersion } from "../dev/toolchain/conda";
 import type { TestCluster } from "../test/support/cluster";
+import { growth } from "./growth";
 import { printGoals, progress } from "./measure";
 import { namespaces } from "./namespaces";
 import { crowd, type Plan, scale, stackParts, TOOLS } from "./parts";
@@ -16,6 +17,7 @@ const PARTS: Record<string, (cluster: TestCluster, plan: Plan) => Promise<void>>
   latency: stackParts,
   namespaces,
   scale,
+  growth,
   watch,
   crowd,
 };

@@ -3,7 +3,7 @@ import type { Declaration, Origin } from "../../../sdk/check/declaration";
 import { entriesOf } from "../../../sdk/check/entries";
 import { judgeInputFor } from "../../../sdk/check/judge-input";
 import { resultOf } from "../../../sdk/check/results";
-import { reportedTarget, type CheckedTarget } from "../../../sdk/check/target";
+import { reportedTarget, type CheckedTarget, type Source } from "../../../sdk/check/target";
 import { compare } from "../../../sdk/drift/compare/compare";
 import { normalize } from "../../../sdk/drift/declaration";
 import type { Evidence } from "../../../sdk/drift/judge/input";
@@ -130,7 +130,7 @@ export function runStages(specimen: Specimen, measure: Measure): number {
   });
 
   const { ignore } = measure("accept", () => {
-    const source = { targets: [], decided: [], uncompared: [], secrets: new SecretSet() };
+    const source = { decided: [] } as unknown as Source;
     const open = entriesOf(source, { checked: [checked], unrecognized: [] }).flatMap(openIn);
     const rules = open.map(narrowestRule);
     return { ignore: rules, hidden: hiddenBy(rules, open, TODAY).length, warnings: open.flatMap(overreachOf) };

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { isSecretData, isSecretKind } from "../kube/kinds";
+import { groupBy } from "../kube/lookup";
 import { field, leavesOf, textAt, valueAt, type KubeObject, type Location } from "../kube/object";
 import { credentialsIn, isCredentialName, isDistinctive, tokensIn } from "./parts";
 import { MEDIUM, SecretSet } from "./secret-set";
@@ -20,6 +21,7 @@ type Named = [name: string, value: string];
 const COPY_OF_MANIFEST = /\b(original|applied)\b/;
 /** A shorter annotation that occurs in a Secret's value is a name or a flag. */
 const SHORTEST_ANNOTATION = 24;
+const FEW_ANNOTATIONS = 8;
 const FREE_TEXT_FIELDS = ["value", "args", "command", "data", "stringData"];
 /** Named like credentials, and none. */
 const KEY_FIELDS = ["key", "topologyKey"];
@@ -54,10 +56,30 @@ function dataOf(secret: KubeObject | undefined): Named[] {
 
 /** The annotations that repeat some of a Secret's values, such as a token that is part of a pull secret. */
 function repeatingAnnotations(secret: KubeObject | undefined, values: readonly string[]): string[] {
-  return leavesOf(secret?.metadata.annotations).flatMap(([[key], text]) => {
-    if (text.length < SHORTEST_ANNOTATION) return [];
-    return COPY_OF_MANIFEST.test(String(key)) || values.some((value) => value.includes(text)) ? [text] : [];
-  });
+  const annotations = leavesOf(secret?.metadata.annotations).filter(([, text]) => text.length >= SHORTEST_ANNOTATION);
+  const isCopy = ([[key]]: [Location, string]): boolean => COPY_OF_MANIFEST.test(String(key));
+  const others = annotations.filter((it) => !isCopy(it)).map(([, text]) => text);
+  const repeating = occurringIn(values, others);
+  return annotations.filter((it) => isCopy(it) || repeating.has(it[1])).map(([, text]) => text);
+}
+
+/** Those of the annotations that are part of a value. Many are looked for together, by how they start. */
+function occurringIn(values: readonly string[], annotations: readonly string[]): Set<string> {
+  if (annotations.length <= FEW_ANNOTATIONS)
+    return new Set(annotations.filter((text) => values.some((value) => value.includes(text))));
+  const startAt = (text: string, at: number): string => text.slice(at, at + SHORTEST_ANNOTATION);
+  const byStart = groupBy(annotations, (text) => startAt(text, 0));
+  const lengths = new Map([...byStart].map(([start, texts]) => [start, new Set(texts.map(({ length }) => length))]));
+  const [wanted, found] = [new Set(annotations), new Set<string>()];
+  for (const value of values) {
+    for (let at = 0; at + SHORTEST_ANNOTATION <= value.length; at++) {
+      for (const length of lengths.get(startAt(value, at)) ?? []) {
+        const part = value.slice(at, at + length);
+        if (wanted.has(part)) found.add(part);
+      }
+    }
+  }
+  return found;
 }
 
 /** Everything that is secret in one object, however short. */

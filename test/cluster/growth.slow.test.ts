@@ -1,5 +1,9 @@
+import { plumbline } from "../support/cli";
+import { testCluster } from "../support/cluster";
+import { tempDirectory } from "../support/files";
 import { countOperations, tooFast } from "../support/growth/growth";
 import { COLLECTIONS, EDITS, type Shape } from "../support/growth/shapes";
+import { configMap } from "../support/objects";
 
 const WRITERS = ["a person", "plain kubectl", "an operator", "the deployer"] as const;
 
@@ -11,4 +15,21 @@ it.each(Object.keys(COLLECTIONS))("%s takes ten times the operations at ten time
     Object.entries(tooFast(counted.shapes[index]!.stages, shape)).map((failure) => [...shape, ...failure].join(", ")),
   );
   expect(failures).toEqual([]);
+});
+
+it("repairs more keys than a JSON patch may have operations", async () => {
+  const cluster = testCluster();
+  const namespace = await cluster.namespace("growth");
+  const dataOf = (value: string) => Object.fromEntries(Array.from({ length: 10_500 }, (_, id) => [`key-${id}`, value]));
+  const declared = configMap(namespace, "big", dataOf("declared"));
+  await cluster.create(declared, { fieldManager: "kubectl-create" });
+  await cluster.patch(declared, { data: { ...dataOf("edited"), kept: "by a rule" } });
+  const cwd = tempDirectory({
+    "big.json": JSON.stringify(declared),
+    "plumbline.yaml": "ignore: [{ path: data.kept }]",
+  });
+  const { code, stderr } = await plumbline(["repair", "-f", "big.json", "--yes"], { cwd });
+  expect({ code, stderr }).toMatchObject({ code: 0 });
+  expect((await cluster.get(declared)).data).toEqual({ ...declared.data, kept: "by a rule" });
+  await cluster.delete(declared);
 });

@@ -32,7 +32,7 @@ export async function countOperations(shapes: Shape[]): Promise<Counted> {
   const directory = tempDirectory(Object.fromEntries(built));
   cpSync(path.join(repository, SCHEMAS), path.join(directory, SCHEMAS));
   const script = path.join(directory, "test/support/growth/count.js");
-  return JSON.parse(await mustRun(process.execPath, [script, JSON.stringify(shapes)]));
+  return JSON.parse(await mustRun(process.execPath, ["--no-opt", script, JSON.stringify(shapes)]));
 }
 
 /** The stages that grow faster than the object, each with its ratio. */

@@ -1,5 +1,5 @@
 import type { TestCluster } from "../test/support/cluster";
-import { printGoal, progress } from "./measure";
+import { printGoal, progress, type Tool } from "./measure";
 import type { Plan } from "./parts";
 import { countRequests } from "./requests";
 import { deployStack, diffFile, diffStack, manifestFile, preview } from "./tools";
@@ -13,14 +13,18 @@ export async function namespaces(cluster: TestCluster, { size, tools }: Plan): P
   const byName = Object.fromEntries(objects.map((each) => [each.metadata.name, each]));
   const stack = tools.includes("stack") || tools.includes("guard") ? await deployStack(cluster, byName) : undefined;
   if (!stack) await applyAll(cluster, objects);
-  const edited = await editSome(cluster, objects);
   await settle(cluster);
 
-  const title = `Requests for ${objects.length} objects in ${count} namespaces, ${edited.length} edited`;
-  const totals = await countRequests(cluster, title, edited, (kubeconfig) => [
-    diffFile(manifestFile(objects), kubeconfig),
+  const file = manifestFile(objects);
+  const measure = async (edited: string[], toolsAt: (kubeconfig: string) => Tool[]) => {
+    const title = `${objects.length} objects in ${count} namespaces, ${edited.length} edited`;
+    for (const { label, total } of await countRequests(cluster, title, edited, toolsAt))
+      printGoal(`Requests of ${label}`, total, "at most", 49);
+  };
+  await measure([], (kubeconfig) => [
+    diffFile(file, kubeconfig),
     ...(stack && tools.includes("stack") ? [diffStack(stack, kubeconfig)] : []),
     ...(stack && tools.includes("guard") ? [preview(stack, kubeconfig, "guard")] : []),
   ]);
-  for (const { label, total } of totals) printGoal(`Requests of ${label}`, total, "at most", 49);
+  await measure(await editSome(cluster, objects), (kubeconfig) => [diffFile(file, kubeconfig)]);
 }

@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { script } from "../dev/process";
 import { kubernetesVersion } from "../dev/toolchain/conda";
 import type { TestCluster } from "../test/support/cluster";
+import { crdUpgrade } from "./crd-upgrade";
 import { growth } from "./growth";
 import { printGoals, progress } from "./measure";
 import { namespaces } from "./namespaces";
@@ -16,6 +17,7 @@ const PARTS: Record<string, (cluster: TestCluster, plan: Plan) => Promise<void>>
   peers: stackParts,
   latency: stackParts,
   namespaces,
+  crds: crdUpgrade,
   scale,
   growth,
   watch,

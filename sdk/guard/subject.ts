@@ -10,6 +10,7 @@ import { isCrd } from "../kube/kinds";
 import { isFields, refOf, type KubeObject, type ObjectRef } from "../kube/object";
 import { withDashes } from "../kube/pulumi-provider";
 import { Schema } from "../kube/schema";
+import { savesPlan } from "../pulumi/host";
 import { currentRun } from "../pulumi/run";
 import { Redactor, withNameMasked } from "../secrets/redactor";
 import type { Program, Situation } from "./plan/situation";
@@ -83,8 +84,7 @@ export class Subject {
   ): Situation {
     const { verdict, history = NO_HISTORY, redactor } = checked;
     const { mode, allowReplace } = guardRun().settings();
-    const savesPlan = /^(true|1)$/i.test(process.env.PULUMI_EXPERIMENTAL ?? "");
-    const settings = { mode, allowReplace, mutableKinds: this.mutableKinds, savesPlan };
+    const settings = { mode, allowReplace, mutableKinds: this.mutableKinds, savesPlan: savesPlan() };
     return { program: this.program, stored: this.stored, object, verdict, history, redactor, settings };
   }
 

@@ -5,6 +5,7 @@ import { isFields, valueAt, withValueAt, type KubeObject } from "../kube/object"
 import { startsWith } from "../kube/path";
 import { HELM_RELEASE_TYPE, isKubernetesType, kindOfResource } from "../kube/pulumi-provider";
 import { hasUnknowns, UNKNOWN } from "../kube/unknown";
+import { savesPlan } from "../pulumi/host";
 import { readProps, writeProps } from "../pulumi/props";
 import { clusterOf, currentRun, isMocked } from "../pulumi/run";
 import { keepingOptions } from "../pulumi/transforms";
@@ -125,7 +126,12 @@ async function transformResource(
 }
 
 /** The update hook is there even with no handler: the engine writes the whole state for each resource whose hooks change. */
-function withHooks({ urn, opts }: GuardedResource, { handlers = {} }: Guarded): pulumi.ResourceHookBinding {
+function withHooks(
+  { urn, opts }: GuardedResource,
+  { plan, handlers = {} }: Guarded,
+): pulumi.ResourceHookBinding | undefined {
+  // In a preview only a stop has work to do, and the engine would send a hook the object five times over.
+  if (pulumi.runtime.isDryRun() && plan.step !== "stop" && !savesPlan()) return opts.hooks;
   const listOf = (kind: keyof typeof handlers) => [
     ...(opts.hooks?.[kind] ?? []),
     currentRun().hooks.add(kind, urn, handlers[kind]),

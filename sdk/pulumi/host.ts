@@ -6,6 +6,11 @@ export function hostOfRun(): "program" | "inline" | "plugin" {
   return process.env.PULUMI_NODEJS_MONITOR ? "program" : "inline";
 }
 
+/** Whether the engine may hold an update to the plan that its preview made. */
+export function savesPlan(): boolean {
+  return /^(true|1)$/i.test(process.env.PULUMI_EXPERIMENTAL ?? "");
+}
+
 /** Tells the language host that the program failed and has said why, so that it adds no message of its own. */
 const ALREADY_REPORTED = 32;
 

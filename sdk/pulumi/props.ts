@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isFields, type Fields, type Location } from "../kube/object";
 import { startsWith } from "../kube/path";
-import { UNKNOWN, unknownLocations } from "../kube/unknown";
+import { hasUnknowns, UNKNOWN, unknownLocations } from "../kube/unknown";
 import { internalsOf } from "./outputs";
 import { urnOf } from "./urns";
 
@@ -25,7 +25,8 @@ export async function readProps(props: Fields): Promise<PlainProps> {
 
   async function read(input: unknown, at: Location): Promise<unknown> {
     const value: unknown = await input;
-    if (typeof value !== "object" || value === null) return value;
+    // Most of a resource is plain, and a promise for each part would be felt on a large stack.
+    if (typeof value !== "object" || value === null || isPlain(value)) return value;
     if (pulumi.isUnknown(value)) return UNKNOWN;
     if (pulumi.Output.isInstance(value)) {
       const output = internalsOf(value);
@@ -45,13 +46,25 @@ export async function readProps(props: Fields): Promise<PlainProps> {
       return read(pulumi.runtime.unwrapRpcSecret(value), at);
     }
     const entries = Object.entries(value);
-    // Most leaves are plain, and a promise for each would be felt on a large stack.
     for (const entry of entries) if (typeof entry[1] === "object") entry[1] = await read(entry[1], [...at, entry[0]]);
     return Object.fromEntries(entries);
   }
 
   const values = await read(props, []);
   return { values: isFields(values) ? values : {}, secrets, dependencies, references };
+}
+
+/** Whether a value is JSON all through, with nothing of Pulumi's in it. */
+function isPlain(value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return typeof value !== "function";
+  if (Array.isArray(value)) return value.every(isPlain);
+  const isLiteral = Object.getPrototypeOf(value) === Object.prototype;
+  return isLiteral && !(specialSigKey in value) && Object.entries(value).every(isPlainField);
+}
+
+/** The SDK tells its own objects by such keys. */
+function isPlainField([key, value]: [string, unknown]): boolean {
+  return !key.startsWith("__pulumi") && isPlain(value);
 }
 
 /**
@@ -61,6 +74,7 @@ export async function readProps(props: Fields): Promise<PlainProps> {
 export function writeProps({ values, secrets, dependencies, references }: PlainProps): Fields {
   function write(value: unknown, at: Location, inside: readonly Location[]): unknown {
     const below = inside.filter((secret) => startsWith(secret, at));
+    if (below.length + references.length === 0 && !hasUnknowns(value)) return value;
     if (value !== undefined && below.some((secret) => secret.length === at.length)) {
       return { [specialSigKey]: specialSecretSig, value: write(value, at, []) };
     }

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { field, isFields, type Fields } from "../kube/object";
 import { hostOfRun } from "./host";
+import { readStruct, takeField } from "./protobuf";
 import { requireFromSdk } from "./sdk-internals";
 
 /** A registered resource's ID and outputs, as the engine has them. */
@@ -10,17 +11,29 @@ export async function registeredState(urn: string): Promise<{ id?: unknown; stat
 
 /** The parts of the SDK's generated messages that are used here. */
 interface Messages {
-  ResourceInvokeRequest: new () => { setTok(token: string): void; setArgs(args: unknown): void };
+  ResourceInvokeRequest: new () => Request;
   Struct: { fromJavaScript(value: Fields): unknown };
+}
+
+interface Request {
+  setTok(token: string): void;
+  setArgs(args: unknown): void;
+  serializeBinary(): Uint8Array;
 }
 
 interface Monitor {
   getChannel(): { getTarget(): string };
-  invoke(
-    request: unknown,
-    callback: (error: Error | null, response: { getReturn(): { toJavaScript(): unknown } | undefined }) => void,
+  makeUnaryRequest(
+    method: string,
+    serialize: (request: Request) => Buffer,
+    deserialize: (bytes: Buffer) => Buffer,
+    request: Request,
+    callback: (error: Error | null, response: Buffer) => void,
   ): void;
 }
+
+/** The number of the field `return` in `InvokeResponse`. */
+const RETURN = 1;
 
 /** A plugin has a `Run` for each component that it constructs, and one engine for all of them. */
 const readByPlugin = new Map<string, Promise<Map<string, Fields>>>();
@@ -50,12 +63,16 @@ async function invokeEngine(): Promise<Map<string, Fields>> {
   const stackName = [pulumi.getOrganization(), pulumi.getProject(), pulumi.getStack()].join("/");
   request.setArgs(Struct.fromJavaScript({ stackName }));
 
-  const answer = await new Promise<unknown>((resolve, reject) => {
-    (pulumi.runtime.getMonitor() as unknown as Monitor).invoke(request, (error, response) =>
-      error ? reject(error) : resolve(response.getReturn()?.toJavaScript()),
+  const response = await new Promise<Buffer>((resolve, reject) => {
+    (pulumi.runtime.getMonitor() as unknown as Monitor).makeUnaryRequest(
+      "/pulumirpc.ResourceMonitor/Invoke",
+      (message) => Buffer.from(message.serializeBinary()),
+      (bytes) => bytes,
+      request,
+      (error, bytes) => (error ? reject(error) : resolve(bytes)),
     );
   });
-  const resources = field(answer, "outputs");
+  const resources = field(readStruct(takeField(response, RETURN).content), "outputs");
   if (!isFields(resources)) throw new Error("the engine's answer lists no resources");
   return new Map(Object.entries(resources).flatMap(([urn, stored]) => (isFields(stored) ? [[urn, stored]] : [])));
 }

@@ -8,10 +8,10 @@ const cluster = testCluster();
 // The engine then refuses the call, as one without the function would.
 const UNREADABLE = `
   const monitor = pulumi.runtime.getMonitor();
-  const invoke = monitor.invoke.bind(monitor);
-  monitor.invoke = (request, done) => {
-    if (request.getTok().endsWith(":readStackResourceOutputs")) request.setTok("pulumi:pulumi:absent");
-    return invoke(request, done);
+  const send = monitor.makeUnaryRequest.bind(monitor);
+  monitor.makeUnaryRequest = (method, serialize, deserialize, request, ...rest) => {
+    if (request.getTok?.().endsWith(":readStackResourceOutputs")) request.setTok("pulumi:pulumi:absent");
+    return send(method, serialize, deserialize, request, ...rest);
   };`;
 
 it("where the state cannot be read, reports drift, writes nothing, and deploys the program", async () => {

@@ -1,5 +1,5 @@
 import type { Checker } from "../check/checker";
-import { isSamePlace } from "../drift/history";
+import { samePlaceFinder } from "../drift/same-place";
 import { programsPart } from "../drift/stored/resource";
 import { describeRef } from "../kube/object";
 import { formatPath } from "../kube/path";
@@ -14,9 +14,10 @@ import type { Subject } from "./subject";
 export async function warnOfAdoptedEdits(subject: Subject, found: CheckedLiveObject, checker: Checker): Promise<void> {
   const { resource, stored, declaration, shown } = subject;
   const { verdict, history } = found;
-  const remaining = [...verdict.drift, ...verdict.pending, ...verdict.explained];
-  const adopted = (history?.differences ?? []).filter((it) => !remaining.some((other) => isSamePlace(it, other)));
-  if (adopted.length === 0 || !/helm\.sh\/v\d+:Chart\$/.test(resource.urn)) return;
+  if (!/helm\.sh\/v\d+:Chart\$/.test(resource.urn)) return;
+  const remainingAt = samePlaceFinder([...verdict.drift, ...verdict.pending, ...verdict.explained]);
+  const adopted = (history?.differences ?? []).filter((it) => remainingAt(it).length === 0);
+  if (adopted.length === 0) return;
 
   const inputs = programsPart(stored.inputs, resource.object);
   const secrets = [...(declaration.secrets ?? []), ...(stored.secrets ?? [])];
@@ -27,8 +28,8 @@ export async function warnOfAdoptedEdits(subject: Subject, found: CheckedLiveObj
     secrets,
     origin: { kind: "stack", outputs, fieldManager },
   });
-  const paths = adopted.map(({ path }) => formatPath(path));
-  const edits = (before.verdict?.drift ?? []).filter(({ path }) => paths.includes(formatPath(path)));
+  const paths = new Set(adopted.map(({ path }) => formatPath(path)));
+  const edits = (before.verdict?.drift ?? []).filter(({ path }) => paths.has(formatPath(path)));
   await reportDrift(edits, { ...before, result: { ...before.result, ...shown } }, checker);
   if (edits.length > 0)
     sayOnce("warn", `${describeRef(shown)}: its chart now renders the edited value, so an update keeps it.`);

@@ -147,7 +147,8 @@ async function report(
   const kept = history?.asAWhole === undefined ? [] : sorted.kept.filter(isOverwrittenByController).filter(isInDoubt);
   if (overruled.length + kept.length > 0) await loadStackSecrets(checker);
   const settings = guardRun().settings();
-  const contested = drift.filter((judged) => judged.spared && overruled.includes(judged) && settings.mode === "repair");
+  const inDoubt = new Set(overruled);
+  const contested = drift.filter((judged) => judged.spared && inDoubt.has(judged) && settings.mode === "repair");
   if (contested.length > 0) return messages.controllerOrProgram(contested, found);
   for (const edit of overruled) sayOnce("warn", messages.overruledUnsure(result, redactor.path(edit)));
   for (const work of kept) sayOnce("warn", messages.keptUnsure(result, redactor.path(work)));

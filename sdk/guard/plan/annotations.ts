@@ -10,12 +10,11 @@ import { GUARD_ANNOTATIONS } from "../../drift/stored/annotations";
 import { fingerprintOf, revised, sealOf } from "../../drift/stored/fingerprint";
 import { guardAnnotationsIn, storedFingerprint } from "../../drift/stored/resource";
 import { field, textAt, valueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
-import { overlaps } from "../../kube/path";
 import { PATCH_FORCE } from "../../kube/pulumi-provider";
 import { hasUnknowns, UNKNOWN } from "../../kube/unknown";
 import { escapeText } from "../../report/escape";
 import { describeValues } from "../../report/finding";
-import { isWithin } from "../provider/ignore-changes";
+import { isWithin, overlapsAny } from "../provider/ignore-changes";
 import { isEdit, type Sorted } from "./differences";
 import { replacesOnAnnotations } from "./replace-on-changes";
 import type { Plan, Program, Situation } from "./situation";
@@ -64,7 +63,7 @@ export function nextFingerprint(situation: Situation, sorted: Sorted, held: read
   const fingerprint = fingerprintOf(declared, secrets, ignoreChanges, [...held, ...places]);
   const seals = kept
     .filter((it) => it.owners.some(isForeign) || (it.change === "removed" && isEdit(it)))
-    .filter(({ declaredAt }) => secrets.some((secret) => overlaps(secret, declaredAt)))
+    .filter(({ declaredAt }) => overlapsAny(declaredAt, secrets))
     .map(({ declaredAt, live }) =>
       sealOf(valueAt(program.declared, declaredAt), live, verdict.live.metadata.uid ?? ""),
     );

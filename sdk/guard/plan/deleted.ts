@@ -1,8 +1,7 @@
 import { isPod, isSecretKind } from "../../kube/kinds";
 import type { Location } from "../../kube/object";
-import { overlaps } from "../../kube/path";
 import { seenInState } from "../provider/diff";
-import { anchorOf } from "../provider/ignore-changes";
+import { anchorOf, overlapsAny } from "../provider/ignore-changes";
 import { WITHOUT_DRY_RUN } from "../provider/previews";
 import { providerReplacesAt } from "../provider/replacements";
 import { nextFingerprint, notice, written } from "./annotations";
@@ -23,7 +22,7 @@ export function planDeleted(situation: Situation, sorted: Sorted): Plan {
   );
   // The provider then takes each ignored field from the new object. A new Pod may lack one, such as `nodeName`.
   const anchor = (at: Location): Location => (isPod(declared) ? ["spec"] : anchorOf(at));
-  const isFree = (place: Location): boolean => isPod(declared) || !sorted.changing.some((at) => overlaps(at, place));
+  const isFree = (place: Location): boolean => isPod(declared) || !overlapsAny(place, sorted.changing);
   const held = holding(situation, replacing.map(anchor).filter(isFree), [], []);
   const annotations = {
     ...nextFingerprint(situation, sorted, held.ignored),

@@ -1,14 +1,17 @@
 import type { Difference } from "../../drift/compare/compare";
-import { isSamePlace, isUnchanged, type Past } from "../../drift/history";
+import { isUnchanged, type Past } from "../../drift/history";
 import { ruleCovering, rulesFromIgnoreChanges } from "../../drift/ignore-rules";
 import type { Judged } from "../../drift/judge/verdict";
+import { samePlaceFinder } from "../../drift/same-place";
 import { isSecretData } from "../../kube/kinds";
+import { LocationIndex } from "../../kube/location-index";
+import { groupBy, once } from "../../kube/lookup";
 import { field, type Location } from "../../kube/object";
-import { overlaps, startsWith } from "../../kube/path";
+import { startsWith } from "../../kube/path";
 import { placesIn } from "../../kube/path-pattern";
 import { unknownLocations } from "../../kube/unknown";
 import { seenInState } from "../provider/diff";
-import { anchorOf, isWithin } from "../provider/ignore-changes";
+import { anchorOf, isWithin, overlapsAny } from "../provider/ignore-changes";
 import type { Situation } from "./situation";
 
 /** An object's differences, by what this run does about each. */
@@ -36,15 +39,15 @@ export function sortDifferences(situation: Situation): Sorted {
   const repairs = situation.object === "there" && settings.mode !== "warn";
   const drift = verdict.drift.filter(({ maybePending }) => !maybePending);
   const undone = repairs ? drift.filter(({ unrepairable }) => !unrepairable) : [];
-  const staying = [...verdict.explained, ...drift.filter((judged) => !undone.includes(judged))];
+  const staying = [...verdict.explained, ...without(drift, undone)];
   const edits = staying.filter((judged) => isEdit(judged) && !isUsersToIgnore(judged));
   const yielding = edits.filter((edit) => yieldsToProgram(edit, situation));
 
-  const judged = [...verdict.drift, ...verdict.pending, ...verdict.explained];
+  const judgedAt = once(() => samePlaceFinder([...verdict.drift, ...verdict.pending, ...verdict.explained]));
   // A live object that already has the new value shows no difference, but the state must still get it.
   const inStateOnly = (history.differences ?? []).filter((difference) => {
     const past = pastOf(difference);
-    const isUnjudged = past === "unknown" && !judged.some((other) => isSamePlace(other, difference));
+    const isUnjudged = past === "unknown" && judgedAt()(difference).length === 0;
     return (past === "changed" || isUnjudged) && !isUsersToIgnore(difference);
   });
   const possible = [
@@ -53,22 +56,18 @@ export function sortDifferences(situation: Situation): Sorted {
     ...inStateOnly,
   ];
   // What cannot be told from a respelling is a change only if the provider would take it for one.
-  const seen = possible.length > 0 ? seenInState(stored, program.declared) : [];
+  const seen = once(() => seenInState(stored, program.declared).map(({ at }) => at));
   const counts = (change: Difference | Judged): boolean =>
     ("certain" in change && change.certain) ||
     pastOf(change) === "changed" ||
-    seen.some(({ at }) => overlaps(at, anchorOf(change.declaredAt)));
+    overlapsAny(anchorOf(change.declaredAt), seen());
   const programs = possible.filter(counts);
-  const overruled = edits.filter(
-    (edit) =>
-      yielding.some((other) => other === edit || isInOneAtomicValue(edit, other)) ||
-      [...programs, ...yielding].some((change) => takesNameOf(change, edit)),
-  );
+  const overruled = edits.length > 0 ? overruledAmong(edits, yielding, programs) : [];
   const changes = [...programs, ...overruled];
 
   const usersPlaces = usersRules.flatMap(({ pattern }) => placesIn(program.declared, pattern));
   const unknowns = unknownLocations(program.declared).filter((place) => !isWithin(place, usersPlaces));
-  const kept = staying.filter((each) => !overruled.includes(each));
+  const kept = without(staying, overruled);
   return { undone, kept, overruled, changes, unknowns, changing: [...changes.map(placeOf), ...unknowns] };
 }
 
@@ -76,16 +75,30 @@ export function isEdit(judged: Judged): boolean {
   return judged.is === "drift" || (judged.is === "explained" && judged.cause === "rule");
 }
 
-/** Half of an edit to such a value is what neither the person nor the program wanted. */
-function isInOneAtomicValue({ declaredAt, atomicFrom }: Difference, other: Difference): boolean {
-  return atomicFrom !== Infinity && startsWith(other.declaredAt, declaredAt.slice(0, atomicFrom));
+export function without<Item>(items: readonly Item[], others: readonly unknown[]): Item[] {
+  const excluded = new Set(others);
+  return items.filter((item) => !excluded.has(item));
 }
 
-/** An edit of a port's number makes another item of it. The server refuses the program's item beside that one. */
+/** The edits that yield to the program, and those that cannot stay beside them or beside the program's changes. */
+function overruledAmong(edits: Judged[], yielding: Judged[], programs: Difference[]): Judged[] {
+  const yields = new Set(yielding);
+  const places = new LocationIndex(yielding, ({ declaredAt }) => declaredAt);
+  // Half of an edit to such a value is what neither the person nor the program wanted.
+  const isInOneAtomicValue = ({ declaredAt, atomicFrom }: Difference): boolean =>
+    atomicFrom !== Infinity && places.hasWithin(declaredAt.slice(0, atomicFrom));
+  const byName = groupBy([...programs, ...yielding], ({ declared }) => field(declared, "name"));
+  const losesName = (edit: Difference): boolean => {
+    const name = field(edit.live, "name");
+    return name !== undefined && (byName.get(name) ?? []).some((change) => takesNameOf(change, edit));
+  };
+  return edits.filter((edit) => yields.has(edit) || isInOneAtomicValue(edit) || losesName(edit));
+}
+
+/** An edit of a port's number makes another item of it. The server refuses the program's item of that name beside it. */
 function takesNameOf(change: Difference, edit: Difference): boolean {
-  const name = edit.declaredAt.at(-1) === -1 ? field(edit.live, "name") : undefined;
   const isBeside = change.change === "removed" && startsWith(change.declaredAt, edit.declaredAt.slice(0, -1));
-  return name !== undefined && isBeside && field(change.declared, "name") === name;
+  return isBeside && edit.declaredAt.at(-1) === -1;
 }
 
 /** Whether the program's value is deployed over an edit that an ignore rule or the mode would keep. */
@@ -114,15 +127,17 @@ function placeOf({ change, declaredAt, liveAt }: Difference): Location {
 
 /** The places that may set off the user's `replaceOnChanges`. An edit that is overruled only in doubt is patched. */
 export function changingForSure({ history }: Situation, { changes, overruled, unknowns }: Sorted): Location[] {
+  const edits = new Set<Difference>(overruled);
   const isInDoubt = (change: Difference): boolean =>
-    overruled.includes(change as Judged) && history(change.declaredAt, change.path) !== "changed";
+    edits.has(change) && history(change.declaredAt, change.path) !== "changed";
   return [...changes.filter((change) => !isInDoubt(change) || change.change === "removed").map(placeOf), ...unknowns];
 }
 
 /** The same, with some changes left to the hook, which makes them behind the provider's back. */
 export function withoutChanges(sorted: Sorted, made: readonly Difference[]): Sorted {
-  const isMade = (change: Difference): boolean =>
-    made.some((each) => isSamePlace(each, change) && change.change === "changed");
+  if (made.length === 0) return sorted;
+  const madeAt = samePlaceFinder(made);
+  const isMade = (change: Difference): boolean => change.change === "changed" && madeAt(change).length > 0;
   const changes = sorted.changes.filter((change) => !isMade(change));
   return { ...sorted, changes, changing: [...changes.map(placeOf), ...sorted.unknowns] };
 }

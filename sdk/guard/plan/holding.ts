@@ -4,11 +4,12 @@ import type { FieldManager } from "../../drift/field-managers";
 import type { Judged, Verdict } from "../../drift/judge/verdict";
 import { declaredValueOf } from "../../drift/stored/declared-values";
 import { isCrd, isPod, isSecretData } from "../../kube/kinds";
+import { LocationIndex } from "../../kube/location-index";
+import { remembered } from "../../kube/lookup";
 import { ownedPathOf } from "../../kube/managed-fields";
 import { isFields, withValueAt, type KubeObject, type Location } from "../../kube/object";
-import { overlaps, startsWith } from "../../kube/path";
 import { seenAfterRefresh, seenInState, type Seen } from "../provider/diff";
-import { anchorOf, before, ignorablePaths, isUnignorable, isWithin, outermost } from "../provider/ignore-changes";
+import { anchorOf, before, ignorablePaths, isUnignorable, isWithin, outermost, overlapsAny } from "../provider/ignore-changes";
 import type { LiveValue, Plan, Situation } from "./situation";
 
 // How a plan keeps the provider from seeing, or undoing, a difference that is none of its business. It ignores the
@@ -56,10 +57,12 @@ export function mapsToCopy(inState: readonly Seen[]): Location[] {
   return outermost(places.map(({ at }) => anchorOf(at)));
 }
 
+const indexOfSeen = remembered((seen: readonly Seen[]) => new LocationIndex(seen, ({ at }) => at));
+
 /** Whether the provider sees the same in a map with and without a refresh, so that its stored values serve for both. */
 export function isUpToDate(map: Location, { inState, afterRefresh }: ReturnType<typeof seenBy>): boolean {
   const within = (seen: readonly Seen[]) =>
-    new Set(seen.filter(({ at }) => startsWith(at, map)).map((each) => JSON.stringify(each)));
+    new Set(indexOfSeen(seen).within(map).map((each) => JSON.stringify(each)));
   return isDeepStrictEqual(within(inState), within(afterRefresh));
 }
 
@@ -75,7 +78,8 @@ export function dataToCopy(
   const { data } = program.declared;
   const inData = seen.inState.filter(({ at }) => at[0] === "data" && at.length === 2);
   const hasSuchKey = isFields(data) && Object.keys(data).some((key) => isUnignorable([key]));
-  const areKept = inData.every(({ at }) => kept.some(({ declaredAt }) => overlaps(declaredAt, at)));
+  const keptAt = kept.map(({ declaredAt }) => declaredAt);
+  const areKept = inData.every(({ at }) => overlapsAny(at, keptAt));
   return hasSuchKey && inData.length > 0 && areKept && isUpToDate(["data"], seen) ? [["data"]] : [];
 }
 

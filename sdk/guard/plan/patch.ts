@@ -12,7 +12,7 @@ import { withoutUndeclaredStructs } from "../provider/creation";
 import { isWithin } from "../provider/ignore-changes";
 import { sharingIgnoredData } from "../provider/ignored-data";
 import { asKept, isTakenOver, protectFromTakeover } from "../provider/takeover";
-import { sortDifferences } from "./differences";
+import { sortDifferences, without } from "./differences";
 import { isAdmissions } from "./holding";
 import type { Plan, Situation } from "./situation";
 
@@ -31,16 +31,17 @@ export function patchBeforeUpdate(situation: Situation, plan: Plan, inPlace: rea
   const besideEdits = changes.filter(({ declaredAt }) => isWithin(declaredAt, lists));
   const atEdits = [...besideEdits, ...changesOverEdits(verdict)];
   const repairs = undone.length + overruled.length + atEdits.length > 0 && !isPod(live);
+  const [isAtEdit, isChange] = [new Set<unknown>(atEdits), new Set(changes)];
   const deployed = [
     ...pending.filter(
-      (it) => inPlace.some((other) => isSamePlace(it, other)) || (repairs && it.certain) || atEdits.includes(it),
+      (it) => inPlace.some((other) => isSamePlace(it, other)) || (repairs && it.certain) || isAtEdit.has(it),
     ),
-    ...drift.filter((it) => repairs && it.maybePending && changes.includes(it)),
+    ...drift.filter((it) => repairs && it.maybePending && isChange.has(it)),
   ];
   const repair = planRepair({ ...verdict, drift: undone }, [...deployed, ...overruled]);
 
   // The fingerprint says that the program is deployed. Unless this patch makes that true, the provider's apply sets it.
-  const remaining = changes.filter((change) => "is" in change && ![...deployed, ...overruled].includes(change));
+  const remaining = without(changes, [...deployed, ...overruled]).filter((change) => "is" in change);
   const dropped = Object.keys(guardAnnotationsIn(stored.inputs, program.declared)).map(
     (key) => [key, undefined] as const,
   );

@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import { isLostPatch } from "../../drift/judge/rules/release";
 import type { Judged } from "../../drift/judge/verdict";
 import { isCrd, isPod } from "../../kube/kinds";
+import { LocationIndex } from "../../kube/location-index";
+import { computedIn } from "../../kube/lookup";
 import { valueAt, type Location } from "../../kube/object";
-import { overlaps } from "../../kube/path";
-import { anchorOf, displacedSpec, isWithin } from "../provider/ignore-changes";
+import { anchorOf, displacedSpec, isWithin, overlapsAny } from "../provider/ignore-changes";
 import { providerReplacesAt } from "../provider/replacements";
 import { force, imageChanges, nextFingerprint, notice, undoes, written } from "./annotations";
 import { overruledEdits, withoutChanges, type Sorted } from "./differences";
@@ -34,13 +35,17 @@ export function planUpdated(situation: Situation, sorted: Sorted, { inPlace = []
 export function holdingInUpdate(situation: Situation, { undone, kept, changing }: Sorted): Holding {
   const { program, settings, object } = situation;
   const { declared, partial } = program;
+  // Nothing replaces a CRD, and going through a large one takes long.
+  if (isCrd(declared) && kept.length === 0) return holding(situation, [], [], []);
   const replacesAt = (at: Location): boolean => !partial && providerReplacesAt(declared, at, settings.mutableKinds);
-  const isFree = (place: Location): boolean => !changing.some((other) => overlaps(other, place));
+  const isFree = (place: Location): boolean => !overlapsAny(place, changing);
+  const undoneAt = undone.map(({ declaredAt }) => declaredAt);
   // Where the live object has nothing, the provider sends the stored input, which would bring the edit back.
   const isEmptied = (anchor: Location): boolean =>
-    isDeepStrictEqual(valueAt(declared, anchor) ?? {}, {}) &&
-    undone.some(({ declaredAt }) => overlaps(declaredAt, anchor));
-  const canIgnore = (anchor: Location): boolean => isFree(anchor) && !isEmptied(anchor) && !isCrd(declared);
+    overlapsAny(anchor, undoneAt) && isDeepStrictEqual(valueAt(declared, anchor) ?? {}, {});
+  const answers = new Map<string, boolean>();
+  const canIgnore = (anchor: Location): boolean =>
+    !isCrd(declared) && computedIn(answers, JSON.stringify(anchor), () => isFree(anchor) && !isEmptied(anchor));
 
   const seen = seenBy(situation, {});
   const { inState, afterRefresh } = seen;
@@ -61,17 +66,19 @@ export function holdingInUpdate(situation: Situation, { undone, kept, changing }
   const canBeSent = ({ change, declaredAt }: Judged): boolean =>
     (object === "there" || isPod(declared)) && change !== "reordered" && !declaredAt.slice(0, -1).includes(-1);
 
+  const keptAt = new LocationIndex(kept, ({ declaredAt }) => declaredAt);
   const isStoredAndKept = ({ at, value }: (typeof inState)[number]): boolean =>
-    kept.some((it) => overlaps(it.declaredAt, at) && it.live === value);
+    keptAt.overlapping(at).some((it) => it.live === value);
   const copied = [...mapsToCopy(inState.filter(isStoredAndKept)), ...dataToCopy(situation, seen, kept)];
   const places = [
     ...displacedSpec(declared, replacing).filter(canIgnore),
     ...replacing.map(anchorOf).filter(canIgnore),
     ...atRisk.filter(isIgnored).map(placeToIgnore),
   ];
+  const [risky, inStateAt] = [new Set(atRisk), inState.map(({ at }) => at)];
   const toSend = kept.filter(
     (it) =>
-      atRisk.includes(it) || (isWithin(it.declaredAt, copied) && inState.some(({ at }) => overlaps(at, it.declaredAt))),
+      risky.has(it) || (isWithin(it.declaredAt, copied) && overlapsAny(it.declaredAt, inStateAt)),
   );
   return holding(
     situation,

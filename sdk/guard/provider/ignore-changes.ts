@@ -1,6 +1,6 @@
 import { isPod, isSecretData } from "../../kube/kinds";
+import { indexOfLocations } from "../../kube/location-index";
 import type { KubeObject, Location } from "../../kube/object";
-import { startsWith } from "../../kube/path";
 
 // What `ignoreChanges` can and cannot do, in the provider from 4.25 to 4.32.
 
@@ -51,8 +51,14 @@ export function outermost(places: readonly Location[]): Location[] {
   return [...kept.values()];
 }
 
+/** The places are indexed at the first question, so they must not change afterwards. */
 export function isWithin(location: Location, places: readonly Location[]): boolean {
-  return places.some((place) => startsWith(location, place));
+  return places.length > 0 && indexOfLocations(places).hasAround(location);
+}
+
+/** Whether a location is within one of the places, or has one within it. */
+export function overlapsAny(location: Location, places: readonly Location[]): boolean {
+  return places.length > 0 && indexOfLocations(places).hasOverlapping(location);
 }
 
 export function before(location: Location, isEnd: (step: string | number) => boolean): Location {

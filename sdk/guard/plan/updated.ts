@@ -35,8 +35,6 @@ export function planUpdated(situation: Situation, sorted: Sorted, { inPlace = []
 export function holdingInUpdate(situation: Situation, { undone, kept, changing }: Sorted): Holding {
   const { program, settings, object } = situation;
   const { declared, partial } = program;
-  // Nothing replaces a CRD, and going through a large one takes long.
-  if (isCrd(declared) && kept.length === 0) return holding(situation, [], [], []);
   const replacesAt = (at: Location): boolean => !partial && providerReplacesAt(declared, at, settings.mutableKinds);
   const isFree = (place: Location): boolean => !overlapsAny(place, changing);
   const undoneAt = undone.map(({ declaredAt }) => declaredAt);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { withoutProvidersOwn, type StoredObject } from "../../drift/stored/resource";
 import { isBuiltIn, isCrd } from "../../kube/kinds";
-import { field, isFields, type KubeObject, type Location } from "../../kube/object";
+import { field, isFields, type Fields, type KubeObject, type Location } from "../../kube/object";
 import { sameQuantity } from "../../kube/quantity";
 
 // The provider (4.0 to 4.34) never reads the cluster for its diff. It cuts the stored object down to the shape of the
@@ -60,8 +60,15 @@ function cutTo(value: unknown, shape: unknown): unknown {
   if (Array.isArray(value) && Array.isArray(shape))
     return value.slice(0, shape.length).map((item, index) => cutTo(item, shape[index]));
   if (!isFields(value) || !isFields(shape)) return value;
-  const keys = Object.keys(value).filter((key) => field(shape, key) != null);
-  return Object.fromEntries(keys.map((key) => [key, cutTo(value[key], shape[key])]));
+  let cut: Fields | undefined;
+  // Most of an object has the shape already, and is not copied.
+  for (const key of Object.keys(value)) {
+    const wanted = field(shape, key);
+    const inner = wanted == null ? undefined : cutTo(value[key], wanted);
+    if (wanted == null) delete (cut ??= { ...value })[key];
+    else if (inner !== value[key]) (cut ??= { ...value })[key] = inner;
+  }
+  return cut ?? value;
 }
 
 function differences(base: unknown, inputs: KubeObject, { isVerbatim }: DiffOptions): Seen[] {
@@ -71,17 +78,27 @@ function differences(base: unknown, inputs: KubeObject, { isVerbatim }: DiffOpti
       ? input === false || input === 0 || input === ""
       : QUANTITY.test(at.join(".")) && sameQuantity(value, input);
 
-  const walk = (value: unknown, input: unknown, at: Location): Seen[] => {
-    if ((value ?? null) === (input ?? null) || (at.length <= 2 && IDENTITY.includes(at.join(".")))) return [];
-    if (isFields(value) && isFields(input)) {
-      // The Go type drops `nodeSelector: {}`, so ignoring the stored keys inside it does not hide the difference.
-      if (normalizes && Object.keys(input).length === 0 && Object.keys(value).length > 0) return [{ at, value }];
-      const keys = new Set([...Object.keys(value), ...Object.keys(input)]);
-      return [...keys].flatMap((key) => walk(field(value, key), field(input, key), [...at, key]));
-    }
-    if (Array.isArray(value) && Array.isArray(input) && value.length === input.length)
-      return value.flatMap((item, index) => walk(item, input[index], [...at, index]));
-    return isDeepStrictEqual(value, input) || (normalizes && isRespelled(value, input, at)) ? [] : [{ at, value }];
+  const seen: Seen[] = [];
+  const at: (string | number)[] = [];
+  const below = (step: string | number, value: unknown, input: unknown): void => {
+    if ((value ?? null) === (input ?? null)) return;
+    at.push(step);
+    if (at.length > 2 || !IDENTITY.includes(at.join("."))) walk(value, input);
+    at.pop();
   };
-  return walk(base, inputs, []);
+  const walk = (value: unknown, input: unknown): void => {
+    if (isFields(value) && isFields(input)) {
+      const [keys, inputKeys] = [Object.keys(value), Object.keys(input)];
+      // The Go type drops `nodeSelector: {}`, so ignoring the stored keys inside it does not hide the difference.
+      if (normalizes && inputKeys.length === 0 && keys.length > 0) return void seen.push({ at: [...at], value });
+      for (const key of keys) below(key, value[key], field(input, key));
+      for (const key of inputKeys) if (!Object.hasOwn(value, key)) below(key, undefined, input[key]);
+    } else if (Array.isArray(value) && Array.isArray(input) && value.length === input.length) {
+      value.forEach((item, index) => below(index, item, input[index]));
+    } else if (!isDeepStrictEqual(value, input) && !(normalizes && isRespelled(value, input, at))) {
+      seen.push({ at: [...at], value });
+    }
+  };
+  walk(base, inputs);
+  return seen;
 }

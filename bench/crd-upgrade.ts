@@ -33,7 +33,10 @@ export async function crdUpgrade(cluster: TestCluster, { runs }: Plan): Promise<
   });
   const timings = await timeAll([tool("plain"), tool("guard")], Object.keys(upgraded), runs);
   const lines = dump(upgraded, { noRefs: true, lineWidth: -1 }).split("\n").length;
-  printTimings(`An upgrade of ${CRDS} CRDs with ${lines} lines, in ${changesBetween(deployed, upgraded)} places`, timings);
+  printTimings(
+    `An upgrade of ${CRDS} CRDs with ${lines} lines, in ${changesBetween(deployed, upgraded)} places`,
+    timings,
+  );
   const [plain, guarded] = timings;
   printGoal("guarded preview / plain preview", guarded.median / plain.median, "at most", 1.2);
 }

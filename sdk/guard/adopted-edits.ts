@@ -1,9 +1,9 @@
 import type { Checker } from "../check/checker";
-import { samePlaceFinder } from "../drift/same-place";
 import { programsPart } from "../drift/stored/resource";
 import { describeRef } from "../kube/object";
 import { formatPath } from "../kube/path";
 import { reportDrift, sayOnce } from "./log";
+import { judgedPlaces } from "./plan/differences";
 import type { CheckedLiveObject } from "./resource";
 import type { Subject } from "./subject";
 
@@ -15,8 +15,8 @@ export async function warnOfAdoptedEdits(subject: Subject, found: CheckedLiveObj
   const { resource, stored, declaration, shown } = subject;
   const { verdict, history } = found;
   if (!/helm\.sh\/v\d+:Chart\$/.test(resource.urn)) return;
-  const remainingAt = samePlaceFinder([...verdict.drift, ...verdict.pending, ...verdict.explained]);
-  const adopted = (history?.differences ?? []).filter((it) => remainingAt(it).length === 0);
+  const remains = judgedPlaces(verdict);
+  const adopted = (history?.differences ?? []).filter((it) => !remains(it));
   if (adopted.length === 0) return;
 
   const inputs = programsPart(stored.inputs, resource.object);

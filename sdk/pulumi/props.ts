@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { indexOfLocations } from "../kube/location-index";
 import { isFields, type Fields, type Location } from "../kube/object";
 import { startsWith } from "../kube/path";
 import { hasUnknowns, UNKNOWN, unknownLocations } from "../kube/unknown";
@@ -72,26 +73,27 @@ function isPlainField([key, value]: [string, unknown]): boolean {
  * one unknown or secret leaf over its whole top-level property.
  */
 export function writeProps({ values, secrets, dependencies, references }: PlainProps): Fields {
-  function write(value: unknown, at: Location, inside: readonly Location[]): unknown {
-    const below = inside.filter((secret) => startsWith(secret, at));
+  const index = indexOfLocations(secrets);
+  function write(value: unknown, at: Location, isInSecret: boolean): unknown {
+    const below = isInSecret ? [] : index.within(at);
     if (below.length + references.length === 0 && !hasUnknowns(value)) return value;
     if (value !== undefined && below.some((secret) => secret.length === at.length)) {
-      return { [specialSigKey]: specialSecretSig, value: write(value, at, []) };
+      return { [specialSigKey]: specialSecretSig, value: write(value, at, true) };
     }
     const reference = references.find(
       (it) => it.value === value && it.at.length === at.length && startsWith(at, it.at),
     );
     if (reference) return reference.resource;
     if (value === UNKNOWN) return WIRE_UNKNOWN;
-    if (Array.isArray(value)) return value.map((item, index) => write(item, [...at, index], below));
+    if (Array.isArray(value)) return value.map((item, position) => write(item, [...at, position], isInSecret));
     if (!isFields(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, write(item, [...at, key], below)]));
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, write(item, [...at, key], isInSecret)]));
   }
 
   return Object.fromEntries(
     Object.entries(values).map(([key, value]) => {
       const urns = dependencies.get(key) ?? [];
-      const written = write(value, [key], secrets);
+      const written = write(value, [key], false);
       if (urns.length === 0) return [key, written];
       return [
         key,

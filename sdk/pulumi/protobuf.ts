@@ -68,7 +68,7 @@ class Reader {
 export function takeField(message: Uint8Array, number: number): { content: Buffer; rest: Buffer } {
   const bytes = Buffer.from(message.buffer, message.byteOffset, message.length);
   const [contents, others]: [Buffer[], Buffer[]] = [[], []];
-  for (const reader = new Reader(bytes); reader.next(); ) {
+  for (const reader = new Reader(bytes); reader.next();) {
     if (reader.number === number) contents.push(bytes.subarray(reader.content, reader.end));
     else others.push(bytes.subarray(reader.start, reader.end));
   }
@@ -78,7 +78,10 @@ export function takeField(message: Uint8Array, number: number): { content: Buffe
 /** A field that holds text or a message. */
 export function writeField(number: number, content: Uint8Array): Buffer {
   const varint = (value: number): number[] => (value < 128 ? [value] : [(value & 127) | 128, ...varint(value >>> 7)]);
-  return Buffer.concat([Buffer.from([...varint(number * 8 + WIRE_TYPE.delimited), ...varint(content.length)]), content]);
+  return Buffer.concat([
+    Buffer.from([...varint(number * 8 + WIRE_TYPE.delimited), ...varint(content.length)]),
+    content,
+  ]);
 }
 
 /** The same as the generated code's `toJavaScript`, which also sorts the keys. */
@@ -95,7 +98,7 @@ export function writeTextStruct(key: string, text: string): Buffer {
 /** A Struct with only some of its keys. Their values are not read. */
 export function pickFromStruct(struct: Buffer, keys: readonly string[]): Buffer {
   const picked: Buffer[] = [];
-  for (const reader = new Reader(struct); reader.next(); ) {
+  for (const reader = new Reader(struct); reader.next();) {
     if (reader.number === STRUCT.entry && keys.includes(entryIn(reader.inner(), () => undefined)[0]))
       picked.push(struct.subarray(reader.start, reader.end));
   }

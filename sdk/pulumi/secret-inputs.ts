@@ -1,6 +1,6 @@
 import type * as pulumi from "@pulumi/pulumi";
+import { indexOfLocations } from "../kube/location-index";
 import { isFields, valueAt, type Fields, type Location } from "../kube/object";
-import { startsWith } from "../kube/path";
 import { isKubernetesType } from "../kube/pulumi-provider";
 import { UNKNOWN } from "../kube/unknown";
 import { componentSecrets, type ComponentSecrets } from "../secrets/rendered";
@@ -33,7 +33,7 @@ export class SecretInputs {
     const written = await readProps(props);
 
     const within = (value: unknown, at: Location): Location[] => {
-      if (written.secrets.some((secret) => startsWith(at, secret))) return [at];
+      if (indexOfLocations(written.secrets).hasAround(at)) return [at];
       if (Array.isArray(value)) return value.flatMap((item, index) => within(item, [...at, index]));
       if (isFields(value)) return Object.entries(value).flatMap(([key, item]) => within(item, [...at, key]));
       return value === UNKNOWN || value === valueAt(written.values, at) ? [] : [at];

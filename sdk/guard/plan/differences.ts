@@ -1,11 +1,11 @@
 import type { Difference } from "../../drift/compare/compare";
 import { isUnchanged, type Past } from "../../drift/history";
 import { ruleCovering, rulesFromIgnoreChanges } from "../../drift/ignore-rules";
-import type { Judged } from "../../drift/judge/verdict";
-import { samePlaceFinder } from "../../drift/same-place";
+import type { Judged, Verdict } from "../../drift/judge/verdict";
+import { keyOfPlace, samePlaceFinder } from "../../drift/same-place";
 import { isSecretData } from "../../kube/kinds";
 import { LocationIndex } from "../../kube/location-index";
-import { groupBy, once } from "../../kube/lookup";
+import { computedIn, groupBy, once } from "../../kube/lookup";
 import { field, type Location } from "../../kube/object";
 import { startsWith } from "../../kube/path";
 import { placesIn } from "../../kube/path-pattern";
@@ -43,11 +43,11 @@ export function sortDifferences(situation: Situation): Sorted {
   const edits = staying.filter((judged) => isEdit(judged) && !isUsersToIgnore(judged));
   const yielding = edits.filter((edit) => yieldsToProgram(edit, situation));
 
-  const judgedAt = once(() => samePlaceFinder([...verdict.drift, ...verdict.pending, ...verdict.explained]));
+  const isJudged = judgedPlaces(verdict);
   // A live object that already has the new value shows no difference, but the state must still get it.
   const inStateOnly = (history.differences ?? []).filter((difference) => {
     const past = pastOf(difference);
-    const isUnjudged = past === "unknown" && judgedAt()(difference).length === 0;
+    const isUnjudged = past === "unknown" && !isJudged(difference);
     return (past === "changed" || isUnjudged) && !isUsersToIgnore(difference);
   });
   const possible = [
@@ -73,6 +73,13 @@ export function sortDifferences(situation: Situation): Sorted {
 
 export function isEdit(judged: Judged): boolean {
   return judged.is === "drift" || (judged.is === "explained" && judged.cause === "rule");
+}
+
+/** Tells whether a verdict has a difference at a place. The items of a list without keys are all at one. */
+export function judgedPlaces({ drift, pending, explained }: Verdict): (place: Difference) => boolean {
+  const find = once(() => samePlaceFinder([...drift, ...pending, ...explained]));
+  const answers = new Map<string, boolean>();
+  return (place) => computedIn(answers, keyOfPlace(place), () => find()(place).length > 0);
 }
 
 export function without<Item>(items: readonly Item[], others: readonly unknown[]): Item[] {

@@ -9,7 +9,15 @@ import { remembered } from "../../kube/lookup";
 import { ownedPathOf } from "../../kube/managed-fields";
 import { isFields, withValueAt, type KubeObject, type Location } from "../../kube/object";
 import { seenAfterRefresh, seenInState, type Seen } from "../provider/diff";
-import { anchorOf, before, ignorablePaths, isUnignorable, isWithin, outermost, overlapsAny } from "../provider/ignore-changes";
+import {
+  anchorOf,
+  before,
+  ignorablePaths,
+  isUnignorable,
+  isWithin,
+  outermost,
+  overlapsAny,
+} from "../provider/ignore-changes";
 import type { LiveValue, Plan, Situation } from "./situation";
 
 // How a plan keeps the provider from seeing, or undoing, a difference that is none of its business. It ignores the
@@ -62,7 +70,11 @@ const indexOfSeen = remembered((seen: readonly Seen[]) => new LocationIndex(seen
 /** Whether the provider sees the same in a map with and without a refresh, so that its stored values serve for both. */
 export function isUpToDate(map: Location, { inState, afterRefresh }: ReturnType<typeof seenBy>): boolean {
   const within = (seen: readonly Seen[]) =>
-    new Set(indexOfSeen(seen).within(map).map((each) => JSON.stringify(each)));
+    new Set(
+      indexOfSeen(seen)
+        .within(map)
+        .map((each) => JSON.stringify(each)),
+    );
   return isDeepStrictEqual(within(inState), within(afterRefresh));
 }
 

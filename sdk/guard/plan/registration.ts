@@ -3,6 +3,7 @@ import { rulesFromIgnoreChanges } from "../../drift/ignore-rules";
 import { restore, type Undo } from "../../drift/repair/undo";
 import { GUARD_ANNOTATIONS } from "../../drift/stored/annotations";
 import { joinIgnoreChanges } from "../../drift/stored/ignore-changes";
+import { withValuesAt } from "../../kube/draft";
 import { isSecretData } from "../../kube/kinds";
 import { listAt, withValueAt, type KubeObject, type Location } from "../../kube/object";
 import { formatLocation } from "../../kube/path";
@@ -81,9 +82,9 @@ function withLiveValues(declared: KubeObject, differences: readonly LiveValue[])
   const secretKeys = differences
     .filter(({ declaredAt }) => isSecretData(declared, declaredAt))
     .map(({ declaredAt }) => String(declaredAt[1]));
-  const object = secretKeys.reduce(
-    (rest, key) => withValueAt(rest, ["stringData", key], undefined),
+  const object = withValuesAt(
     restore(declared, declared, undos),
+    secretKeys.map((key) => [["stringData", key], undefined]),
   );
   // The provider would replace the Secret for a `stringData: {}` that is left over.
   const isEmptied = secretKeys.length > 0 && isDeepStrictEqual(object.stringData, {});
@@ -99,8 +100,9 @@ function secretsAfter(
   liveValues: readonly LiveValue[],
   { pastedSecrets = [] }: Circumstances,
 ): Location[] {
+  const withSecrets = new Set(secrets.map(([top]) => top));
   const besideSecrets = liveValues.filter(
-    ({ declaredAt }) => isSecretData(object, declaredAt) || secrets.some(([top]) => top === declaredAt[0]),
+    ({ declaredAt }) => isSecretData(object, declaredAt) || withSecrets.has(declaredAt[0]),
   );
   // A map's keys do not move, and a secret `metadata` would hide the object's name.
   const placeOf = ({ declaredAt }: LiveValue): Location =>

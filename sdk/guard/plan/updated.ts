@@ -75,8 +75,7 @@ export function holdingInUpdate(situation: Situation, { undone, kept, changing }
   ];
   const [risky, inStateAt] = [new Set(atRisk), inState.map(({ at }) => at)];
   const toSend = kept.filter(
-    (it) =>
-      risky.has(it) || (isWithin(it.declaredAt, copied) && overlapsAny(it.declaredAt, inStateAt)),
+    (it) => risky.has(it) || (isWithin(it.declaredAt, copied) && overlapsAny(it.declaredAt, inStateAt)),
   );
   return holding(
     situation,

@@ -18,6 +18,9 @@ const HASH_LENGTH = 6;
 /** Keeps the levels under 800 characters. A workload's whole declaration usually fits. */
 const MOST_HASHES = 128;
 
+/** The canonical texts of maps and lists with no secret in them. Each is part of the text at every level above it. */
+type Texts = Map<object, string>;
+
 interface Node {
   label: string;
   at: Location;
@@ -39,7 +42,8 @@ export function fingerprintOf(
   const omitted = [...secrets, ...ignoredPlaces(declared, ignoreChanges)];
   const isOmitted = (location: Location): boolean =>
     omitted.length > 0 && indexOfLocations(omitted).hasAround(location);
-  const hashOfNode = remembered((node: Node) => hashOf(node, omitted));
+  const texts: Texts = new Map();
+  const hashOfNode = remembered((node: Node) => hashOf(node, omitted, texts));
   const root = rootOf(declared);
   const hashes: string[] = [];
   let levels = 0;
@@ -73,7 +77,7 @@ export function revisionOf(fingerprint: string | undefined): number {
  * Without it the next run would have to take the edit for an earlier declaration, and undo it. It is slow and salted.
  */
 export function sealOf(declared: unknown, kept: unknown, uid: string): string {
-  return scryptSync(canonical([declared, kept], 0, []), uid, HASH_LENGTH)
+  return scryptSync(canonical([declared, kept], 0, [], new Map()), uid, HASH_LENGTH)
     .toString("base64url")
     .slice(0, HASH_LENGTH);
 }
@@ -98,7 +102,8 @@ export function matchFingerprint(
   const ignored = ignoredPlaces(declared, ignoreChanges);
   // The fingerprint may be older than the `ignoreChanges`.
   const omissions = ignored.length > 0 ? [secrets, [...secrets, ...ignored]] : [secrets];
-  const isRecorded = remembered((node: Node) => omissions.some((omitted) => hashes.has(hashOf(node, omitted))));
+  const texts: Texts = new Map();
+  const isRecorded = remembered((node: Node) => omissions.some((omitted) => hashes.has(hashOf(node, omitted, texts))));
   const unchanged = isRecorded(root);
 
   return (location) => {
@@ -149,20 +154,26 @@ const secretlyNamed = remembered((secrets: readonly Location[]) =>
   indexOfLocations(secrets.filter((secret) => secret.at(-1) === "name").map((secret) => secret.slice(0, -1))),
 );
 
-function hashOf({ label, at, value }: Node, secrets: readonly Location[]): string {
+function hashOf({ label, at, value }: Node, secrets: readonly Location[], texts: Texts): string {
   const hidesName = secrets.length > 0 && secretlyNamed(secrets).hasAround(at);
   const inside = secrets.length > 0 ? indexOfLocations(secrets).overlapping(at) : [];
-  const text = `${hidesName ? JSON.stringify(at) : label}=${canonical(value, at.length, inside)}`;
+  const text = `${hidesName ? JSON.stringify(at) : label}=${canonical(value, at.length, inside, texts)}`;
   return hash("sha256", text, "base64url").slice(0, HASH_LENGTH);
 }
 
 /** @param secrets those that are in the value, or around it */
-function canonical(value: unknown, depth: number, secrets: readonly Location[]): string {
+function canonical(value: unknown, depth: number, secrets: readonly Location[], texts: Texts): string {
   if (secrets.some((secret) => secret.length <= depth)) return "secret";
   if (value === UNKNOWN) return "unknown";
   if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  if (secrets.length > 0) return ofParts(value, depth, secrets, texts);
+  return computedIn(texts, value, () => ofParts(value, depth, secrets, texts));
+}
+
+function ofParts(value: object, depth: number, secrets: readonly Location[], texts: Texts): string {
   const byStep = secrets.length > 0 ? groupBy(secrets, (secret) => secret[depth]) : undefined;
-  const part = (child: unknown, step: string | number): string => canonical(child, depth + 1, byStep?.get(step) ?? []);
+  const part = (child: unknown, step: string | number): string =>
+    canonical(child, depth + 1, byStep?.get(step) ?? [], texts);
   if (!isFields(value)) return `[${(value as unknown[]).map(part).join()}]`;
   const names = Object.keys(value).filter((name) => value[name] != null);
   return `{${names

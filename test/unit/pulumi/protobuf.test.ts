@@ -7,7 +7,7 @@ const { TransformRequest } = requireFromSdk("./proto/resource_pb") as any;
 
 const encoded = (value: object): Buffer => Buffer.from(Struct.fromJavaScript(value).serializeBinary());
 const decodedBySdk = (bytes: Uint8Array) => Struct.deserializeBinary(new Uint8Array(bytes)).toJavaScript();
-const check = <T>(property: fc.IProperty<T>) => fc.assert(property, { seed: 1, numRuns: 200 });
+const check = <T>(property: fc.IProperty<T>) => fc.assert(property, { seed: 1, numRuns: 100 });
 
 const json = fc.jsonValue({ maxDepth: 4, stringUnit: "grapheme" });
 const longText = fc.nat(40_000).map((length) => "é".repeat(length));

@@ -2,6 +2,7 @@
 import crypto from "node:crypto";
 import { startCounting } from "./operations";
 import type { Shape } from "./shapes";
+import type { Measure } from "./stages";
 
 /** By stage, for the small object and for the large one. */
 export type Counts = Record<string, [small: number, large: number]>;
@@ -20,6 +21,7 @@ crypto.scryptSync = (password, salt, length) => scryptSync(password, salt, lengt
 
 const operations = startCounting();
 const { QUADRATIC } = require("./controls") as typeof import("./controls");
+const { PLANNED, runPlans } = require("./plans") as typeof import("./plans");
 const { specimenOf } = require("./shapes") as typeof import("./shapes");
 const { runStages } = require("./stages") as typeof import("./stages");
 
@@ -31,11 +33,13 @@ function countShape(shape: Shape): Counted["shapes"][number] {
   const [, differences = 0] = [size, 10 * size].map((members, index) => {
     const specimen = specimenOf(shape, members, SEED);
     operations();
-    return runStages(specimen, (stage, work) => {
+    const measure: Measure = (stage, work) => {
       const result = work();
       (stages[stage] ??= [0, 0])[index] = operations();
       return result;
-    });
+    };
+    if (PLANNED.includes(shape[0])) runPlans(specimen, measure);
+    return runStages(specimen, measure);
   });
   return { differences, stages };
 }

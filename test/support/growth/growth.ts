@@ -6,7 +6,10 @@ import { tempDirectory } from "../files";
 import type { Counted, Counts } from "./count";
 import type { Shape } from "./shapes";
 
-const FOLDERS = [...["check", "drift", "kube", "report", "secrets"].map((it) => `sdk/${it}`), "test/support/growth"];
+const FOLDERS = [
+  ...["check", "drift", "guard/plan", "guard/provider", "kube", "report", "secrets"].map((it) => `sdk/${it}`),
+  "test/support/growth",
+];
 const SCHEMAS = "test/fixtures/judge/schemas.json";
 
 /** Ten, and a little for sorting and for numbers with more digits. */

@@ -8,7 +8,7 @@ import { applyPlan } from "../../../sdk/guard/plan/registration";
 import type { Situation } from "../../../sdk/guard/plan/situation";
 import { withValueAt, type KubeObject } from "../../../sdk/kube/object";
 import { Redactor } from "../../../sdk/secrets/redactor";
-import { DEPLOYER, type Specimen } from "./shapes";
+import { DEPLOYER, type Shape, type Specimen } from "./shapes";
 import type { Measure } from "./stages";
 
 /** The stack has the specimen as it was deployed. */
@@ -38,6 +38,9 @@ const STORIES: Record<string, (specimen: Specimen) => Situation> = {
   "they are kept": (it) => situationOf(it, it.declared, it.live, "warn"),
   "they are kept through an update": (it) => situationOf(it, relabelled(it.declared), it.live, "warn"),
 };
+
+/** One collection of each form, since planning needs four more verdicts. */
+export const PLANNED: Shape[0][] = ["a CRD", "a map", "a keyed list", "a list of texts"];
 
 /** What a guarded preview does between the verdict and the registration. */
 export function runPlans(specimen: Specimen, measure: Measure): void {

@@ -65,7 +65,7 @@ function cutTo(value: unknown, shape: unknown): unknown {
   for (const key of Object.keys(value)) {
     const wanted = field(shape, key);
     const inner = wanted == null ? undefined : cutTo(value[key], wanted);
-    if (wanted == null) delete (cut ??= { ...value })[key];
+    if (wanted == null) Reflect.deleteProperty((cut ??= { ...value }), key);
     else if (inner !== value[key]) (cut ??= { ...value })[key] = inner;
   }
   return cut ?? value;

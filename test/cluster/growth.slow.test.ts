@@ -1,9 +1,9 @@
-import { plumbline } from "../support/cli";
 import { testCluster } from "../support/cluster";
 import { tempDirectory } from "../support/files";
 import { countOperations, tooFast } from "../support/growth/growth";
 import { COLLECTIONS, EDITS, type Shape } from "../support/growth/shapes";
 import { configMap } from "../support/objects";
+import { asAdmin } from "./cli/support";
 
 const WRITERS = ["a person", "plain kubectl", "an operator", "the deployer"] as const;
 
@@ -11,8 +11,8 @@ it.each(Object.keys(COLLECTIONS))("%s takes ten times the operations at ten time
   const turn = Object.keys(COLLECTIONS).indexOf(collection);
   const shapes = Object.keys(EDITS).map((edit, index) => [collection, edit, WRITERS[(turn + index) % 4]] as Shape);
   const counted = await countOperations(shapes);
-  const failures = shapes.flatMap((shape, index) =>
-    Object.entries(tooFast(counted.shapes[index]!.stages, shape)).map((failure) => [...shape, ...failure].join(", ")),
+  const failures = counted.shapes.flatMap(({ stages, isReordered }, index) =>
+    Object.entries(tooFast(stages, isReordered)).map((failure) => `${shapes[index]}: ${failure}`),
   );
   expect(failures).toEqual([]);
 });
@@ -28,7 +28,7 @@ it("repairs more keys than a JSON patch may have operations", async () => {
     "big.json": JSON.stringify(declared),
     "plumbline.yaml": "ignore: [{ path: data.kept }]",
   });
-  const { code, stderr } = await plumbline(["repair", "-f", "big.json", "--yes"], { cwd });
+  const { code, stderr } = await asAdmin(["repair", "-f", "big.json", "--yes"], { cwd });
   expect({ code, stderr }).toMatchObject({ code: 0 });
   expect((await cluster.get(declared)).data).toEqual({ ...declared.data, kept: "by a rule" });
   await cluster.delete(declared);

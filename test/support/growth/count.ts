@@ -9,7 +9,7 @@ export type Counts = Record<string, [small: number, large: number]>;
 
 export interface Counted {
   controls: Counts;
-  shapes: { differences: number; stages: Counts }[];
+  shapes: { differences: number; isReordered: boolean; stages: Counts }[];
 }
 
 const SEED = 20_251;
@@ -30,7 +30,7 @@ function countShape(shape: Shape): Counted["shapes"][number] {
   runStages(specimenOf(shape, 3, SEED), (_, work) => work());
   const size = shape[0] === "a long text" ? 100 * SIZE : SIZE;
   const stages: Counts = {};
-  const [, differences = 0] = [size, 10 * size].map((members, index) => {
+  const [, differences = []] = [size, 10 * size].map((members, index) => {
     const specimen = specimenOf(shape, members, SEED);
     operations();
     const measure: Measure = (stage, work) => {
@@ -41,7 +41,11 @@ function countShape(shape: Shape): Counted["shapes"][number] {
     if (PLANNED.includes(shape[0])) runPlans(specimen, measure);
     return runStages(specimen, measure);
   });
-  return { differences, stages };
+  return {
+    differences: differences.length,
+    isReordered: differences.some(({ change }) => change === "reordered"),
+    stages,
+  };
 }
 
 function countControl(name: string, length: number): number {

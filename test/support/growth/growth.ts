@@ -39,11 +39,10 @@ export async function countOperations(shapes: Shape[]): Promise<Counted> {
 }
 
 /** The stages that grow faster than the object, each with its ratio. */
-export function tooFast(stages: Counts, shape?: Shape): Record<string, string> {
-  const isAligned = shape !== undefined && shape[1].includes("reordered") && shape[0] !== "a long text";
+export function tooFast(stages: Counts, isReordered = false): Record<string, string> {
   const failing = Object.entries(stages).filter(
     ([stage, [small, large]]) =>
-      large > MOST_GROWTH * small + (isAligned && stage.startsWith("format") ? SPARE_OPERATIONS : 0),
+      large > MOST_GROWTH * small + (isReordered && stage.startsWith("format") ? SPARE_OPERATIONS : 0),
   );
   return Object.fromEntries(failing.map(([stage, [small, large]]) => [stage, `${(large / small).toFixed(1)} times`]));
 }

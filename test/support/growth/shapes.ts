@@ -61,7 +61,7 @@ export const COLLECTIONS = {
     member: (id, isEdited) => ({ name: text(id, isEdited), port: id + 1 }),
     stored: (port) => ({ ...port, protocol: "TCP", targetPort: port.port }),
   },
-  "a list that repeats its keys": { ...ENV, member: (id, is) => ({ ...variable(id, is), name: `VAR_${id % 2}` }) },
+  "a list that repeats its keys": { ...ENV, member: (id, is) => ({ ...variable(id, is), name: "VAR" }) },
   "a Pod's volumes": {
     apiVersion: "v1",
     kind: "Pod",

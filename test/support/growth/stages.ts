@@ -4,7 +4,7 @@ import { entriesOf } from "../../../sdk/check/entries";
 import { judgeInputFor } from "../../../sdk/check/judge-input";
 import { resultOf } from "../../../sdk/check/results";
 import { reportedTarget, type CheckedTarget, type Source } from "../../../sdk/check/target";
-import { compare } from "../../../sdk/drift/compare/compare";
+import { compare, type Difference } from "../../../sdk/drift/compare/compare";
 import { normalize } from "../../../sdk/drift/declaration";
 import type { Evidence } from "../../../sdk/drift/judge/input";
 import { judge } from "../../../sdk/drift/judge/judge";
@@ -33,8 +33,8 @@ export type Measure = <Result>(stage: string, work: () => Result) => Result;
 
 const TODAY = "2030-01-01T00:00:00Z";
 
-/** All that the engine can be asked to do with one object. Gives the number of its differences. */
-export function runStages(specimen: Specimen, measure: Measure): number {
+/** All that the engine can be asked to do with one object. Gives its differences. */
+export function runStages(specimen: Specimen, measure: Measure): Difference[] {
   const { deployed, live, schema } = specimen;
   const { declared, secrets } = normalize(specimen.declared, specimen.secrets);
   const judged = (
@@ -136,5 +136,5 @@ export function runStages(specimen: Specimen, measure: Measure): number {
     return { ignore: rules, hidden: hiddenBy(rules, open, TODAY).length, warnings: open.flatMap(overreachOf) };
   });
   measure("judge with a rule for each finding", () => judged(manifest, {}, {}, { ignore }));
-  return differences.length;
+  return differences;
 }

@@ -31,9 +31,10 @@ describe("with ten times the keys or items", () => {
   beforeAll(async () => void (counted = await countOperations(SHAPES)));
 
   it.each(SHAPES)("%s, %s by %s, takes ten times the operations at each stage", (...shape: Shape) => {
-    const { differences, stages } = counted.shapes[SHAPES.findIndex((it) => String(it) === String(shape))]!;
+    const { differences, isReordered, stages } =
+      counted.shapes[SHAPES.findIndex((it) => String(it) === String(shape))]!;
     expect(differences).toBeGreaterThanOrEqual(shape[0] === "a long text" ? 1 : 200);
-    expect(tooFast(stages, shape)).toEqual({});
+    expect(tooFast(stages, isReordered)).toEqual({});
   });
 
   it("the count shows a quadratic loop, however it is written", () => {

@@ -1,9 +1,9 @@
 import { type Fields, type Location, isFields } from "../../kube/object";
 import { INPUT_LIMITS } from "../size-limits";
-import { isMergeMarker } from "./merge-marker";
+import { isMergeMarker } from "./schema";
 
 /** How js-yaml spells a key that is itself a mapping, which is what `{{ name }}` is to YAML. */
-export const MAPPING_AS_KEY = "[object Object]";
+const MAPPING_AS_KEY = "[object Object]";
 
 export class ExpansionError extends Error {
   constructor(

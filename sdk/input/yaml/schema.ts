@@ -1,6 +1,15 @@
+import { randomUUID } from "node:crypto";
 import { DEFAULT_SCHEMA, FAILSAFE_SCHEMA, Type } from "js-yaml";
-import { newMergeMarker } from "./merge-marker";
 import { plainScalar } from "./scalars";
+
+// kubectl lets `<<` override the keys above it, which js-yaml's own merge does not. So an unquoted `<<` is read as a
+// marker that no file can have, and merged later.
+const MERGE_MARKER = `<<${randomUUID()}:`;
+let mergeCount = 0;
+
+export function isMergeMarker(text: string): boolean {
+  return text.startsWith(MERGE_MARKER);
+}
 
 function explicit(name: string, accepts: (value: unknown) => boolean): Type {
   return new Type(`tag:yaml.org,2002:${name}`, {
@@ -13,7 +22,7 @@ function explicit(name: string, accepts: (value: unknown) => boolean): Type {
 const PLAIN = new Type("tag:plumbline:plain", {
   kind: "scalar",
   resolve: (text: string) => text === "<<" || plainScalar(text) !== text,
-  construct: (text: string) => (text === "<<" ? newMergeMarker() : plainScalar(text)),
+  construct: (text: string) => (text === "<<" ? MERGE_MARKER + String(mergeCount++) : plainScalar(text)),
 });
 
 /** Quotes all text that kubectl, or another reader of YAML, would take for something else. */

@@ -1,10 +1,11 @@
+import { dump, loadAll, YAMLException, type LoadOptions } from "js-yaml";
 import type { Location } from "../../kube/object";
-import { InputError } from "../../validation/problems";
+import { INPUT_LIMITS } from "../size-limits";
 import { fileError, readTextFile } from "../text";
 import { Expander, ExpansionError } from "./expand";
-import { splitJsonStream } from "./json-stream";
-import { lineAt, type LineNode } from "./lines";
-import { readJson, readSimple, splitDocuments } from "./simple";
+import { splitJsonStream, type Segment } from "./json-stream";
+import { lineAt, LineRecorder, type LineNode } from "./lines";
+import { KUBECTL_SCHEMA, WRITING_SCHEMA } from "./schema";
 
 /** One document of a YAML or JSON file. */
 export interface YamlDocument {
@@ -22,8 +23,13 @@ export interface YamlOptions {
   uniqueKeys?: boolean;
 }
 
-// eslint-disable-next-line @typescript-eslint/no-require-imports -- Simple files do without js-yaml, which is slow to load.
-const full = () => require("./full") as typeof import("./full");
+/** What comes along with pasted text. The parser stumbles a line or two later, and blames something else. */
+const STRAY_TEXT: [RegExp, string][] = [
+  [/^```/, "a Markdown code fence is not YAML or JSON. Remove it."],
+  [/^\s*\/[/*]/, "YAML and JSON have no // or /* comments. Remove it."],
+  [/^ *\u00A0|^[^"'#]*:\u00A0/, "a no-break space stands where YAML needs an ordinary one."],
+];
+const NEARBY_LINES = 3;
 
 /**
  * Reads YAML or JSON as kubectl does, leaving out empty documents. js-yaml 4 does the parsing: like kubectl, and unlike
@@ -34,51 +40,9 @@ const full = () => require("./full") as typeof import("./full");
 export function parseYaml(text: string, file: string, options: YamlOptions = {}): YamlDocument[] {
   // Files joined with `cat` keep the byte order mark of each.
   const unmarked = text.includes("\uFEFF") ? text.replace(/^\uFEFF/gm, "") : text;
-  return parseEachDocument(unmarked, file, options) ?? parseWhole(unmarked, file, options);
-}
-
-/** With js-yaml alone. It defines what a text means, and words every error. */
-export function parseWhole(text: string, file: string, options: YamlOptions = {}): YamlDocument[] {
-  const roots = splitJsonStream(text).flatMap((segment) => full().parseSegment(segment, file, options));
-  return expanded(roots, new Expander(text.length), file);
-}
-
-/** A quicker way to the same documents, for a text that has a simple one and no fault. */
-function parseEachDocument(text: string, file: string, options: YamlOptions): YamlDocument[] | undefined {
-  const isJson = /^\s*\{/.test(text);
-  // JSON.parse cannot tell that a key was given twice.
-  if (isJson && options.uniqueKeys) return undefined;
-  const segments = isJson ? splitJsonStream(text) : (splitDocuments(text) ?? []);
-  const simple = segments.map(isJson ? readJson : readSimple);
-  if (!simple.some(Boolean)) return undefined;
-  const expander = new Expander(text.length);
-  const documents: YamlDocument[] = [];
-  try {
-    for (const [index, segment] of segments.entries()) {
-      const parse = (): LineNode[] => full().parseSegment(segment, file, options);
-      const read = simple[index];
-      const roots = read ? [] : parse();
-      // A document that is one block of text can run on past a line of dashes.
-      if (roots.some(({ value }) => value !== null && typeof value !== "object")) return undefined;
-      documents.push(...(read ? [withLinesOnDemand(read, parse)] : expanded(roots, expander, file)));
-    }
-    return documents;
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
-}
-
-/** A line inside a document is rarely wanted but for an error. */
-function withLinesOnDemand({ value, line }: { value: unknown; line: number }, parse: () => LineNode[]): YamlDocument {
-  let root: LineNode | undefined;
-  const lineOf = (location: Location = []): number =>
-    location.length > 0 && (root ??= parse()[0]) ? lineAt(root, location) : line;
-  return { value, lineOf };
-}
-
-function expanded(roots: LineNode[], expander: Expander, file: string): YamlDocument[] {
-  return roots
+  const expander = new Expander(unmarked.length);
+  return splitJsonStream(unmarked)
+    .flatMap((segment) => parseSegment(segment, file, options))
     .filter((root) => root.value != null)
     .map((root) => {
       try {
@@ -96,5 +60,38 @@ export function readYamlFile(file: string, options: YamlOptions = {}): YamlDocum
 
 /** YAML that kubectl and `parseYaml` read back as the same value. */
 export function formatYaml(value: unknown): string {
-  return full().write(value);
+  return dump(value, { schema: WRITING_SCHEMA, lineWidth: -1, noRefs: true, quotingType: '"' });
+}
+
+function parseSegment({ text, line }: Segment, file: string, { uniqueKeys = false }: YamlOptions): LineNode[] {
+  const recorder = new LineRecorder(line);
+  const options: LoadOptions & { maxDepth: number } = {
+    schema: KUBECTL_SCHEMA,
+    json: !uniqueKeys,
+    listener: recorder.listener,
+    // Only keeps the parser's stack small, and counts some levels twice. The Expander enforces the stated limit.
+    maxDepth: 2 * INPUT_LIMITS.depth,
+  };
+  try {
+    loadAll(text, null, options);
+    return recorder.roots;
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    const lines = text.trimEnd().split("\n");
+    const reached = lines.slice(0, error.mark.line + 1);
+    for (const [pattern, cause] of STRAY_TEXT) {
+      const at = reached.findLastIndex((it) => pattern.test(it));
+      if (at !== -1 && at >= reached.length - NEARBY_LINES) throw fileError(file, line + at, cause);
+    }
+    const nul = lines.findIndex((it) => it.includes("\0"));
+    throw fileError(file, line + (nul === -1 ? reached.length - 1 : nul), causeOf(error));
+  }
+}
+
+function causeOf({ reason }: YAMLException): string {
+  if (reason.startsWith("nesting exceeded")) return `values are nested more than ${INPUT_LIMITS.depth} levels deep.`;
+  if (reason.includes("alias")) return "an alias has no anchor above it. Put text that starts with * in quotes.";
+  // The parser quotes tags and directives, and an unquoted password can look like one.
+  if (/\btag\b|directive/i.test(reason)) return "a tag or directive is not valid. Quote text that starts with ! or %.";
+  return `not valid YAML or JSON: ${reason}.`;
 }

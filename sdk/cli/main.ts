@@ -2,8 +2,8 @@
 import { fstatSync, writeFileSync } from "node:fs";
 import { EXIT } from "./exit";
 import { reportFailure, run } from "./run";
-import { tuneForShortRun } from "./short-run";
 import { processTerminal } from "./terminal";
+import { tuneForLongRun, tuneForShortRun } from "./v8";
 
 const terminal = processTerminal();
 
@@ -41,4 +41,5 @@ if (fstatSync(process.stdout.fd).isFile()) {
 
 const argv = process.argv.slice(2);
 void run(argv, terminal).then((code) => (process.exitCode = lostOutput ? EXIT.error : code));
-if (!argv.includes("watch")) tuneForShortRun();
+if (argv.includes("watch")) tuneForLongRun();
+else tuneForShortRun();

@@ -22,6 +22,8 @@ export function escapeText(text: string): string {
 
 /** As `escapeText`, for a message whose line breaks are meant. */
 export function escapeLines(text: string): string {
+  // Most text is plain ASCII, and this pattern is many times as quick as those below.
+  if (!/[^\n -~]|%|##/.test(text)) return text;
   return (
     text
       .replace(UNSAFE, (character) => SHORT_ESCAPES[character] ?? unicodeEscape(character))

@@ -32,6 +32,23 @@ export class LineRecorder {
   };
 }
 
+/** Notes only each document's value and first line, which is all that most files are asked. It builds no tree. */
+export class RootRecorder {
+  readonly roots: LineNode[] = [];
+  private depth = 0;
+  private line?: number;
+
+  constructor(private readonly firstLine: number) {}
+
+  readonly listener = (event: EventType, state: State): void => {
+    if (event === "open") return void this.depth++;
+    this.line ??= endLine(state) + this.firstLine;
+    if (--this.depth > 0) return;
+    this.roots.push({ value: state.result, line: this.line, children: undefined });
+    this.line = undefined;
+  };
+}
+
 /** The parser may have passed line breaks in its search for more of a scalar. */
 function endLine({ input, position, line }: State): number {
   let end = line;

@@ -4,7 +4,7 @@ import { INPUT_LIMITS } from "../size-limits";
 import { fileError, readTextFile } from "../text";
 import { Expander, ExpansionError } from "./expand";
 import { splitJsonStream, type Segment } from "./json-stream";
-import { lineAt, LineRecorder, type LineNode } from "./lines";
+import { lineAt, LineRecorder, RootRecorder, type LineNode } from "./lines";
 import { KUBECTL_SCHEMA, WRITING_SCHEMA } from "./schema";
 
 /** One document of a YAML or JSON file. */
@@ -41,16 +41,23 @@ export function parseYaml(text: string, file: string, options: YamlOptions = {})
   // Files joined with `cat` keep the byte order mark of each.
   const unmarked = text.includes("\uFEFF") ? text.replace(/^\uFEFF/gm, "") : text;
   const expander = new Expander(unmarked.length);
-  return splitJsonStream(unmarked)
-    .flatMap((segment) => parseSegment(segment, file, options))
-    .filter((root) => root.value != null)
-    .map((root) => {
+  return splitJsonStream(unmarked).flatMap((segment) => {
+    // A line inside a document is rarely wanted, and the tree of them is larger than the documents.
+    let trees: LineNode[] | undefined;
+    const treeOf = (index: number) =>
+      (trees ??= parseSegment(segment, new LineRecorder(segment.line), file, options))[index];
+    return parseSegment(segment, new RootRecorder(segment.line), file, options).flatMap(({ value, line }, index) => {
+      const lineOf = (location: Location = []): number => {
+        const tree = location.length > 0 && treeOf(index);
+        return tree ? lineAt(tree, location) : line;
+      };
       try {
-        return { value: expander.expand(root.value), lineOf: (location = []) => lineAt(root, location) };
+        return value == null ? [] : { value: expander.expand(value), lineOf };
       } catch (error) {
-        throw error instanceof ExpansionError ? fileError(file, lineAt(root, error.location), error.message) : error;
+        throw error instanceof ExpansionError ? fileError(file, lineOf(error.location), error.message) : error;
       }
     });
+  });
 }
 
 /** As `parseYaml`, from a file in UTF-8 or UTF-16. */
@@ -63,8 +70,12 @@ export function formatYaml(value: unknown): string {
   return dump(value, { schema: WRITING_SCHEMA, lineWidth: -1, noRefs: true, quotingType: '"' });
 }
 
-function parseSegment({ text, line }: Segment, file: string, { uniqueKeys = false }: YamlOptions): LineNode[] {
-  const recorder = new LineRecorder(line);
+function parseSegment(
+  { text, line }: Segment,
+  recorder: LineRecorder | RootRecorder,
+  file: string,
+  { uniqueKeys = false }: YamlOptions,
+): LineNode[] {
   const options: LoadOptions & { maxDepth: number } = {
     schema: KUBECTL_SCHEMA,
     json: !uniqueKeys,

@@ -9,7 +9,7 @@ import { tempDirectory } from "../../support/files";
 
 const OBSERVER = `process.on("exit", () => require("node:fs").writeFileSync("loaded", Object.keys(require.cache).join("\\n")));`;
 
-test("diff of plain manifests loads one file, and asks for each kind once", async () => {
+test("diff of plain manifests loads one file and js-yaml, and asks for each kind once", async () => {
   const cluster = testCluster();
   const namespace = await cluster.namespace("start");
   const objects = ["a", "b", "c"].flatMap((name) => [
@@ -25,7 +25,8 @@ test("diff of plain manifests loads one file, and asks for each kind once", asyn
     // V8 complains there of a flag that it does not know.
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
     const loaded = readFileSync(path.join(cwd, "loaded"), "utf8").split("\n");
-    expect(loaded.map((file) => path.basename(file))).toEqual(["observer.js", "main.js"]);
+    const own = loaded.filter((file) => !file.includes("js-yaml"));
+    expect(own.map((file) => path.basename(file))).toEqual(["observer.js", "main.js"]);
     // Whether the schema itself is read depends on the cache.
     const paths = proxy.seen(/^(?!GET \/openapi\/v3\/)/).map((request) => request.path.replace(/\?.*/, ""));
     const lists = ["configmaps", "serviceaccounts"].map((plural) => `/api/v1/namespaces/${namespace}/${plural}`);

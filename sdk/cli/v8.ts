@@ -10,3 +10,8 @@ export function tuneForShortRun(): void {
   setFlagsFromString("--semi-space-growth-factor=16");
   if (process.versions.node.startsWith("20.")) setFlagsFromString("--interrupt-budget=500000");
 }
+
+/** Where the machine has memory to spare, V8 lets garbage grow to three times what is in use before it collects. */
+export function tuneForLongRun(): void {
+  setFlagsFromString("--heap-growing-percent=30");
+}

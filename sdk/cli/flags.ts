@@ -18,6 +18,8 @@ export type Flags<Name extends string = string> = Record<Name, Flag>;
 /** A parsed command line. */
 export class Arguments<Name extends string> {
   readonly positionals: string[] = [];
+  /** Where the command was given, before any `--cwd`. */
+  readonly startedIn = process.cwd();
   private readonly values = new Map<string, string[]>();
 
   constructor(argv: readonly string[], flags: Flags<Name>) {

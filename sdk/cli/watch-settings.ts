@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { parseAddress, type Address } from "../outlets/address";
 import { takeWebhookSettings, type WebhookSettings } from "../outlets/webhook/settings";
 import type { CheckRequest } from "../run/request";
@@ -41,11 +42,18 @@ function outputsOf(values: string[]): Pick<WatchSettings, "printsJson" | "files"
   };
 }
 
+/** The working directory stays where a link led when it was entered, and git-sync swaps its link at each commit. */
+function followingLinks(request: CheckRequest, args: Arguments<WatchFlag>): CheckRequest {
+  const given = args.get("cwd");
+  if (given === undefined) return request;
+  return { ...request, sources: { ...request.sources, directory: resolve(args.startedIn, given) } };
+}
+
 /** Rejects with all problems at once. */
 export async function watchSettingsOf(args: Arguments<WatchFlag>, env: NodeJS.ProcessEnv): Promise<WatchSettings> {
   const attempt = async <T>(read: () => T): Promise<T> => read();
   const parts = [
-    attempt(() => requestOf(args)),
+    attempt(() => followingLinks(requestOf(args), args)),
     attempt(() => outputsOf(args.all("output"))),
     attempt(() => args.all("listen").map(parseAddress).at(-1)),
     attempt(() => takeWebhookSettings(env, args.get("webhook-format"))),

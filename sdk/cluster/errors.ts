@@ -35,6 +35,13 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is Clust
   return error instanceof ClusterError && error.status !== undefined && statuses.includes(error.status);
 }
 
+/** Whether a server did not answer, or said that it cannot for now. Of several failures in one, whether all are so. */
+export function isOutage(error: unknown): boolean {
+  if (!(error instanceof ClusterError))
+    return error instanceof Error && Array.isArray(error.cause) && error.cause.every(isOutage);
+  return ["Unreachable", "TimedOut"].includes(error.reason) || error.status === 429 || (error.status ?? 0) >= 500;
+}
+
 /**
  * Whether someone else wrote before a conditional JSON patch. The server applies a patch before it compares versions,
  * so one whose path is gone gets a 422 that gives no cause, and not a 409.

@@ -17,9 +17,9 @@ const places = new WeakMap<IgnoreRule, (key: string) => string>();
  * plumbline.yaml, if it has one.
  * @throws InputError with the file and line of every problem
  */
-export function readSettings(place: { file?: string; directory: string }): Settings {
+export function readSettings(place: { file?: string; directory: string }, read = readTextFile): Settings {
   const path = settingsPath(place);
-  return place.file === undefined && !existsSync(path) ? {} : parseSettings(readTextFile(path), path);
+  return place.file === undefined && !existsSync(path) ? {} : parseSettings(read(path), path);
 }
 
 /** The file that has the settings, or would have. */

@@ -22,8 +22,8 @@ export interface CheckedRun {
   found: CheckedSource;
 }
 
-export function settingsOf({ config, sources }: SourceRequest): Settings {
-  return readSettings({ file: config, directory: sources.directory ?? "." });
+export function settingsOf({ config, sources }: SourceRequest, streams?: RunStreams): Settings {
+  return readSettings({ file: config, directory: sources.directory ?? "." }, streams?.readFile);
 }
 
 /** Reads the sources, and compares each object that they declare. */

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import type { Source } from "../check/target";
 import type { StderrListener } from "../cluster/plugin-stderr";
 import type { DriftPolicy } from "../drift/settings";
+import { CommandError, failWithAll } from "../validation/problems";
 import type { Connections } from "./connections";
 
 /** What to check. Any of the four lists may be empty. */
@@ -46,6 +47,8 @@ export interface SourceStreams {
   /** The message is not escaped. */
   warn(message: string): void;
   input(): AsyncIterable<Buffer | string>;
+  /** Takes why a stack or a release has nothing to check. Without it, that is an error. */
+  onEmpty?(message: string): void;
   /** @default readTextFile */
   readFile?(path: string, limit?: number): string;
   /** Ends every request and child process of the run. */
@@ -65,4 +68,9 @@ export interface Loading {
   releases: Set<string>;
   /** Whether the run may have several sources. Each object then names its own. */
   isMixed: boolean;
+}
+
+export function refuseEmpty({ onEmpty }: SourceStreams, reasons: readonly string[]): void {
+  if (onEmpty) reasons.forEach((reason) => onEmpty(reason));
+  else failWithAll(reasons.map((reason) => new CommandError(reason)));
 }

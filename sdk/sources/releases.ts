@@ -11,7 +11,7 @@ import { describeRelease, releaseRef, type ReleaseId } from "../kube/helm";
 import { refOf, type ObjectRef } from "../kube/object";
 import { CommandError, failWithAll } from "../validation/problems";
 import { closestMatch } from "../validation/spelling";
-import { parseReleaseName, type Loading, type SourceOptions } from "./options";
+import { refuseEmpty, parseReleaseName, type Loading, type SourceOptions } from "./options";
 import { wordsFor } from "./words";
 
 /** The Helm releases that the flags name, as their records in one cluster declare them. */
@@ -27,7 +27,9 @@ export async function loadReleases(loading: Loading): Promise<void> {
       return search({ ...given, namespace: given.namespace ?? (allNamespaces ? "*" : fallback) }, storage, options);
     }),
   );
-  failWithAll(searches.flatMap(({ failure }) => (failure ? new CommandError(failure) : [])));
+  const failures = searches.flatMap(({ failure }) => failure ?? []);
+  if (searches.some(({ isRefused }) => isRefused)) failWithAll(failures.map((failure) => new CommandError(failure)));
+  refuseEmpty(loading.streams, failures);
 
   const provenanceOf = (id: ReleaseId): Provenance => ({
     source: loading.isMixed ? `release ${describeRelease(id)}` : undefined,
@@ -48,6 +50,8 @@ interface Search {
   gaps: ObjectResult[];
   /** Why nothing was found. */
   failure?: string;
+  /** That may be only because records could not be listed. */
+  isRefused: boolean;
 }
 
 async function search(pattern: ReleaseId, storage: Storage, options: SourceOptions): Promise<Search> {
@@ -77,6 +81,7 @@ async function search(pattern: ReleaseId, storage: Storage, options: SourceOptio
     found,
     gaps: isExact ? [] : gaps,
     failure: found.size > 0 ? undefined : (refusal ?? noMatch(pattern, names, options)),
+    isRefused: found.size === 0 && refusal !== undefined,
   };
 }
 

@@ -66,5 +66,5 @@ export function failWithAll(errors: readonly unknown[]): void {
     if (!isExpected(error)) throw error;
     return error.message;
   });
-  if (messages.length > 0) throw new CommandError([...new Set(messages)].join("\nerror: "));
+  if (messages.length > 0) throw new CommandError([...new Set(messages)].join("\nerror: "), { cause: errors });
 }

@@ -3,6 +3,8 @@ import { Feed, type FeedListener, type FeedQuery } from "./feed";
 
 /** From this many namespaces, one watch of the whole cluster is cheaper than a connection for each. */
 const MANY_NAMESPACES = 6;
+/** A server that has just started refuses everyone for a moment. So many refusals in a row take about ten seconds. */
+const LASTING_REFUSALS = 5;
 const EVERYWHERE = "";
 
 /** The feeds of one kind that cover some namespaces: one for each, or one for all where they are many and it is allowed. */
@@ -10,7 +12,8 @@ export class Coverage {
   /** The credentials may not list or watch this kind across the cluster. */
   isConfined = false;
   private readonly byNamespace = new Map<string, Feed>();
-  private readonly hasWorked = new WeakSet<Feed>();
+  /** For each feed that has worked, how often it has been refused since. */
+  private readonly refusals = new WeakMap<Feed, number>();
   private namespaces?: readonly string[];
   private fallback: readonly string[] = [];
 
@@ -54,12 +57,12 @@ export class Coverage {
   }
 
   private turned(feed: Feed): void {
-    const canNarrow = (this.namespaces ?? this.fallback).length > 0 && feed.query.namespace === undefined;
-    // A server that has just started refuses everyone for a moment, so a feed that has worked is kept.
-    if (!canNarrow || !feed.isRefused || this.hasWorked.has(feed)) {
-      if (!feed.failure) this.hasWorked.add(feed);
-      return this.listener.turned(feed);
-    }
+    const refusals = feed.isRefused ? (this.refusals.get(feed) ?? Infinity) + 1 : 0;
+    if (!feed.failure || this.refusals.has(feed)) this.refusals.set(feed, refusals);
+    // With no namespaces of its own to go to, a feed that has worked would give up most of its scope.
+    const elsewhere = this.namespaces ?? (this.refusals.has(feed) ? [] : this.fallback);
+    const isWide = feed.query.namespace === undefined;
+    if (!isWide || elsewhere.length === 0 || refusals < LASTING_REFUSALS) return this.listener.turned(feed);
     this.isConfined = true;
     this.cover(this.namespaces, this.fallback);
   }

@@ -33,8 +33,13 @@ interface Entry {
     /** What the result rests on, beside the object and its declaration. */
     restsOnRules: boolean;
     restsOnEvidence: boolean;
+    /** Set while its checks fail. */
+    failing?: { since: number; retryAt: number };
   };
 }
+
+/** A check that fails is tried again after half as long as it has been failing, or at the latest after this. */
+const LONGEST_RETRY_MS = 300_000;
 
 /** The declared objects: each is judged when it changes, or when its declaration does. */
 export class DeclaredObjects {
@@ -115,9 +120,11 @@ export class DeclaredObjects {
     this.recheck(({ last }) => last?.restsOnEvidence ?? false);
   }
 
+  /** Not those whose feed fails too: it tries for them all, and they are judged when it sees. */
   recheckErrors(): void {
-    const { errors } = this.context.ledger;
-    if (errors.size > 0) this.recheck(({ key }) => errors.has(key));
+    const isDue = ({ last, target }: Entry): boolean =>
+      performance.now() >= (last?.failing?.retryAt ?? Infinity) && !this.mirrors.feedOf(target)?.failure;
+    if (this.context.ledger.errors.size > 0 && [...this.entries.values()].some(isDue)) this.recheck(isDue);
   }
 
   /** The CustomResourceDefinitions of these groups have changed. */
@@ -164,7 +171,10 @@ export class DeclaredObjects {
   private turned(entries: Entry[]): void {
     // Nothing is judged until every Secret has been seen, since its values are masked in the other results.
     this.queue.isPaused &&= this.feeds.some(({ hasTried }) => !hasTried);
-    for (const entry of entries) if (!entry.last) this.queue.addLater(entry);
+    for (const entry of entries) {
+      const mayWorkNow = entry.last?.failing && !this.mirrors.feedOf(entry.target)?.failure;
+      if (!entry.last || mayWorkNow) this.queue.addLater(entry);
+    }
     this.context.changed();
   }
 
@@ -214,8 +224,10 @@ export class DeclaredObjects {
     const writes = verdict ? deployersWrites(verdict.managers, isOfFile) : [];
     const hasDeployerWritten = last !== undefined && writes.some((write) => !last.writes.includes(write));
     const isPersonsAlone = findings.length > 0 && findings.every(({ writer }) => writer === "person");
+    const isInconclusive = reported.status === "error";
     entry.last = {
       writes,
+      failing: isInconclusive ? retryOf(last?.failing?.since) : undefined,
       restsOnRules: reported.ignored.some(({ rule }) => rule === "ignore-rule"),
       restsOnEvidence: Boolean(verdict?.wants.size) && !isPersonsAlone,
     };
@@ -226,8 +238,12 @@ export class DeclaredObjects {
       appliedAt: isOfFile && hasDeployerWritten ? seenAt : undefined,
       deletedAt: last && reported.status === "missing" ? seenAt : undefined,
     });
-    const isInconclusive = reported.status === "error";
     ledger.note(key, { reported, findings, isInconclusive, seenAt, settlesAt, hasDeployerWritten, examined });
     this.context.changed();
   }
+}
+
+function retryOf(since = performance.now()): { since: number; retryAt: number } {
+  const now = performance.now();
+  return { since, retryAt: now + Math.min((now - since) / 2, LONGEST_RETRY_MS) };
 }

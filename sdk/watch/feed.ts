@@ -39,6 +39,8 @@ const FAILED_WATCHES = 2;
 export class Feed {
   /** It has seen or failed at least once. */
   hasTried = false;
+  /** Its failure is that of a list, and not only of a watch. */
+  cannotList = false;
   /** Why it cannot see now. */
   failure?: ClusterError;
   private readonly ending = new AbortController();
@@ -81,6 +83,7 @@ export class Feed {
         else await pause(Math.min(PAUSE_MS.first * failures++, PAUSE_MS.longest));
       } catch (error) {
         if (!(error instanceof ClusterError)) throw error;
+        this.cannotList = this.version === undefined;
         // A server that comes back from a backup has older versions, and a watch from a later one would wait in silence.
         if (!hasStatus(error, 429)) this.version = undefined;
         // A 410 only asks for a new list, and a 404 may mean that the kind is gone.

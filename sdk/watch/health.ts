@@ -7,7 +7,7 @@ export type Eye = Pick<Feed, "failure" | "isRefused" | "server">;
 
 /** What keeps a watcher from seeing. */
 export interface Faults {
-  /** Why the sources could not be read. */
+  /** Why the sources could not be read, or are empty. */
   sources?: string;
   eyes: readonly Eye[];
   objects: readonly ReportedObject[];
@@ -26,7 +26,7 @@ export function problemsOf({ sources, eyes, objects }: Faults): Map<string, stri
     if (failure) add(`${isRefused ? "refused by" : "cannot see"} ${server}`, failure.message);
     if (failure) down.add(server);
   }
-  if (sources !== undefined) add("sources", `The sources could not be read, so their last reading stands. ${sources}`);
+  if (sources !== undefined) add("sources", sources);
   for (const object of objects)
     if (!down.has(object.server)) add(`cannot see ${object.server}`, `${describeRef(object)}: ${object.error}`);
   const describe = ([first = "", ...more]: string[]): string =>

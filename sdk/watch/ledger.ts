@@ -34,8 +34,12 @@ interface Account {
   /** The object as the report has it. */
   shown?: ReportedObject;
   told: readonly Finding[];
+  /** When each finding that waits was first seen. */
+  heldSince?: ReadonlyMap<string, number>;
 }
 
+/** A deployment that never pauses must not keep a person's edit back for longer. */
+const LONGEST_SETTLING_MS = 10_000;
 const NONE: readonly Finding[] = [];
 
 /** What has been told of each object, so that each change of its findings is told once, and no deployment at all. */
@@ -125,13 +129,22 @@ export class Ledger {
     if (sighting.isInconclusive && account.told.length > 0) return;
 
     const told = new Set(account.told.map(({ id }) => id));
-    const wait = waitFor(this.situationOf(sighting, told));
+    const situation = this.situationOf(sighting, told);
+    const { now, news } = situation;
+    const wait = waitFor(situation);
+    const heldSince = wait && new Map(news.map(({ id }) => [id, account.heldSince?.get(id) ?? now]));
+    account.heldSince = heldSince;
     if (!wait) return this.settle(key, account, sighting);
     this.waiting.set(key, { sighting, wait });
     if (wait.until === "read") this.sources.readAgain();
-    const certain = findings.filter(({ id, writer }) => told.has(id) || writer === "person");
-    if (wait.isLong && certain.some(({ id }) => !told.has(id))) this.settle(key, account, withOnly(certain, sighting));
-    account.shown ??= { ...reported, status: "pending", drift: [], notices: ["A deployment may be under way."] };
+    const isCertain = ({ id, writer }: Finding): boolean =>
+      writer === "person" && (wait.isLong || now >= (heldSince?.get(id) ?? now) + LONGEST_SETTLING_MS);
+    if (news.some(isCertain)) {
+      const certain = findings.filter((it) => told.has(it.id) || isCertain(it));
+      this.settle(key, account, withOnly(certain, sighting));
+    }
+    if (account.told.length === 0)
+      account.shown = { ...reported, status: "pending", drift: [], notices: ["A deployment may be under way."] };
   }
 
   private situationOf(sighting: Sighting, told: ReadonlySet<string>): Situation {

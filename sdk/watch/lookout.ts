@@ -8,6 +8,7 @@ import { mayBeDeclared } from "../undeclared/inventory";
 import { examinedAmong } from "../undeclared/results";
 import type { Context } from "./context";
 import { isKubectlApply } from "./deployers";
+import type { Feed } from "./feed";
 import { findingsOf } from "./findings";
 import type { Eye } from "./health";
 import { KindInventory, type Item } from "./inventory";
@@ -49,7 +50,10 @@ export class Lookout {
   /** A kind that may not be listed is a warning, as for `diff`, unless what is unchecked is to fail. */
   get eyes(): Eye[] {
     const { server } = this.assignment.search.cluster;
-    const counts = ({ isRefused }: Eye): boolean => !isRefused || this.context.request.failing.has("unchecked");
+    const isGap = ({ isRefused, cannotList }: Feed): boolean => isRefused && cannotList;
+    // Some aggregated APIs have no watch at all, and are listed from time to time.
+    const counts = (feed: Feed): boolean =>
+      isGap(feed) ? this.context.request.failing.has("unchecked") : feed.failure?.status !== 405;
     const own = [...this.failures.values()].map((failure) => ({ failure, isRefused: false, server }));
     return [...own, ...this.inventories.flatMap(({ feeds }) => feeds.filter(counts))];
   }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { deploymentsOf, isRelease, type ReportedObject, type Source } from "../check/target";
+import { isOutage, messageOf } from "../cluster/errors";
 import type { Settings } from "../drift/settings";
 import { settingsOf } from "../run/check-sources";
 import type { CheckRequest } from "../run/request";
@@ -43,7 +44,7 @@ export class Sources implements Declarations {
   readonly connections: PinnedConnections;
   triedAt = 0;
   readAt = 0;
-  /** Why the last reading failed. The one before it still stands. */
+  /** Why the last reading found nothing to watch, or failed. The one before a failure still stands. */
   failure?: string;
   private readonly streams: SourceStreams;
   private changedAt = -1;
@@ -70,13 +71,11 @@ export class Sources implements Declarations {
     return this.changedAt >= this.triedAt;
   }
 
-  /** The first reading, whose failure is the caller's. The listener hears of the later ones. */
-  async open(): Promise<Reading> {
-    this.triedAt = performance.now();
+  /** The first reading. It rejects for bad input, and a cluster that is out of reach is only a failure. */
+  async open(): Promise<void> {
     this.files.stamp = stampOfFiles(this.request);
-    const [reading] = await Promise.all([this.load(), this.stacks.haveChanged()]);
-    this.readAt = this.triedAt;
-    return reading;
+    await this.stacks.haveChanged();
+    await this.attempt(performance.now(), isOutage);
   }
 
   deployingSince(object: ReportedObject): number | undefined {
@@ -137,20 +136,27 @@ export class Sources implements Declarations {
       const isCheap = !this.hasRemoteParts && !this.mayHaveChanged;
       await sleep(isCheap ? 0 : Math.max(this.restEnds(RESTS.asked) - performance.now(), 0), undefined, { signal });
       const hasChanged = await this.awaitQuietFiles();
-      const startedAt = performance.now();
-      let reading: Reading | undefined;
-      try {
-        const isKnown = !hasChanged && !this.hasRemoteParts && !this.mayHaveChanged && this.failure === undefined;
-        reading = isKnown ? undefined : await this.load();
-        [this.readAt, this.failure] = [startedAt, undefined];
-      } catch (error) {
-        if (!isExpected(error) || signal?.aborted) throw error;
-        this.failure = this.secrets.mask(error.message);
-      }
-      this.triedAt = startedAt;
-      this.listener.read(reading);
+      const isKnown = !hasChanged && !this.hasRemoteParts && !this.mayHaveChanged && this.failure === undefined;
+      await this.attempt(performance.now(), isExpected, isKnown);
     }
     this.isReading = false;
+  }
+
+  /** @param isKnown the last reading still holds, so there is no need to parse anything */
+  private async attempt(startedAt: number, isSurvivable: (error: unknown) => boolean, isKnown = false): Promise<void> {
+    // A stack that is destroyed has been read, and its objects are not missing. But nothing is watched of it.
+    const reasons: string[] = [];
+    const onEmpty = this.triedAt > 0 ? (reason: string) => void reasons.push(reason) : undefined;
+    let reading: Reading | undefined;
+    try {
+      reading = isKnown ? undefined : await this.load({ ...this.streams, onEmpty });
+      [this.readAt, this.failure] = [startedAt, reasons.join(" ") || undefined];
+    } catch (error) {
+      if (!isSurvivable(error) || this.streams.signal?.aborted) throw error;
+      this.failure = `The sources could not be read. ${messageOf(error)}`;
+    }
+    this.triedAt = startedAt;
+    this.listener.read(reading);
   }
 
   /** @returns whether they have changed since they were last read */
@@ -164,12 +170,12 @@ export class Sources implements Declarations {
     return this.files.stamp !== before;
   }
 
-  private async load(): Promise<Reading> {
-    const { request, streams, connections, secrets } = this;
+  private async load(streams: SourceStreams): Promise<Reading> {
+    const { request, connections, secrets } = this;
     const startedAt = performance.now();
     let source: Source | undefined;
     try {
-      const policy = settingsOf(request);
+      const policy = settingsOf(request, streams);
       source = await loadSource(request.sources, streams, policy, { connections, secrets });
       this.hasReleases = source.decided.some(isRelease);
       // A time of Helm's is by the wall clock.

@@ -1,11 +1,12 @@
 import { setMaxListeners } from "node:events";
+import { statSync } from "node:fs";
 import { today } from "../check/judge-input";
 import type { Examined, ReportedObject } from "../check/target";
 import { expiryOf } from "../drift/expiry";
 import { countByStatus, sortObjects } from "../report/report";
 import { refuseUnreadableLogs, withUsers } from "../run/audit-logs";
 import type { CheckRequest } from "../run/request";
-import type { SourceStreams } from "../sources/options";
+import { pathIn, type SourceStreams } from "../sources/options";
 import { CommandError, isExpected } from "../validation/problems";
 import type { Context } from "./context";
 import { DecidedObjects } from "./decided";
@@ -28,11 +29,10 @@ const MOST_WARNINGS = 1000;
 
 /** Rejects for bad input, such as a file that cannot be read. Later failures are `error` events. */
 export async function startWatcher(request: CheckRequest, streams: SourceStreams): Promise<Watcher> {
-  if (request.auditLogs.includes("-"))
-    throw new CommandError(
-      "A watcher reads the audit log for each finding, so it cannot be standard input. Give a file.",
-    );
   refuseUnreadableLogs(request);
+  const pipe = request.auditLogs.find((file) => file === "-" || !statSync(pathIn(request.sources, file)).isFile());
+  if (pipe !== undefined)
+    throw new CommandError(`A watcher reads its audit log again and again, so ${pipe} will not do. Give a file.`);
   streams.signal?.throwIfAborted();
   const watcher = new ClusterWatcher(request, streams);
   await watcher.start();
@@ -83,9 +83,8 @@ class ClusterWatcher implements Watcher {
   async start(): Promise<void> {
     const { sources, signal } = this.context;
     try {
-      const reading = await sources.open();
       for (const round of ["errors", "kinds", "evidence"] as const) this.lastRounds[round] = performance.now();
-      this.take(reading);
+      await sources.open();
     } catch (error) {
       // A stop during the first reading is no failure: there are just no events.
       if (signal.aborted) return;

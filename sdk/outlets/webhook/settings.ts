@@ -27,6 +27,8 @@ export function takeWebhookSettings(env: NodeJS.ProcessEnv, flag?: string): Webh
     text !== "" &&
       url === undefined &&
       "PLUMBLINE_WEBHOOK_URL is not a URL. Give one that starts with https:// or http://, with no quotes or spaces.",
+    /%(?![\da-f]{2})/i.test(`${url?.username}:${url?.password}`) &&
+      "PLUMBLINE_WEBHOOK_URL has a % in its user or password that starts no escape. Write it as %25.",
     text === "" && flag !== undefined && "--webhook-format needs a URL in the variable PLUMBLINE_WEBHOOK_URL.",
   ];
   failWithAll(problems.flatMap((problem) => (problem ? new CommandError(problem) : [])));

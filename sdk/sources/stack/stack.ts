@@ -4,9 +4,8 @@ import type { Cluster } from "../../cluster/cluster";
 import { readStoredRelease } from "../../helm/release";
 import { Storage } from "../../helm/storage";
 import type { ObjectRef } from "../../kube/object";
-import { CommandError, failWithAll } from "../../validation/problems";
 import { didYouMean } from "../../validation/spelling";
-import type { Loading, SourceOptions } from "../options";
+import { refuseEmpty, type Loading, type SourceOptions } from "../options";
 import { addRelease } from "../releases";
 import { connectProviders } from "./providers";
 import { readStacks, type ReadStack } from "./read";
@@ -21,8 +20,12 @@ export async function loadStacks(loading: Loading): Promise<void> {
   }));
   const empty = stacks.filter(({ resources }) => resources.length === 0);
   const isAll = empty.length === stacks.length && options.paths.length + options.releases.length === 0;
-  if (isAll) failWithAll(empty.map(({ whyNone }) => new CommandError(whyNone)));
-  for (const { whyNone, isNamed } of empty) if (isNamed) streams.warn(whyNone ?? "");
+  if (isAll)
+    refuseEmpty(
+      streams,
+      empty.flatMap(({ whyNone }) => whyNone ?? []),
+    );
+  else for (const { whyNone, isNamed } of empty) if (isNamed) streams.warn(whyNone ?? "");
 
   for (const { subject, state, resources } of stacks) {
     source.secrets.addAll(state.secrets);

@@ -149,7 +149,7 @@ it("watches many namespaces at once, or each where that is forbidden", async () 
   const namespaces = await Promise.all(Array.from({ length: 7 }, () => cluster.namespace("many")));
   const objects = namespaces.map((namespace, index) => configMap(namespace, `n${index}`));
   const { watch, proxy, cwd } = await deployed(objects);
-  const wide = watch();
+  const wide = watch([], { PLUMBLINE_REQUEST_TIMEOUT: "20" });
   await wide.next();
   expect(proxy.seen(/configmaps\?limit/)).toHaveLength(1);
 
@@ -158,4 +158,32 @@ it("watches many namespaces at once, or each where that is forbidden", async () 
   expect(await narrow.next()).toEqual(["ready"]);
   await cluster.patch(objects[5], label("x"));
   expect([await wide.next(), await narrow.next()]).toEqual([[edit("n5")], [edit("n5")]]);
+
+  // The first one loses its right when its watch next ends.
+  await cluster.patch(objects[2], label("x"));
+  await wide.next();
+  await wide.until("recovered");
+  await cluster.patch(objects[3], label("x"));
+  expect(await wide.next()).toEqual([edit("n3")]);
+});
+
+it("does not ask again for each object of a kind that is forbidden", async () => {
+  const { watch, proxy } = await pair();
+  proxy.inject(/configmaps/, status(403, "Forbidden"));
+  const watching = watch();
+  expect(await watching.next()).toEqual(["error"]);
+  await sleep(12_000);
+  expect(proxy.seen(/configmaps\/b/)).toHaveLength(1);
+  proxy.clear();
+  expect((await watching.next(3)).sort()).toEqual([edit("a"), "ready", "recovered"]);
+});
+
+it("says so when it may list a kind for undeclared objects, and not watch it", async () => {
+  const { watch, proxy } = await pair();
+  proxy.inject(/secrets\?watch=true/, status(403, "Forbidden"));
+  proxy.inject(/services\?/, status(403, "Forbidden"));
+  const watching = watch(["--undeclared"]);
+  expect(await watching.next(3)).toEqual(["error", "ready", edit("a")]);
+  expect(watching.events[0].message).toMatch(/permission to watch "secrets"[^(]*$/);
+  expect(watching.stderr).toContain("may be missed: Service.");
 });

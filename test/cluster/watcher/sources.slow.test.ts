@@ -1,8 +1,10 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, symlinkSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { mustRun } from "../../../dev/process";
 import { FATE_KEY, testCluster, waitFor } from "../../support/cluster";
 import { installCrd, schemalessCrd } from "../../support/crds";
+import { status } from "../../support/fault-proxy";
 import { tempDirectory, uniqueName, writeFiles } from "../../support/files";
 import { HELM_VERSIONS, helmIn, shopChart } from "../../support/helm";
 import { Stack, succeeded } from "../../support/stack";
@@ -206,6 +208,12 @@ describe("a stack", () => {
     await sleep(SETTLED_MS);
     await cluster.patch(web, label("x", null));
     expect(await watching.next()).toEqual(["resolved Deployment web"]);
+
+    await cluster.patch(web, label("y"));
+    await watching.next();
+    succeeded(await stack.destroy());
+    expect((await watching.next(2)).sort()).toEqual(["error", "resolved Deployment web"]);
+    expect(watching.events.findLast(({ message }) => message).message).toContain("has no Kubernetes objects");
   });
 });
 
@@ -268,4 +276,43 @@ it("masks a value in its report once that proves to be a secret", async () => {
   await cluster.patch(login, { stringData: { word: "later-s3cret-word" } });
   await waitFor("the mask", () => !report().includes("s3cret"));
   expect(await watching.next()).toEqual(["drift Secret login data.word"]);
+});
+
+it("waits for a cluster to read a release from, and for a release that was uninstalled", async () => {
+  const cluster = testCluster();
+  const namespace = await cluster.namespace("helm");
+  const [helm, chart] = [await helmIn(namespace, 3), tempDirectory(shopChart(`${uniqueName("shop")}.example.com`))];
+  await helm("install", "shop", chart);
+  await cluster.patch(configMap(namespace, "shop"), label("x"));
+  const { proxy } = await deployed([]);
+  proxy.inject(/./, status(503, "ServiceUnavailable"));
+  const watching = new Watching(["--release", `${namespace}/shop`], { env: { KUBECONFIG: proxy.kubeconfig() } });
+  expect(await watching.next()).toEqual(["error"]);
+  proxy.clear();
+  expect(await watching.next(3)).toEqual(["recovered", "ready", "drift ConfigMap shop metadata.labels.x"]);
+  await helm("uninstall", "shop");
+  expect((await watching.next(2)).sort()).toEqual(["error", "resolved ConfigMap shop"]);
+  await helm("install", "shop", chart);
+  expect(await watching.next()).toEqual(["recovered"]);
+});
+
+it("follows a working directory whose link is swapped, and keeps the settings that came through a pipe", async () => {
+  const cluster = testCluster();
+  const namespace = await cluster.namespace("links");
+  const [app, extra] = [configMap(namespace, "app"), configMap(namespace, "extra")];
+  await deployed([app]);
+  await cluster.patch(app, label("x"));
+  const cwd = tempDirectory({ "one/m/all.yaml": manifests([app]), "two/m/all.yaml": manifests([app, extra]) });
+  const at = (name: string) => path.join(cwd, name);
+  symlinkSync("one", at("current"));
+  await mustRun("mkfifo", [at("pipe")]);
+  const watching = new Watching(["-C", "current", "-f", "m", "--config", at("pipe")], {
+    cwd,
+    env: { KUBECONFIG: cluster.kubeconfig },
+  });
+  await mustRun("tee", [at("pipe")], { input: "ignore:\n  - {name: app, reason: kept}\n" });
+  expect(await watching.next()).toEqual(["ready"]);
+  symlinkSync("two", at("next"));
+  renameSync(at("next"), at("current"));
+  expect(await watching.next()).toEqual(["drift ConfigMap extra missing"]);
 });

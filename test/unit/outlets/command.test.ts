@@ -101,6 +101,7 @@ test.each<[string, string, Record<string, string>?]>([
   ["--webhook-format https://example.com/T0KEN", "does not take that value"],
   ["--explain", 'Did you mean "cloudevents"?', { PLUMBLINE_WEBHOOK_FORMAT: "cloudevent" }],
   ["--explain", "is not a URL", { PLUMBLINE_WEBHOOK_URL: "example.com/T0KEN" }],
+  ["--explain", "Write it as %25", { PLUMBLINE_WEBHOOK_URL: "http://u:x%zz@127.0.0.1/T0KEN" }],
   ["--explain", "is not a URL", { PLUMBLINE_WEBHOOK_URL: "ftp://example.com/T0KEN" }],
 ])("%s is refused before anything starts: %s", async (line, message, env = {}) => {
   const { code, output } = watch(`-f app.yaml ${line}`, env);

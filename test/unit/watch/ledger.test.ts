@@ -54,6 +54,21 @@ it("tells a person's edit during an update, and the rest after it", () => {
   expect(lines()).toEqual(["drift p1", "drift removed p1"]);
 });
 
+it("shows an object as pending while it waits, and does not let deployments keep an edit back for ever", () => {
+  const { ledger, lines } = setUp();
+  const clock = jest.spyOn(performance, "now");
+  ledger.note("key", sighting([]));
+  for (const now of [1000, 4000, 7000, 10_000, 13_000]) {
+    expect(lines()).toEqual([]);
+    clock.mockReturnValue(now);
+    ledger.withdraw("key");
+    ledger.note("key", sighting(["p1", `p-applied-at-${now}`], { settlesAt: now + 5000 }));
+    expect([...ledger.objects()][0][1].status).toBe(now < 11_000 ? "pending" : "drifted");
+  }
+  clock.mockRestore();
+  expect(lines()).toEqual(["drift p1"]);
+});
+
 it("ends with the last findings, and says nothing twice or of a failure, whatever the order", () => {
   const steps = fc.array(
     fc.oneof(fc.subarray(["a", "b", "p1", "p2"]), fc.constantFrom("read", "fail", "close", "deploy")),

@@ -27,7 +27,7 @@ interface Entry {
   seenAt: number;
   /** Absent for what the first reading declared. */
   declaredAt?: number;
-  /** Absent until it is judged. */
+  /** Absent until it is judged, and again when its feed has recovered from what made that fail. */
   last?: {
     writes: readonly string[];
     /** What the result rests on, beside the object and its declaration. */
@@ -75,6 +75,11 @@ export class DeclaredObjects {
 
   has(key: string): boolean {
     return this.entries.has(key);
+  }
+
+  /** Its last result says nothing of how things are now. */
+  isUnjudged(key: string): boolean {
+    return this.entries.has(key) && !this.entries.get(key)?.last;
   }
 
   /** Why an object's changes would not be seen now. */
@@ -172,8 +177,8 @@ export class DeclaredObjects {
     // Nothing is judged until every Secret has been seen, since its values are masked in the other results.
     this.queue.isPaused &&= this.feeds.some(({ hasTried }) => !hasTried);
     for (const entry of entries) {
-      const mayWorkNow = entry.last?.failing && !this.mirrors.feedOf(entry.target)?.failure;
-      if (!entry.last || mayWorkNow) this.queue.addLater(entry);
+      if (entry.last?.failing && !this.mirrors.feedOf(entry.target)?.failure) entry.last = undefined;
+      if (!entry.last) this.queue.addLater(entry);
     }
     this.context.changed();
   }

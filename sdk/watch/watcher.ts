@@ -191,7 +191,7 @@ class ClusterWatcher implements Watcher {
     const found = problemsOf({
       sources: sources.failure,
       eyes: [...declared.feeds, ...lookouts.all.flatMap(({ eyes }) => eyes)],
-      objects: [...ledger.errors.values()],
+      objects: [...ledger.errors].flatMap(([key, object]) => (declared.isUnjudged(key) ? [] : object)),
     });
     const problems = new Map([...found].map(([key, message]) => [key, sources.secrets.mask(message)]));
     for (const [key, message] of problems)

@@ -1,4 +1,4 @@
-import { unionOfFields } from "../../kube/managed-fields";
+import { unionOfAll } from "../../kube/managed-fields";
 import { valueAt, type Fields, type KubeObject, type Location, type ManagedFieldsEntry } from "../../kube/object";
 
 /**
@@ -22,9 +22,8 @@ export function sharingIgnoredData(
   const lacking = places.map((at) => at.map((step) => `f:${step}`)).filter((keys) => !valueAt(own?.fieldsV1, keys));
   if (!hasData || lacking.length === 0) return [...entries];
 
-  const fieldsV1 = lacking
-    .map((keys) => keys.reduceRight<Fields>((inner, key) => ({ [key]: inner }), {}))
-    .reduce(unionOfFields, own?.fieldsV1);
+  const sets = lacking.map((keys) => keys.reduceRight<Fields>((inner, key) => ({ [key]: inner }), {}));
+  const fieldsV1 = unionOfAll([own?.fieldsV1, ...sets]);
   const shared = { manager, operation: "Apply", apiVersion: live.apiVersion, fieldsType: "FieldsV1", ...own, fieldsV1 };
   return [...entries.filter((entry) => entry !== own), shared];
 }

@@ -1,7 +1,7 @@
 import type { Difference } from "../../drift/compare/compare";
 import { KEPT_PREFIX } from "../../drift/stored/annotations";
-import { ownedPathOf, splitFields, unionOfFields } from "../../kube/managed-fields";
-import type { Fields, ManagedFieldsEntry } from "../../kube/object";
+import { fieldsAt, ownedPathOf, unionOfAll, unionOfFields, withoutFields } from "../../kube/managed-fields";
+import type { ManagedFieldsEntry } from "../../kube/object";
 
 /**
  * Before each update, the provider (4.0 and later) takes over these managers' fields, and its apply then removes their
@@ -18,15 +18,10 @@ export function protectFromTakeover(
 ): ManagedFieldsEntry[] {
   let result = [...entries];
   for (const entry of entries.filter(isTakenOver)) {
-    let rest = entry.fieldsV1;
-    let kept: Fields | undefined;
-    for (const difference of differences) {
-      const owned = ownedPathOf({ ...entry, fieldsV1: rest }, difference);
-      if (rest === undefined || owned === undefined) continue;
-      const split = splitFields(rest, owned.keys);
-      [kept, rest] = [unionOfFields(kept, split.taken), split.rest];
-    }
-    if (kept === undefined) continue;
+    const { fieldsV1 = {} } = entry;
+    const places = differences.map((it) => ownedPathOf(entry, it)?.keys).filter((keys) => keys !== undefined);
+    if (places.length === 0) continue;
+    const [kept, rest] = [unionOfAll(places.map((keys) => fieldsAt(fieldsV1, keys))), withoutFields(fieldsV1, places)];
     const manager = `${KEPT_PREFIX}${entry.manager}`;
     const earlier = result.find((other) => other.manager === manager && other.apiVersion === entry.apiVersion);
     result = [

@@ -151,7 +151,7 @@ it("watches many namespaces at once, or each where that is forbidden", async () 
   const { watch, proxy, cwd } = await deployed(objects);
   const wide = watch([], { PLUMBLINE_REQUEST_TIMEOUT: "20" });
   await wide.next();
-  expect(proxy.seen(/configmaps\?limit/)).toHaveLength(1);
+  expect(proxy.seen(/configmaps\?limit=500$/)).toHaveLength(1);
 
   proxy.inject(/^GET \/api\/v1\/configmaps/, status(403, "Forbidden"));
   const narrow = new Watching(["-f", "app"], { cwd, env: { KUBECONFIG: proxy.kubeconfig() } });
@@ -175,15 +175,15 @@ it("does not ask again for each object of a kind that is forbidden", async () =>
   await sleep(12_000);
   expect(proxy.seen(/configmaps\/b/)).toHaveLength(1);
   proxy.clear();
-  expect((await watching.next(3)).sort()).toEqual([edit("a"), "ready", "recovered"]);
+  expect(await watching.next(3)).toEqual(["recovered", "ready", edit("a")]);
 });
 
 it("says so when it may list a kind for undeclared objects, and not watch it", async () => {
   const { watch, proxy } = await pair();
   proxy.inject(/secrets\?watch=true/, status(403, "Forbidden"));
-  proxy.inject(/services\?/, status(403, "Forbidden"));
+  proxy.inject(/\/services\?/, status(403, "Forbidden"));
   const watching = watch(["--undeclared"]);
   expect(await watching.next(3)).toEqual(["error", "ready", edit("a")]);
   expect(watching.events[0].message).toMatch(/permission to watch "secrets"[^(]*$/);
-  expect(watching.stderr).toContain("may be missed: Service.");
+  expect(watching.stderr).toContain("may be missed: Service");
 });

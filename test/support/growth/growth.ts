@@ -16,6 +16,8 @@ const SCHEMAS = "test/fixtures/judge/schemas.json";
 const MOST_GROWTH = 11.5;
 /** The diff of a reordered list may take the spare steps of report/alignment.ts, whatever its length. */
 const SPARE_OPERATIONS = 1_500_000;
+/** A plan shows what it undoes, as a report does. */
+const SHOWING_DIFFS = /^format|^plan: they are repaired/;
 
 /** Counts in a process of its own. The code is built for ES2017, where spreading an object is a loop that can be seen. */
 export async function countOperations(shapes: Shape[]): Promise<Counted> {
@@ -42,7 +44,7 @@ export async function countOperations(shapes: Shape[]): Promise<Counted> {
 export function tooFast(stages: Counts, isReordered = false): Record<string, string> {
   const failing = Object.entries(stages).filter(
     ([stage, [small, large]]) =>
-      large > MOST_GROWTH * small + (isReordered && stage.startsWith("format") ? SPARE_OPERATIONS : 0),
+      large > MOST_GROWTH * small + (isReordered && SHOWING_DIFFS.test(stage) ? SPARE_OPERATIONS : 0),
   );
   return Object.fromEntries(failing.map(([stage, [small, large]]) => [stage, `${(large / small).toFixed(1)} times`]));
 }

@@ -24,11 +24,11 @@ const withoutPulumi = {
   export: [...checking, "undeclared"],
   audit: checking,
   report: [...basics, "check", "repair"],
-  run: [...checking, "sources", "undeclared", "audit", "report"],
-  watch: [...checking, "helm", "sources", "undeclared", "audit", "report", "run"],
+  diff: [...checking, "sources", "undeclared", "audit", "report"],
+  watch: [...checking, "helm", "sources", "undeclared", "audit", "report", "diff"],
   outlets: [...basics, "check", "cluster", "report", "watch"],
-  api: [...checking, "sources", "report", "run", "watch"],
-  cli: [...checking, "sources", "repair", "undeclared", "export", "audit", "report", "run", "watch", "outlets"],
+  api: [...checking, "sources", "report", "diff", "watch"],
+  cli: [...checking, "sources", "repair", "undeclared", "export", "audit", "report", "diff", "watch", "outlets"],
 };
 const inProgram = [...checking, "helm", "sources", "repair", "report", "pulumi"];
 const withPulumi = {

@@ -1,5 +1,5 @@
 import { escapeLines } from "../report/escape";
-import type { CheckRequest } from "../run/request";
+import type { CheckRequest } from "../diff/request";
 import type { SourceStreams } from "../sources/options";
 import { isExpected } from "../validation/problems";
 import { CheckError } from "./check-error";

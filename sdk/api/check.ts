@@ -1,5 +1,5 @@
 import { unlessAborted } from "../cluster/abort";
-import { runCheck } from "../run/run-check";
+import { runCheck } from "../diff/run-check";
 import { Call, publicError } from "./call";
 import type { CheckOptions } from "./options";
 import { reportOf } from "./report";

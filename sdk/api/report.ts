@@ -1,7 +1,7 @@
 import { objectJson } from "../report/json";
 import { countByStatus } from "../report/report";
-import { conclusionOf, EXIT_CODES, type Outcome } from "../run/conclusion";
-import type { CheckRequest } from "../run/request";
+import { conclusionOf, EXIT_CODES, type Outcome } from "../diff/conclusion";
+import type { CheckRequest } from "../diff/request";
 import type { Report } from "./results";
 
 /** A copy by way of JSON, so that it is just what the command line prints, and shares nothing with the run. */

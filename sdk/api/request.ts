@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { isFields } from "../kube/object";
-import { conflictsIn, type Conflict } from "../run/conflicts";
-import { ALWAYS_FAILING, CAN_FAIL, type CheckRequest } from "../run/request";
+import { conflictsIn, type Conflict } from "../diff/conflicts";
+import { ALWAYS_FAILING, CAN_FAIL, type CheckRequest } from "../diff/request";
 import { parseReleaseName } from "../sources/options";
 import {
   allOf,

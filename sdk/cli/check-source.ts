@@ -1,10 +1,10 @@
 import type { ReportedObject } from "../check/target";
 import type { Settings } from "../drift/settings";
 import { escapeLines, escapeText } from "../report/escape";
-import { checkSources, type CheckedRun } from "../run/check-sources";
-import { conflictsIn, type Conflict } from "../run/conflicts";
-import { ALWAYS_FAILING, CAN_FAIL, type CheckRequest, type SourceRequest } from "../run/request";
-import type { RunStreams } from "../run/streams";
+import { checkSources, type CheckedRun } from "../diff/check-sources";
+import { conflictsIn, type Conflict } from "../diff/conflicts";
+import { ALWAYS_FAILING, CAN_FAIL, type CheckRequest, type SourceRequest } from "../diff/request";
+import type { RunStreams } from "../diff/streams";
 import type { SourceOptions } from "../sources/options";
 import { CommandError, failWithAll } from "../validation/problems";
 import { choice, type Arguments } from "./flags";

@@ -1,1 +1,1 @@
-export { EXIT_CODES as EXIT } from "../run/conclusion";
+export { EXIT_CODES as EXIT } from "../diff/conclusion";

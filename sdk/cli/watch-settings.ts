@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { parseAddress, type Address } from "../outlets/address";
 import { takeWebhookSettings, type WebhookSettings } from "../outlets/webhook/settings";
-import type { CheckRequest } from "../run/request";
+import type { CheckRequest } from "../diff/request";
 import { CommandError, failWithAll } from "../validation/problems";
 import { describeSource, requestOf } from "./check-source";
 import type { Arguments } from "./flags";

@@ -1,4 +1,4 @@
-import type { CheckRequest } from "../run/request";
+import type { CheckRequest } from "../diff/request";
 import type { SourceStreams } from "../sources/options";
 import type { Ledger } from "./ledger";
 import type { Sources } from "./sources";

@@ -4,7 +4,7 @@ import { examinedTarget, type Target } from "../check/target";
 import type { Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
 import { groupOf, leavesOf, refOf, type KubeObject } from "../kube/object";
-import { warnOfRules } from "../run/rule-warnings";
+import { warnOfRules } from "../diff/rule-warnings";
 import { shareSecrets } from "../secrets/collect";
 import { Checkers } from "./checkers";
 import type { Context } from "./context";

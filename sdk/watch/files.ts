@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { messageOf } from "../cluster/errors";
 import { settingsPath } from "../config/settings";
 import { readTextFile } from "../input/text";
-import type { CheckRequest } from "../run/request";
+import type { CheckRequest } from "../diff/request";
 import { filesOf } from "../sources/files";
 import type { SourceStreams } from "../sources/options";
 import { digestOf } from "./essence";

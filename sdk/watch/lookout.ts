@@ -2,7 +2,7 @@ import { today } from "../check/judge-input";
 import type { Examined, Source } from "../check/target";
 import { ClusterError } from "../cluster/errors";
 import { groupKind } from "../kube/object";
-import { warnIfAbsent, warnOfUnlisted } from "../run/undeclared";
+import { warnIfAbsent, warnOfUnlisted } from "../diff/undeclared";
 import type { Found, Search } from "../undeclared/find";
 import { mayBeDeclared } from "../undeclared/inventory";
 import { examinedAmong } from "../undeclared/results";

@@ -9,7 +9,7 @@ import type { IgnoreRule } from "../../drift/settings";
 import { groupBy, remembered } from "../../kube/lookup";
 import { describeRef } from "../../kube/object";
 import { escapeText } from "../../report/escape";
-import { searchUndeclared } from "../../run/undeclared";
+import { searchUndeclared } from "../../diff/undeclared";
 import { CommandError } from "../../validation/problems";
 import { describe, formatAccepted, formatChanges, formatHidden } from "../accepted";
 import { checkSource, streamsOf } from "../check-source";

@@ -1,6 +1,6 @@
 import type { Report } from "../../report/report";
-import { conclusionOf } from "../../run/conclusion";
-import { runCheck } from "../../run/run-check";
+import { conclusionOf } from "../../diff/conclusion";
+import { runCheck } from "../../diff/run-check";
 import { describeSource, requestOf, streamsOf, tellErrors } from "../check-source";
 import { EXIT } from "../exit";
 import type { Arguments } from "../flags";

@@ -4,7 +4,7 @@ import { hasStatus } from "../../cluster/errors";
 import { readSettings } from "../../config/settings";
 import { judgeCreation } from "../../drift/creation/judge";
 import { groupKind, type KindRef } from "../../kube/object";
-import { warnOfUnrecognized } from "../../run/check-sources";
+import { warnOfUnrecognized } from "../../diff/check-sources";
 import { SecretSet } from "../../secrets/secret-set";
 import { findUndeclared, type Findings, type Found, type Search } from "../../undeclared/find";
 import { searchesFor } from "../../undeclared/searches";

@@ -5,7 +5,7 @@ import { choose, DELETED, type Candidate } from "../../export/choice";
 import { summarizeChoices, type Chosen } from "../../export/summary";
 import { tierOf, TIERS } from "../../kube/creation-order";
 import { describeRef, groupKind, refOf, type KindRef, type KubeObject, type ObjectRef } from "../../kube/object";
-import { warnOfUnlisted } from "../../run/undeclared";
+import { warnOfUnlisted } from "../../diff/undeclared";
 import { secretsAmong } from "../../secrets/exported";
 import { SecretSet } from "../../secrets/secret-set";
 import type { Findings } from "../../undeclared/find";

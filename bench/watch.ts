@@ -12,7 +12,8 @@ import { applyAll, settle, workload } from "./workload";
 const EDITS_PER_SECOND = 150;
 /** So many objects get a label, and then lose it, before the next ones do. */
 const ROUND = 1000;
-const IDLE_SECONDS = 60;
+/** Soon after the work ends, V8 collects all garbage to give memory back. A single minute would have that or not, by chance. */
+const IDLE_MINUTES = 5;
 
 /** `plumbline watch -f` of the large workload, while each object is edited and put back, and then while none is. */
 export async function watch(cluster: TestCluster, { large }: Plan): Promise<void> {
@@ -35,11 +36,17 @@ export async function watch(cluster: TestCluster, { large }: Plan): Promise<void
         latencies.push(...(await edit(cluster, watching, objects.slice(start, start + ROUND), value)));
       usages.push(await usageOf(watching));
     }
-    progress(`Idling for ${IDLE_SECONDS} s`);
+    progress(`Idling for ${IDLE_MINUTES} minutes`);
     await settle(cluster);
     const before = await usageOf(watching);
-    await sleep(IDLE_SECONDS * 1000);
-    const after = await usageOf(watching);
+    let after = before;
+    const minutes: number[] = [];
+    while (minutes.length < IDLE_MINUTES) {
+      await sleep(60_000);
+      const last = after;
+      after = await usageOf(watching);
+      minutes.push(after.seconds - last.seconds);
+    }
     if (watching.events.length !== 1 + 2 * large) throw new Error(`There were ${watching.events.length - 1} events.`);
 
     const percentile = (share: number) =>
@@ -54,6 +61,7 @@ export async function watch(cluster: TestCluster, { large }: Plan): Promise<void
       ],
       [`memory when ready and after each ${2 * ROUND} edits, MB`, sizes.map((it) => it.toFixed(0)).join(", ")],
       ["processor time for an edit, ms", (((before.seconds - (usages[0]?.seconds ?? 0)) * 500) / large).toFixed(1)],
+      ["processor time in each idle minute, s", minutes.map((it) => it.toFixed(2)).join(", ")],
     ]);
     const [early, late] = [sizes.slice(0, sizes.length >> 1), sizes.slice(sizes.length >> 1)];
     printGoal("Edit to event at the 95th percentile, s", percentile(0.95), "at most", 2);
@@ -64,7 +72,7 @@ export async function watch(cluster: TestCluster, { large }: Plan): Promise<void
       "at most",
       1.1,
     );
-    printGoal("Idle, % of a core", (100 * (after.seconds - before.seconds)) / IDLE_SECONDS, "at most", 1);
+    printGoal("Idle, % of a core", (100 * (after.seconds - before.seconds)) / (60 * IDLE_MINUTES), "at most", 1);
   } finally {
     await watching.stop();
   }

@@ -12,7 +12,7 @@ import { applyAll, settle, workload } from "./workload";
 const EDITS_PER_SECOND = 150;
 /** So many objects get a label, and then lose it, before the next ones do. */
 const ROUND = 1000;
-/** Soon after the work ends, V8 collects all garbage to give memory back. A single minute would have that or not, by chance. */
+/** One minute soon after the edits costs far more than the others. A shorter look would have that one or not, by chance. */
 const IDLE_MINUTES = 5;
 
 /** `plumbline watch -f` of the large workload, while each object is edited and put back, and then while none is. */

@@ -62,6 +62,11 @@ export interface OperatorApplicationArgs {
    */
   keepData?: boolean;
   /**
+   * Takes over the objects of an operator that is already installed, as by kubectl or Helm.
+   * @default false: the preview warns of each object that exists, and names its field manager
+   */
+  adopt?: boolean;
+  /**
    * Describes the whole as an `app.k8s.io/v1beta1` Application, which owns the operator's objects in its namespace.
    * @default no Application
    */

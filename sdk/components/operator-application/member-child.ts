@@ -58,10 +58,11 @@ export function memberChild(
   if (isCrd(manifest)) child = retainedCrd(context, manifest, member.source);
   else if (containsData(manifest)) child = retainedData(context, manifest);
 
-  return manifestChild(context.component, `${context.name}-${keyOf(member)}`, child.manifest, {
+  const options = pulumi.mergeOptions(member.options, {
     ...child.options,
     ...timeoutsOf(member),
     dependsOn: earlier,
     aliases: aliasesOf(context, member, plan),
   });
+  return manifestChild(context.component, `${context.name}-${keyOf(member)}`, child.manifest, options);
 }

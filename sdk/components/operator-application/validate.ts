@@ -155,6 +155,7 @@ export function operatorApplicationCheck(componentName: string): Check {
       workloads: plainList(nonEmptyText, { nonEmpty: true, unique: true }),
       deleteCrds: plain(trueOrFalse),
       keepData: plain(trueOrFalse),
+      adopt: plain(trueOrFalse),
       application: plain(application),
     },
     (problems, _, value) => checkAcross(componentName, problems, value),

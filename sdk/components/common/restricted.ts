@@ -1,4 +1,5 @@
 import { field, isFields, type Fields } from "../../kube/object";
+import { derive } from "../../pulumi/inputs";
 
 /**
  * A Pod's security context for the `restricted` Pod Security level. What `own` sets wins. It names no user,
@@ -13,15 +14,12 @@ export function restrictedPodContext(own?: object): Fields {
  * cannot, so that a setting on the Pod reaches every container.
  */
 export function restrictedContainerContext(own?: object): Fields {
-  const capabilities = field(own, "capabilities");
-  const drop = field(capabilities, "drop");
-  // Pod Security looks for the word ALL, which covers whatever else was listed.
-  const dropsAll = Array.isArray(drop) && drop.includes("ALL");
-  return {
-    allowPrivilegeEscalation: false,
-    ...defined(own),
-    capabilities: { ...defined(capabilities), drop: dropsAll ? drop : ["ALL"] },
-  };
+  const capabilities = derive(field(own, "capabilities"), (given) => ({
+    ...defined(given),
+    // Pod Security looks for the word ALL, which covers whatever else was listed.
+    drop: derive(field(given, "drop"), (drop) => (Array.isArray(drop) && drop.includes("ALL") ? drop : ["ALL"])),
+  }));
+  return { allowPrivilegeEscalation: false, ...defined(own), capabilities };
 }
 
 function defined(value: unknown): Fields {

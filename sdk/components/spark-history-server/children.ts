@@ -2,7 +2,9 @@ import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import type { Fields, KindRef } from "../../kube/object";
 import { PATCH_FORCE, SKIP_AWAIT } from "../../kube/pulumi-provider";
-import { mergeMaps, type StringMap } from "../../pulumi/inputs";
+import { UNKNOWN } from "../../kube/unknown";
+import { mergeMaps, readAt, type StringMap } from "../../pulumi/inputs";
+import { resolveOutputs } from "../../pulumi/outputs";
 import { secretChecksum } from "../common/checksums";
 import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
@@ -11,10 +13,10 @@ import { adoptionOptions } from "./adoption";
 import type { Named, ServerContext } from "./context";
 import { PROPERTIES_FILE, renderPodSpec, servingStrategy } from "./render-pod";
 import { AGGREGATE_TO_EDIT, editorRoleName, editorRules } from "./render-role";
-import { ingressAnnotations, ingressSpec, servicePorts, type Route } from "./render-routes";
+import { ingressSpec, rewriteAnnotations, servicePorts, type Route } from "./render-routes";
 import { storageLabels } from "./render-storage";
 import type { Resolved } from "./resolve";
-import { CLEANER_SUFFIX, CONFIG_SUFFIX, DEFAULT_REPLICAS, selectorLabels } from "./spec";
+import { CLEANER_SUFFIX, CONFIG_SUFFIX, DEFAULT_REPLICAS, selectorLabels, type Server } from "./spec";
 
 type Dependencies = pulumi.Resource[] | Promise<pulumi.Resource[]>;
 
@@ -90,7 +92,8 @@ export class Children {
   ingress(): k8s.networking.v1.Ingress {
     const { route } = this.resolved;
     const { metadata, options } = this.prepare({ apiVersion: "networking.k8s.io/v1", kind: "Ingress" });
-    const annotations = mergeMaps(metadata.annotations, route.apply(ingressAnnotations));
+    const own = readAt(this.args.ingress, ["annotations"]) as StringMap;
+    const annotations = mergeMaps(metadata.annotations, pulumi.unsecret(route.apply(rewriteAnnotations)), own);
     const inputs = { metadata: { ...metadata, annotations }, spec: route.apply(ingressSpec) };
     return new k8s.networking.v1.Ingress(this.name, inputs, options);
   }
@@ -115,6 +118,14 @@ export class Children {
       inputs,
       childOptions(this.context.component, { dependsOn: this.dependsOn() }),
     );
+  }
+
+  /** A Promise, since an Output would be secret as a whole for one secret in it. */
+  async podSpec(reader: boolean): Promise<k8s.types.input.core.v1.PodSpec> {
+    const { server, keysInSecret } = this.resolved;
+    const { known } = await resolveOutputs(server);
+    const spec = known === UNKNOWN ? server : renderPodSpec(this.args, known as Server, { reader, keysInSecret });
+    return spec as k8s.types.input.core.v1.PodSpec;
   }
 
   private suffixed(suffix: string): pulumi.Input<string> {
@@ -145,15 +156,16 @@ export class Children {
 
   private template(selector: StringMap, reader: boolean): k8s.types.input.core.v1.PodTemplateSpec {
     const { name, namespace, labels, podLabels, podAnnotations, azure } = this.args;
-    const { server, keysInSecret, secretFile } = this.resolved;
+    const { keysInSecret, secretFile } = this.resolved;
+    const forStorage = azure && pulumi.unsecret(pulumi.output(azure).apply(storageLabels));
     const checksum =
       keysInSecret.length > 0 ? { [CONFIG_CHECKSUM]: secretChecksum(secretFile, { namespace, name }) } : undefined;
     return {
       metadata: {
-        labels: mergeMaps(labels, azure && pulumi.output(azure).apply(storageLabels), podLabels, selector),
+        labels: mergeMaps(labels, forStorage, podLabels, selector),
         annotations: mergeMaps(podAnnotations, checksum),
       },
-      spec: server.apply(({ resolved, spec }) => renderPodSpec(resolved, spec, { reader, keysInSecret })),
+      spec: this.podSpec(reader),
     };
   }
 }

@@ -8,8 +8,8 @@ export interface ServerContext {
   subject: string;
   /** Undefined under mocks, when rendering to files, and in a preview whose cluster is not known yet. */
   cluster(): Promise<Cluster | undefined>;
-  /** Whether the user gave `dependsOn`, so that what a preview misses may yet be created. */
-  hasDependencies: boolean;
+  /** The user's `dependsOn`: what a preview misses may yet be created by one of them. */
+  dependsOn: unknown[];
 }
 
 /** The checked arguments, with a name and a namespace. */

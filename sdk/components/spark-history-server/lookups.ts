@@ -6,6 +6,7 @@ import { urnOf } from "../../pulumi/urns";
 import { InputError, Problems } from "../../validation/problems";
 import { ARTIFACT_CONFIG_MAP, readArtifactRepository, type ArtifactRepository } from "./artifact-repository";
 import type { ServerContext } from "./context";
+import { KUBEFLOW_GATEWAY } from "./hosts";
 import * as storage from "./validate-storage";
 
 export function providerNamespace({ cluster, subject }: ServerContext): pulumi.Output<string> {
@@ -14,6 +15,16 @@ export function providerNamespace({ cluster, subject }: ServerContext): pulumi.O
     if (pulumi.runtime.isDryRun()) return unknownValue<string>();
     throw new InputError(subject, [{ path: "namespace", message: "is missing, and there is no cluster to ask." }]);
   });
+}
+
+/** True unless the cluster says that it has none. Kubeflow's editors may not read it. */
+export async function mayHaveKubeflowGateway(context: ServerContext): Promise<boolean> {
+  if (isMocked()) return false;
+  // The URN resolves once all of `dependsOn` exists.
+  await urnOf(context.component);
+  const cluster = await context.cluster();
+  const gateway = { apiVersion: "networking.istio.io/v1beta1", kind: "Gateway", ...KUBEFLOW_GATEWAY };
+  return cluster === undefined || cluster.get(gateway).then(Boolean, () => true);
 }
 
 function noBucket(subject: string, why: string): InputError {
@@ -53,7 +64,7 @@ async function readRepository(context: ServerContext, namespace: string): Promis
       (found) => found === undefined,
       () => false,
     );
-  if (!preview || !(context.hasDependencies || (await namespaceIsNew()))) {
+  if (!preview || !(context.dependsOn.length > 0 || (await namespaceIsNew()))) {
     throw noBucket(subject, `${source} does not exist`);
   }
   await warnOn(component, `${subject}: ${source} does not exist yet, so the bucket is not known.`);

@@ -1,6 +1,9 @@
 import type { input as k8s } from "@pulumi/kubernetes/types";
+import type { Input } from "@pulumi/pulumi";
 import type { Fields } from "../../kube/object";
+import { asSecretAs, changeAt, derive, fromEntriesOf, joinLists, readAt } from "../../pulumi/inputs";
 import { restrictedContainerContext, restrictedPodContext } from "../common/restricted";
+import type { Named } from "./context";
 import {
   changesLogs,
   COMPACTION,
@@ -11,7 +14,7 @@ import {
   type PodRole,
 } from "./render-properties";
 import { renderStorage, type Mounted } from "./render-storage";
-import { CONFIG_SUFFIX, PORT, PORT_NAME, type ResolvedArgs, type SparkHistoryServerSpec } from "./spec";
+import { CONFIG_SUFFIX, locationOf, PORT, PORT_NAME, type ResolvedArgs, type Server } from "./spec";
 
 export const PROPERTIES_FILE = "spark.properties";
 const CONFIG_PATH = "/var/run/secrets/spark";
@@ -29,9 +32,9 @@ export const POD_FIELDS = [
   "priorityClassName",
 ] as const;
 
-function ownVolumes(args: ResolvedArgs, { keysInSecret }: PodRole): Mounted[] {
+function ownVolumes({ resolved: args, mountsTmp }: Server, { keysInSecret }: PodRole): Mounted[] {
   const volumes: Mounted[] = [];
-  if (!args.volumeMounts?.some(({ mountPath }) => mountPath === "/tmp")) {
+  if (!mountsTmp) {
     volumes.push({ name: "spark-tmp", source: { emptyDir: {} }, mount: { mountPath: "/tmp" } });
   }
   const store = diskStoreOf(args);
@@ -47,7 +50,7 @@ function ownVolumes(args: ResolvedArgs, { keysInSecret }: PodRole): Mounted[] {
   return volumes;
 }
 
-function probes(args: ResolvedArgs, { keysInSecret }: PodRole): Fields {
+function probes(args: Named, { keysInSecret }: PodRole): Fields {
   // Behind a login filter or TLS, a healthy server refuses the kubelet's request.
   const guarded = [...Object.keys(args.sparkConf ?? {}), ...keysInSecret].some((key) =>
     /^spark\.(ui\.filters|ssl\.(historyServer\.)?enabled)$/.test(key),
@@ -59,63 +62,91 @@ function probes(args: ResolvedArgs, { keysInSecret }: PodRole): Fields {
     failureThreshold,
   });
   return {
-    startupProbe: args.startupProbe ?? probe(5, 120),
-    readinessProbe: args.readinessProbe ?? probe(10, 3),
-    livenessProbe: args.livenessProbe ?? probe(30, 5),
+    startupProbe: derive(args.startupProbe, (own) => own ?? probe(5, 120)),
+    readinessProbe: derive(args.readinessProbe, (own) => own ?? probe(10, 3)),
+    livenessProbe: derive(args.livenessProbe, (own) => own ?? probe(30, 5)),
   };
 }
 
-function securityContexts(args: ResolvedArgs, { restricted }: SparkHistoryServerSpec) {
+function securityContexts(args: Named, { resolved, spec }: Server) {
+  const { podSecurityContext, securityContext, initContainers } = args;
+  if (!spec.restricted) return { pod: podSecurityContext, container: securityContext, initContainers };
   // The kubelet changes the group of every file in every volume to fsGroup, which must not happen to the user's logs.
-  const ownsStore = diskStoreOf(args)?.claimName !== undefined && args.volumeClaim === undefined;
+  const ownsStore = diskStoreOf(resolved)?.claimName !== undefined && resolved.volumeClaim === undefined;
   const user = { runAsUser: SPARK_UID, runAsGroup: SPARK_UID, fsGroup: ownsStore ? SPARK_UID : undefined };
-  if (!restricted) return { pod: args.podSecurityContext, container: args.securityContext };
+  const restrict = (container: unknown) =>
+    changeAt(container, ["securityContext"], (own) => restrictedContainerContext(own as object | undefined));
   return {
-    pod: restrictedPodContext({ ...user, ...args.podSecurityContext }),
-    container: restrictedContainerContext({ readOnlyRootFilesystem: true, ...args.securityContext }),
-    initContainers: args.initContainers?.map((container) => ({
-      ...container,
-      securityContext: restrictedContainerContext(container.securityContext),
-    })),
+    pod: derive(podSecurityContext, (own) => restrictedPodContext({ ...user, ...own })),
+    container: derive(securityContext, (own) => restrictedContainerContext({ readOnlyRootFilesystem: true, ...own })),
+    initContainers: fromEntriesOf([initContainers], ([list]) => (list as unknown[] | undefined)?.map(restrict)),
   };
 }
 
-export function renderPodSpec(args: ResolvedArgs, spec: SparkHistoryServerSpec, role: PodRole): k8s.core.v1.PodSpec {
-  const storage = renderStorage(args, spec, !role.reader && changesLogs(args));
-  const volumes = [...(storage.volume ? [storage.volume] : []), ...ownVolumes(args, role)];
-  const properties = renderProperties(args, spec, storage, role).map(([key, value]) => `-D${key}=${value}`);
-  const security = securityContexts(args, spec);
-  const { env = [] } = args;
+/** For each part that is worked out from arguments, those whose text can be in it. */
+function sourcesOfParts(args: Named) {
+  const { name, volumeClaim, s3, gcs, azure, diskStore } = args;
+  const address = [args.path, args.publicUrl, readAt(args.ingress, ["host"])];
+  return {
+    heap: [args.heap, readAt(args.resources, ["limits", "memory"])],
+    options: [locationOf(args), address, s3, azure, args.cleaner, diskStore, args.javaOptions],
+    credentials: [
+      ...["accessKeySecret", "secretKeySecret"].map((key) => readAt(s3, [key])),
+      ...["clientSecret", "accountKeySecret"].map((key) => readAt(azure, [key])),
+    ],
+    volumes: [name, volumeClaim, gcs, readAt(diskStore, ["claimName"])],
+  };
+}
+
+function variablesOf(env: Named["env"]): unknown {
+  return derive(env, (given = []) =>
+    Array.isArray(given) ? given : Object.entries(given).map(([name, value]) => ({ name, value })),
+  );
+}
+
+/** Each Output in `args` keeps to its own place, so that a secret variable hides nothing else from a policy. */
+export function renderPodSpec(args: Named, server: Server, role: PodRole): Input<k8s.core.v1.PodSpec> {
+  const { resolved, spec } = server;
+  const storage = renderStorage(resolved, spec, !role.reader && changesLogs(args));
+  const volumes = [...(storage.volume ? [storage.volume] : []), ...ownVolumes(server, role)];
+  const properties = renderProperties(resolved, spec, storage, role).map(([key, value]) => `-D${key}=${value}`);
+  const options = optionsVariable([...(resolved.javaOptions ?? []), ...properties]);
+  const credentials = Object.entries(storage.secretEnv ?? {});
+  const security = securityContexts(args, server);
+  const sources = sourcesOfParts(args);
+
+  const env = [
+    { name: "SPARK_DAEMON_MEMORY", value: asSecretAs(sources.heap, spec.heap) },
+    { name: "SPARK_HISTORY_OPTS", value: asSecretAs(sources.options, options) },
+    ...credentials.map(([name, ref]) => ({ name, valueFrom: { secretKeyRef: asSecretAs(sources.credentials, ref) } })),
+  ];
+  const mounts = volumes.map(({ name, mount }) => asSecretAs(sources.volumes, { name, ...mount }));
+  const sourced = volumes.map(({ name, source }) => asSecretAs(sources.volumes, { name, ...source }));
   const container = {
-    name: spec.name,
-    image: spec.image,
-    imagePullPolicy: spec.imagePullPolicy,
+    name: args.name,
+    image: args.image,
+    imagePullPolicy: asSecretAs(args.imagePullPolicy, spec.imagePullPolicy),
     command: ["/opt/spark/bin/spark-class", "org.apache.spark.deploy.history.HistoryServer"],
     args: role.keysInSecret.length > 0 ? ["--properties-file", `${CONFIG_PATH}/${PROPERTIES_FILE}`] : undefined,
-    env: [
-      { name: "SPARK_DAEMON_MEMORY", value: spec.heap },
-      { name: "SPARK_HISTORY_OPTS", value: optionsVariable([...(args.javaOptions ?? []), ...properties]) },
-      ...Object.entries(storage.secretEnv ?? {}).map(([name, secretKeyRef]) => ({ name, valueFrom: { secretKeyRef } })),
-      ...(Array.isArray(env) ? env : Object.entries(env).map(([name, value]) => ({ name, value }))),
-    ],
+    env: joinLists(env, variablesOf(args.env)),
     envFrom: args.envFrom,
     ports: [{ name: PORT_NAME, containerPort: PORT, protocol: "TCP" }],
-    resources: spec.resources,
+    resources: derive(args.resources, (own) => own ?? spec.resources),
     ...probes(args, role),
     securityContext: security.container,
-    volumeMounts: [...volumes.map(({ name, mount }) => ({ name, ...mount })), ...(args.volumeMounts ?? [])],
+    volumeMounts: joinLists(mounts, args.volumeMounts),
   };
-  return {
-    // A Service named spark-master or spark-local would otherwise set variables that Spark reads.
-    enableServiceLinks: false,
-    ...args.podSpec,
+  const own = {
     ...Object.fromEntries(POD_FIELDS.map((key) => [key, args[key]])),
-    initContainers: security.initContainers ?? args.initContainers,
-    serviceAccountName: spec.serviceAccountName,
+    initContainers: security.initContainers,
+    serviceAccountName: asSecretAs(args.serviceAccountName, spec.serviceAccountName),
     securityContext: security.pod,
     containers: [container],
-    volumes: [...volumes.map(({ name, source }) => ({ name, ...source })), ...(args.volumes ?? [])],
+    volumes: joinLists(sourced, args.volumes),
   };
+  // A Service named spark-master or spark-local would otherwise set variables that Spark reads.
+  const complete = ([podSpec]: unknown[]) => ({ enableServiceLinks: false, ...(podSpec as Fields), ...own });
+  return fromEntriesOf([args.podSpec], complete) as Input<k8s.core.v1.PodSpec>;
 }
 
 /** The old Pod stops first where two at once would lock the store or corrupt the logs. */

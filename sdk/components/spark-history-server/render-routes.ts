@@ -1,11 +1,13 @@
 import type { Fields } from "../../kube/object";
+import { DEFAULT_GATEWAYS } from "./hosts";
 import { redirectScript } from "./redirect-script";
 import { PORT, PORT_NAME, prefixOf, selectorLabels, type Address, type ResolvedArgs } from "./spec";
 
 /** All that a route depends on, so that an unknown image or bucket does not make the route unknown. */
-export type Route = Address & Pick<ResolvedArgs, "name" | "namespace" | "istio" | "gatewayApi" | "ingress">;
-
-const KUBEFLOW_GATEWAY = "kubeflow/kubeflow-gateway";
+export interface Route extends Address, Pick<ResolvedArgs, "name" | "namespace" | "istio" | "gatewayApi" | "ingress"> {
+  /** Undefined, empty or `*` is every host. */
+  hosts: string[] | undefined;
+}
 
 /** Istio treats the port as HTTP, and so runs the EnvoyFilter, because of its name. */
 export function servicePorts() {
@@ -27,23 +29,24 @@ export function urlOf(route: Route): string {
 /** Each place at which the route answers, in words. Two servers cannot share one. */
 export function placesOf(route: Route): string[] {
   const { routing, namespace, istio, gatewayApi, ingress, path } = route;
-  const at = (gateways: string[], hosts = ["*"]) =>
+  const hosts = route.hosts?.length ? route.hosts : ["*"];
+  const at = (gateways: string[]) =>
     gateways.flatMap((gateway) => hosts.map((host) => `${path} on host ${host} of ${gateway}`));
   switch (routing) {
     case "istio": {
-      const gateways = (istio?.gateways ?? [KUBEFLOW_GATEWAY]).map((one) =>
+      const gateways = (istio?.gateways ?? DEFAULT_GATEWAYS).map((one) =>
         one.includes("/") ? `gateway ${one}` : `gateway ${namespace}/${one}`,
       );
-      return at(gateways, istio?.hosts);
+      return at(gateways);
     }
     case "gatewayApi": {
       const gateways = (gatewayApi?.parentRefs ?? []).map((ref) =>
         [`Gateway ${ref.namespace ?? namespace}/${ref.name}`, ref.sectionName ?? [], ref.port ?? []].flat().join(":"),
       );
-      return at(gateways, gatewayApi?.hostnames);
+      return at(gateways);
     }
     case "ingress":
-      return at([`the ${ingress?.ingressClassName ?? "default"} ingress class`], [ingress?.host ?? "*"]);
+      return at([`the ${ingress?.ingressClassName ?? "default"} ingress class`]);
     case "none":
       return [];
   }
@@ -55,8 +58,8 @@ export function virtualServiceSpec(route: Route): Fields {
   const match = [{ uri: { prefix: `${prefix}/` } }, ...(prefix === "" ? [] : [{ uri: { exact: prefix } }])];
   const destination = { host: serviceHost(route), port: { number: PORT } };
   return {
-    hosts: route.istio?.hosts ?? ["*"],
-    gateways: route.istio?.gateways ?? [KUBEFLOW_GATEWAY],
+    hosts: route.hosts ?? ["*"],
+    gateways: route.istio?.gateways ?? DEFAULT_GATEWAYS,
     http: [{ match, rewrite: { uri: "/" }, route: [{ destination }] }],
   };
 }
@@ -88,16 +91,17 @@ export function destinationRuleSpec(route: Route): Fields {
   return { host: serviceHost(route), trafficPolicy: { loadBalancer: { consistentHash: { httpCookie } } } };
 }
 
-export function httpRouteSpec({ name, path, gatewayApi }: Route): Fields {
+export function httpRouteSpec({ name, path, hosts, gatewayApi }: Route): Fields {
   const strip = { type: "URLRewrite", urlRewrite: { path: { type: "ReplacePrefixMatch", replacePrefixMatch: "/" } } };
   return {
     parentRefs: gatewayApi?.parentRefs,
-    hostnames: gatewayApi?.hostnames,
+    hostnames: hosts,
     rules: [
       {
         matches: [{ path: { type: "PathPrefix", value: path } }],
         filters: path === "/" ? undefined : [strip],
         backendRefs: [{ name, port: PORT }],
+        sessionPersistence: gatewayApi?.sessionAffinity === "cookie" ? { type: "Cookie" } : undefined,
       },
     ],
   };
@@ -107,16 +111,17 @@ function nginxStrips({ path, ingress }: Route): boolean {
   return path !== "/" && ingress?.rewrite !== "none";
 }
 
-export function ingressAnnotations(route: Route): Record<string, string> {
+export function rewriteAnnotations(route: Route): Record<string, string> {
   const rewrite = {
     "nginx.ingress.kubernetes.io/use-regex": "true",
     "nginx.ingress.kubernetes.io/rewrite-target": "/$2",
   };
-  return { ...(nginxStrips(route) ? rewrite : {}), ...route.ingress?.annotations };
+  return nginxStrips(route) ? rewrite : {};
 }
 
 export function ingressSpec(route: Route): Fields {
-  const { ingressClassName, host, tlsSecretName } = route.ingress ?? {};
+  const { ingressClassName, tlsSecretName } = route.ingress ?? {};
+  const host = route.hosts?.find((one) => one !== "*");
   // The dot is the only character of a valid path that is special in a regular expression.
   const match = nginxStrips(route)
     ? { path: `${route.path.replaceAll(".", "[.]")}(/|$)(.*)`, pathType: "ImplementationSpecific" }

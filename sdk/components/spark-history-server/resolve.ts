@@ -1,16 +1,18 @@
 import * as pulumi from "@pulumi/pulumi";
+import { derive } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { reserveLogs, reserveRoute } from "./collisions";
 import type { Named, ServerContext } from "./context";
 import { checkLimits } from "./limit-check";
-import { kubeflowRepository } from "./lookups";
+import { hostsOf, needsKubeflowWildcard } from "./hosts";
+import { kubeflowRepository, mayHaveKubeflowGateway } from "./lookups";
 import { changesLogs, propertiesFile, suggestsCredential } from "./render-properties";
 import { placesOf, type Route } from "./render-routes";
-import { addressOf, withDefaults, type ResolvedArgs, type SparkHistoryServerSpec } from "./spec";
+import { addressOf, routingOf, withDefaults, type ResolvedArgs, type Server } from "./spec";
 
 export interface Resolved {
   route: pulumi.Output<Route>;
-  server: pulumi.Output<{ resolved: ResolvedArgs; spec: SparkHistoryServerSpec }>;
+  server: pulumi.Output<Server>;
   keysInSecret: string[];
   /** The properties that stay off the command line. */
   secretFile: pulumi.Output<string>;
@@ -28,14 +30,29 @@ function splitSparkConf(sparkConf: Named["sparkConf"] = {}) {
   };
 }
 
+/** The annotations stay out, since a secret one would make the whole route secret. */
+function ingressOf({ ingress }: Named) {
+  return derive(ingress, (given) => given && { ...given, annotations: undefined });
+}
+
 function resolveRoute(context: ServerContext, args: Named): pulumi.Output<Route> {
-  const { name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress } = args;
-  return pulumi.output({ name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress }).apply((resolved) => {
-    const route = { ...resolved, ...addressOf(resolved) };
+  const { name, namespace, routing, path, publicUrl, istio, gatewayApi } = args;
+  const given = { name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress: ingressOf(args) };
+  return pulumi.output(given).apply(async (resolved) => {
+    const address = { ...resolved, ...addressOf(resolved) };
+    const wildcard = needsKubeflowWildcard(address) && (await mayHaveKubeflowGateway(context));
+    const route = { ...address, hosts: wildcard ? undefined : hostsOf(address) };
     reserveRoute(context, placesOf(route));
     return route;
   });
 }
+
+/** The arguments that the `spec` output, the heap and Spark's properties are worked out from. */
+const SETTINGS = [
+  ...["name", "namespace", "image", "imagePullPolicy", "replicas", "serviceAccountName", "resources", "restricted"],
+  ...["cleaner", "logDirectory", "volumeClaim", "gcs", "azure", "sparkVersion", "heap", "javaOptions", "diskStore"],
+  ...["path", "publicUrl"],
+] as const;
 
 function resolveLocation(context: ServerContext, componentName: string, args: Named) {
   const { namespace, bucket, logDirectory, volumeClaim, s3 } = args;
@@ -52,20 +69,26 @@ function resolveLocation(context: ServerContext, componentName: string, args: Na
 /** Waits for the arguments and the lookups, in groups, so that one unknown or secret value affects little else. */
 export function resolve(context: ServerContext, componentName: string, args: Named): Resolved {
   const { open, secret } = splitSparkConf(args.sparkConf);
-  const notForPods = { labels: undefined, annotations: undefined, podLabels: undefined, podAnnotations: undefined };
-  const forPods = pulumi.output({ ...args, ...notForPods, sparkConf: open, limitRanges: undefined });
+  const settings = {
+    ...Object.fromEntries(SETTINGS.map((key) => [key, args[key]])),
+    routing: routingOf(args),
+    ingress: ingressOf(args),
+    sparkConf: open,
+  };
+  const mounted = pulumi.output(args.volumeMounts).apply((all) => all?.some(({ mountPath }) => mountPath === "/tmp"));
   const location = resolveLocation(context, componentName, args);
-  const server = pulumi.all([forPods, location, checkLimits(context, args)]).apply(([rest, found]) => {
+  const inputs = pulumi.all([settings, location, pulumi.unsecret(mounted), checkLimits(context, args)]);
+  const server = inputs.apply(([rest, found, mountsTmp = false]) => {
     const resolved = { ...rest, ...found } as ResolvedArgs;
     const spec = withDefaults(resolved);
     const { claimName, subPath = "" } = resolved.volumeClaim ?? {};
     const directory = claimName === undefined ? spec.logDirectory : `${spec.namespace}/${claimName}/${subPath}`;
     const shared = claimName !== undefined || /^(?!file:)\w+:/.test(directory);
     if (shared && changesLogs(args)) reserveLogs(context, directory.replace(/\/+$/, ""));
-    return { resolved, spec };
+    return { resolved, spec, mountsTmp };
   });
   const route = resolveRoute(context, args);
   const secretFile = pulumi.output(secret).apply(propertiesFile);
-  const passed = resolveOutputs([route, server, secretFile]);
+  const passed = resolveOutputs([args, route, server, secretFile]);
   return { route, server, keysInSecret: Object.keys(secret).sort(), secretFile, passed };
 }

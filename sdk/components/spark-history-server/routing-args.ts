@@ -10,7 +10,7 @@ export interface SparkIstioArgs {
   gateways?: Input<Input<string>[]>;
   /**
    * The hosts that the route answers on.
-   * @default ["*"]
+   * @default the host of `publicUrl`, or else `*`. A path on Kubeflow's gateway is always for `*`, as Kubeflow's own are
    */
   hosts?: Input<Input<string>[]>;
   /**
@@ -65,10 +65,16 @@ export interface SparkGatewayApiArgs {
   /** The Gateways to attach to. */
   parentRefs: Input<Input<SparkParentRefArgs>[]>;
   /**
-   * The hosts that the route answers on.
-   * @default those of the listener
+   * The hosts that the route answers on. An empty list means those of the listener.
+   * @default the host of `publicUrl`, or else those of the listener
    */
   hostnames?: Input<Input<string>[]>;
+  /**
+   * How a browser stays with one of several replicas. `cookie` sets the route's `sessionPersistence`, which only Gateway
+   * API's experimental channel has. `none` sets nothing, as when a policy of your gateway does it.
+   * @default nothing is set, and several replicas are a warning
+   */
+  sessionAffinity?: Input<"cookie" | "none">;
 }
 
 export interface SparkIngressArgs {
@@ -78,8 +84,8 @@ export interface SparkIngressArgs {
    */
   ingressClassName?: Input<string>;
   /**
-   * The host that the Ingress answers on.
-   * @default every host
+   * The host that the Ingress answers on, or `*` for every host.
+   * @default the host of `publicUrl`, or else every host
    */
   host?: Input<string>;
   /**

@@ -1,5 +1,6 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { asSecretAs } from "../../pulumi/inputs";
 import { clusterOf } from "../../pulumi/run";
 import { checkArguments } from "../common/arguments";
 import { providerOf } from "../common/children";
@@ -12,8 +13,9 @@ import { providerNamespace } from "./lookups";
 import { changesLogs } from "./render-properties";
 import { destinationRuleSpec, envoyFilterSpec, httpRouteSpec, urlOf, virtualServiceSpec } from "./render-routes";
 import { resolve } from "./resolve";
-import { DEFAULT_REPLICAS, routingOf, type SparkHistoryServerSpec } from "./spec";
+import { DEFAULT_REPLICAS, locationOf, routingOf, type SparkHistoryServerSpec } from "./spec";
 import { sparkHistoryServerCheck } from "./validate";
+import { warnOfMissing, warnOfRoute } from "./warnings";
 
 export interface SparkManifestOptions extends pulumi.ComponentResourceOptions {
   /**
@@ -74,7 +76,7 @@ export class SparkHistoryServer extends pulumi.ComponentResource {
       component: this,
       subject: `SparkHistoryServer ${JSON.stringify(name)}`,
       cluster: () => clusterOf(providerOf(this)),
-      hasDependencies: [opts?.dependsOn ?? []].flat().length > 0,
+      dependsOn: [opts?.dependsOn ?? []].flat(),
     };
     const identity = { name: args?.name ?? name, namespace: args?.namespace ?? providerNamespace(context) };
     const checked = checkArguments(context.subject, { ...args, ...identity }, sparkHistoryServerCheck);
@@ -109,11 +111,17 @@ export class SparkHistoryServer extends pulumi.ComponentResource {
 
     this.url = resolved.route.apply(urlOf);
     this.spec = resolved.server.apply(({ spec }) => spec);
-    this.eventLogConf = this.spec.apply<Record<string, string>>(({ logDirectory }) => ({
+    const directory = this.spec.apply(({ logDirectory }) => logDirectory);
+    this.eventLogConf = asSecretAs(locationOf(checked), directory).apply<Record<string, string>>((dir) => ({
       "spark.eventLog.enabled": "true",
-      "spark.eventLog.dir": logDirectory,
+      "spark.eventLog.dir": dir,
     }));
     // The children report a failed check. From here the SDK would add a stack trace to it.
+    const warn = () => [
+      warnOfRoute(context, checked, resolved.route),
+      warnOfMissing(context, checked, children.podSpec(false)),
+    ];
+    void resolved.passed.then(warn, () => undefined);
     const outputs = { url: this.url, spec: this.spec, eventLogConf: this.eventLogConf };
     this.registerOutputs(
       resolved.passed.then(

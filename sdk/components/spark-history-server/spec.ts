@@ -40,6 +40,14 @@ export interface SparkHistoryServerSpec {
   publicUrl?: string;
 }
 
+/** What the Pod's own parts are worked out from. `resolved` lacks the arguments that only pass through. */
+export interface Server {
+  resolved: ResolvedArgs;
+  spec: SparkHistoryServerSpec;
+  /** Whether the user mounts a volume at `/tmp`. */
+  mountsTmp: boolean;
+}
+
 export const PORT = 18080;
 export const PORT_NAME = "historyport";
 export const DEFAULT_REPLICAS = 1;
@@ -90,6 +98,11 @@ export function prefixOf({ path }: { path: string }): string {
 function versionInTag(image: string): string | undefined {
   const tag = /:([^:/]+)$/.exec(image.replace(/@.*$/, ""))?.[1] ?? "";
   return (/spark[-_]?v?([2-4]\.\d)(?!\d)/i.exec(tag) ?? /^v?([34]\.\d)(?!\d)/.exec(tag))?.[1];
+}
+
+/** The arguments whose text can be in the log directory. */
+export function locationOf({ namespace, bucket, logDirectory, volumeClaim }: SparkHistoryServerArgs): unknown[] {
+  return [namespace, bucket, logDirectory, volumeClaim];
 }
 
 function logDirectoryOf({ logDirectory, volumeClaim, bucket, namespace }: ResolvedArgs): string {

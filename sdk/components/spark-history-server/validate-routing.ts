@@ -61,11 +61,12 @@ const parentRef = objectOf<SparkParentRefArgs>({
 export const gatewayApi = objectOf<SparkGatewayApiArgs>({
   parentRefs: required(listOf(parentRef, { nonEmpty: true }), "Name the Gateway to attach to."),
   hostnames: listOf(host, { unique: true }),
+  sessionAffinity: oneOf("cookie", "none"),
 });
 
 export const ingress = objectOf<SparkIngressArgs>({
   ingressClassName: dnsSubdomain(),
-  host,
+  host: (problems, at, value) => (value === "*" ? undefined : host(problems, at, value)),
   tlsSecretName: dnsSubdomain(),
   annotations,
   rewrite: oneOf("nginx", "none"),

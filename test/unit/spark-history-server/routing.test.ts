@@ -1,3 +1,5 @@
+import { needsKubeflowWildcard } from "../../../sdk/components/spark-history-server/hosts";
+import { routeWarnings, type Served } from "../../../sdk/components/spark-history-server/warnings";
 import { valueOf } from "../../support/mocks";
 import { applyRoute, propertiesOf, render } from "../../support/spark-history-server";
 
@@ -85,4 +87,72 @@ test.each([
 test("without routing there is only a Deployment and a Service", async () => {
   const { objects } = await render({ routing: "none" });
   expect(objects.map(({ kind }) => kind).sort()).toEqual(["Deployment", "Service"]);
+});
+
+const gatewayApi = { parentRefs: [{ name: "web" }] };
+const publicUrl = "https://Spark.example.com:8443";
+
+test.each([
+  [{ publicUrl }, ["spark.example.com"]],
+  [{ publicUrl, gatewayApi }, ["spark.example.com"]],
+  [{ publicUrl, ingress: {} }, ["spark.example.com"]],
+  [{ publicUrl: "https://spark.example.com./ui", gatewayApi }, ["spark.example.com"]],
+  [{ publicUrl, istio: { hosts: ["*"] } }, ["*"]],
+  [{ publicUrl, gatewayApi: { ...gatewayApi, hostnames: ["inner.example"] } }, ["inner.example"]],
+  [{ publicUrl, gatewayApi: { ...gatewayApi, hostnames: [] } }, []],
+  [{ publicUrl, ingress: { host: "inner.example" } }, ["inner.example"]],
+  [{ publicUrl, ingress: { host: "*" } }, [undefined]],
+  [{ publicUrl: "http://192.0.2.1:8080", gatewayApi }, undefined],
+  [{ publicUrl: "http://[2001:db8::1]", ingress: {} }, [undefined]],
+  [{ publicUrl: "http://not_a_name.example", gatewayApi }, undefined],
+  [{ publicUrl: "http://localhost:8080" }, ["*"]],
+  [{ publicUrl: "http://localhost:8080", gatewayApi }, ["localhost"]],
+])("the route of %j is for the hosts %j", async (args, hosts) => {
+  const { objects } = await render(args);
+  const { spec } = objects.find(({ kind }) => ["VirtualService", "HTTPRoute", "Ingress"].includes(kind));
+  expect("ingress" in args ? spec.rules.map(({ host }: any) => host) : (spec.hosts ?? spec.hostnames)).toEqual(hosts);
+});
+
+test("an Ingress's certificate is for the host of publicUrl", async () => {
+  const { object } = await render({ publicUrl, ingress: { tlsSecretName: "tls" } });
+  expect(object("Ingress").spec.tls).toEqual([{ hosts: ["spark.example.com"], secretName: "tls" }]);
+});
+
+test("cookie affinity is the HTTPRoute's sessionPersistence", async () => {
+  const { object } = await render({ gatewayApi: { ...gatewayApi, sessionAffinity: "cookie" } });
+  expect(object("HTTPRoute").spec.rules[0].sessionPersistence).toEqual({ type: "Cookie" });
+});
+
+test.each([
+  [{}, true],
+  [{ istio: { gateways: ["edge/web", "kubeflow/kubeflow-gateway"] } }, true],
+  [{ istio: { gateways: ["edge/web"] } }, false],
+  [{ istio: { hosts: ["kf.example"] } }, false],
+  [{ path: "/" }, false],
+  [{ publicUrl: undefined }, false],
+  [{ routing: "ingress" as const }, false],
+])("on Kubeflow's gateway, %j must leave the public host to Kubeflow's routes: %s", (args, expected) => {
+  const address = { routing: "istio" as const, path: "/spark", publicUrl: "https://kf.example" };
+  expect(needsKubeflowWildcard({ ...address, ...args })).toBe(expected);
+});
+
+test.each<[Partial<Served>, string[]]>([
+  [{}, []],
+  [{ path: "/" }, ["istio.hosts"]],
+  [{ path: "/", hosts: ["a.example", "*"] }, ["istio.hosts"]],
+  [{ path: "/", hosts: ["*.example"] }, []],
+  [{ path: "/", routing: "none" }, []],
+  [{ path: "/", routing: "ingress" }, ["ingress.host"]],
+  [
+    { path: "/", routing: "gatewayApi", hosts: [], replicas: 2 },
+    ["gatewayApi.hostnames", "gatewayApi.sessionAffinity"],
+  ],
+  [{ replicas: 2 }, []],
+  [{ replicas: 2, routing: "gatewayApi", gatewayApi: { ...gatewayApi, sessionAffinity: "none" } }, []],
+  [{ replicas: 2, routing: "ingress" }, ["ingress.annotations"]],
+  [{ replicas: 2, routing: "ingress", annotations: ["nginx.ingress.kubernetes.io/affinity"] }, []],
+])("the warnings for %j point to %j", (given, fixes) => {
+  const route = { name: "shs", namespace: "team", routing: "istio" as const, path: "/spark", hosts: undefined };
+  const warnings = routeWarnings({ ...route, replicas: 1, annotations: [], ...given });
+  expect(warnings).toEqual(fixes.map((fix) => expect.stringContaining(fix)));
 });

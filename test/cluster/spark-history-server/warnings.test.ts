@@ -1,0 +1,52 @@
+import { testCluster } from "../../support/cluster";
+import { installCrds } from "../../support/crds";
+import { Stack, succeeded } from "../../support/stack";
+
+const cluster = testCluster();
+
+test("a preview warns of a catch-all route and of what is missing, and not of what the program creates", async () => {
+  await installCrds(cluster, ["httproutes.gateway.networking.k8s.io"]);
+  const namespace = await cluster.namespace("spark");
+  await cluster.create({ apiVersion: "v1", kind: "Secret", metadata: { name: "there", namespace } });
+  const stack = await Stack.create({
+    config: { "kubernetes:namespace": namespace },
+    program: `
+      import * as k8s from "@pulumi/kubernetes";
+      import * as pulumi from "@pulumi/pulumi";
+      import { SparkHistoryServer } from "pulumi-plumbline";
+
+      const server = (name: string, args: object, opts = {}) =>
+        new SparkHistoryServer(name, { image: "spark", logDirectory: "s3a://logs/" + name, ...args }, opts);
+      const keys = (name: unknown) => ({ accessKeySecret: { name, key: "id" }, secretKeySecret: { name, key: "key" } });
+      const gatewayApi = { parentRefs: [{ name: "web" }] };
+      const bare = { routing: "none", serviceAccountName: "default" };
+
+      server("lost", { gatewayApi, path: "/", replicas: 2, s3: keys("absent") });
+      server("tls", { serviceAccountName: "default", ingress: { tlsSecretName: pulumi.secret("hunter2-tls") } });
+      server("whole", {
+        gatewayApi,
+        publicUrl: "https://spark.example.com",
+        path: "/",
+        serviceAccountName: "later",
+        s3: keys("there"),
+        envFrom: [{ secretRef: { name: new k8s.core.v1.Secret("auto").metadata.name } }],
+        volumes: [{ name: "extra", secret: { secretName: "absent", optional: true } }],
+        sparkConf: { "spark.ssl.keyPassword": "x" },
+      });
+      new k8s.core.v1.ServiceAccount("later", { metadata: { name: "later" } });
+
+      const objs = [{ apiVersion: "v1", kind: "Secret", metadata: { name: "bundled" } }];
+      server("bundle", { ...bare, s3: keys("bundled") }, { dependsOn: new k8s.yaml.v2.ConfigGroup("keys", { objs }) });
+    `,
+  });
+  const { diagnostics, text } = succeeded(await stack.preview());
+  const warnings = diagnostics.filter(({ severity }) => severity === "warning").map(({ message }) => message);
+  expect(warnings.sort()).toEqual([
+    expect.stringContaining('"lost": its HTTPRoute has no session affinity'),
+    expect.stringContaining(`"lost": its Pods need Secret ${namespace}/absent, which does not exist`),
+    expect.stringContaining(`"lost": its Pods need ServiceAccount ${namespace}/default-editor, which does not exist`),
+    expect.stringContaining('"lost": its route names no host and no path'),
+    expect.stringContaining(`"tls": its Ingress needs Secret ${namespace}/`),
+  ]);
+  expect(text).not.toContain("hunter2");
+});

@@ -11,7 +11,7 @@ import { choice, type Arguments } from "./flags";
 import type { Terminal } from "./terminal";
 import type { SourceFlag } from "./usage";
 
-// From flags and a terminal to what sdk/run takes.
+// From flags and a terminal to what sdk/diff takes.
 
 type CheckFlag = SourceFlag | "undeclared" | "audit-log" | "explain" | "fail-on";
 

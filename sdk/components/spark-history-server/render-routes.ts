@@ -101,7 +101,6 @@ export function httpRouteSpec({ name, path, hosts, gatewayApi }: Route): Fields 
         matches: [{ path: { type: "PathPrefix", value: path } }],
         filters: path === "/" ? undefined : [strip],
         backendRefs: [{ name, port: PORT }],
-        sessionPersistence: gatewayApi?.sessionAffinity === "cookie" ? { type: "Cookie" } : undefined,
       },
     ],
   };

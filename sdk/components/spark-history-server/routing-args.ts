@@ -70,11 +70,10 @@ export interface SparkGatewayApiArgs {
    */
   hostnames?: Input<Input<string>[]>;
   /**
-   * How a browser stays with one of several replicas. `cookie` sets the route's `sessionPersistence`, which only Gateway
-   * API's experimental channel has. `none` sets nothing, as when a policy of your gateway does it.
-   * @default nothing is set, and several replicas are a warning
+   * Whether several replicas are a warning, since an HTTPRoute has no session affinity outside the experimental channel.
+   * @default true
    */
-  sessionAffinity?: Input<"cookie" | "none">;
+  warnWithoutAffinity?: Input<boolean>;
 }
 
 export interface SparkIngressArgs {

@@ -61,7 +61,7 @@ const parentRef = objectOf<SparkParentRefArgs>({
 export const gatewayApi = objectOf<SparkGatewayApiArgs>({
   parentRefs: required(listOf(parentRef, { nonEmpty: true }), "Name the Gateway to attach to."),
   hostnames: listOf(host, { unique: true }),
-  sessionAffinity: oneOf("cookie", "none"),
+  warnWithoutAffinity: trueOrFalse,
 });
 
 export const ingress = objectOf<SparkIngressArgs>({

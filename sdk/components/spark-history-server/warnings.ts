@@ -31,9 +31,9 @@ const ROUTE_RULES: Record<string, (route: Served) => string | false> = {
   "httproute-affinity": ({ routing, replicas, gatewayApi }) =>
     routing === "gatewayApi" &&
     replicas > 1 &&
-    gatewayApi?.sessionAffinity === undefined &&
-    `its HTTPRoute has no session affinity, ${WANDERS}. Set gatewayApi.sessionAffinity to "cookie", ` +
-      'or to "none" if a policy of the gateway sees to it.',
+    gatewayApi?.warnWithoutAffinity !== false &&
+    `its HTTPRoute has no session affinity, ${WANDERS}. Attach your gateway's own policy for that, ` +
+      "and set gatewayApi.warnWithoutAffinity to false.",
   "ingress-affinity": ({ routing, replicas, annotations }) =>
     routing === "ingress" &&
     replicas > 1 &&

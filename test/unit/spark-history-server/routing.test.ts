@@ -118,11 +118,6 @@ test("an Ingress's certificate is for the host of publicUrl", async () => {
   expect(object("Ingress").spec.tls).toEqual([{ hosts: ["spark.example.com"], secretName: "tls" }]);
 });
 
-test("cookie affinity is the HTTPRoute's sessionPersistence", async () => {
-  const { object } = await render({ gatewayApi: { ...gatewayApi, sessionAffinity: "cookie" } });
-  expect(object("HTTPRoute").spec.rules[0].sessionPersistence).toEqual({ type: "Cookie" });
-});
-
 test.each([
   [{}, true],
   [{ istio: { gateways: ["edge/web", "kubeflow/kubeflow-gateway"] } }, true],
@@ -145,10 +140,10 @@ test.each<[Partial<Served>, string[]]>([
   [{ path: "/", routing: "ingress" }, ["ingress.host"]],
   [
     { path: "/", routing: "gatewayApi", hosts: [], replicas: 2 },
-    ["gatewayApi.hostnames", "gatewayApi.sessionAffinity"],
+    ["gatewayApi.hostnames", "gatewayApi.warnWithoutAffinity"],
   ],
   [{ replicas: 2 }, []],
-  [{ replicas: 2, routing: "gatewayApi", gatewayApi: { ...gatewayApi, sessionAffinity: "none" } }, []],
+  [{ replicas: 2, routing: "gatewayApi", gatewayApi: { ...gatewayApi, warnWithoutAffinity: false } }, []],
   [{ replicas: 2, routing: "ingress" }, ["ingress.annotations"]],
   [{ replicas: 2, routing: "ingress", annotations: ["nginx.ingress.kubernetes.io/affinity"] }, []],
 ])("the warnings for %j point to %j", (given, fixes) => {

@@ -8,8 +8,16 @@ export interface OperatorApplicationArgs {
    * @default the component's name
    */
   name?: string;
-  /** The operator, in any order. A string is the path of a YAML or JSON file, or of a directory of them. */
-  operator: string | (string | OperatorManifest | OperatorEntry)[];
+  /**
+   * The operator, in any order. A string is the path of a YAML or JSON file, or of a directory of them.
+   * @default only the objects of `chart`
+   */
+  operator?: string | (string | OperatorManifest | OperatorEntry)[];
+  /**
+   * A Helm chart, whose objects join those of `operator`. A string is the path of a local one.
+   * @default none
+   */
+  chart?: string | OperatorChart;
   /**
    * What the operator manages. These are created last and deleted first.
    * @default none
@@ -71,6 +79,65 @@ export interface OperatorApplicationArgs {
    * @default no Application
    */
   application?: ApplicationArgs;
+}
+
+/** A Helm chart: either `path`, or `name` and `version`. It is rendered by the provider, and makes no Helm release. */
+export interface OperatorChart {
+  /**
+   * A local chart: a directory, or a `.tgz` file.
+   * @default the chart `name` in `repo`
+   */
+  path?: pulumi.Input<string>;
+  /**
+   * The chart's name in `repo`, or its whole `oci://` address.
+   * @default the chart at `path`
+   */
+  name?: pulumi.Input<string>;
+  /**
+   * The URL of a chart repository, or of an `oci://` registry.
+   * @default none, for `path` and for an `oci://` name
+   */
+  repo?: pulumi.Input<string>;
+  /**
+   * The version of `name`.
+   * @default none, for `path`
+   */
+  version?: pulumi.Input<string>;
+  /**
+   * The chart's values. A secret one is secret wherever it lands.
+   * @default the chart's own
+   */
+  values?: pulumi.Input<Record<string, unknown>>;
+  /**
+   * `.Release.Name`, from which most charts name their objects.
+   * @default the component's `name`
+   */
+  releaseName?: pulumi.Input<string>;
+  /**
+   * Leaves out the CRDs in the chart's `crds/` directory.
+   * @default false
+   */
+  skipCrds?: pulumi.Input<boolean>;
+  /**
+   * `.Capabilities.KubeVersion`, such as `1.34.0`.
+   * @default the cluster's
+   */
+  kubeVersion?: pulumi.Input<string>;
+  /**
+   * `.Capabilities.APIVersions`, beside the built-in ones.
+   * @default the cluster's
+   */
+  apiVersions?: pulumi.Input<pulumi.Input<string>[]>;
+  /**
+   * For a chart repository that asks for a login.
+   * @default none
+   */
+  username?: pulumi.Input<string>;
+  /**
+   * The password of `username`.
+   * @default none
+   */
+  password?: pulumi.Input<string>;
 }
 
 /** A Kubernetes object. Apart from `apiVersion`, `kind` and `metadata` itself, any value may be an Output. */

@@ -1,5 +1,6 @@
 import { tierOf, type Tier } from "../../kube/creation-order";
-import { groupKind, type KindRef } from "../../kube/object";
+import { isPod } from "../../kube/kinds";
+import { groupKind, valueAt, type KindRef } from "../../kube/object";
 export const APPLICATION = { apiVersion: "app.k8s.io/v1beta1", kind: "Application" };
 export const APPLICATION_CRD = "applications.app.k8s.io";
 
@@ -8,15 +9,29 @@ export function isWorkload(ref: KindRef): boolean {
   return ["Deployment.apps", "StatefulSet.apps", "DaemonSet.apps"].includes(groupKind(ref));
 }
 
+export function isJob(ref: KindRef): boolean {
+  return groupKind(ref) === "Job.batch";
+}
+
+/** The kinds that do their work when they are created. */
+export function runsOnce(ref: KindRef): boolean {
+  return isJob(ref) || isPod(ref);
+}
+
+/** Whether a Job is deleted some time after its end. */
+export function expires(manifest: KindRef): boolean {
+  return isJob(manifest) && valueAt(manifest, ["spec", "ttlSecondsAfterFinished"]) != null;
+}
+
 /** The kinds whose deletion takes a user's data with it. */
 export function containsData(ref: KindRef): boolean {
   return ["Namespace", "PersistentVolumeClaim", "PersistentVolume"].includes(groupKind(ref));
 }
 
-/** The order of creation. Each stage waits for all before it, and removal goes the other way. */
-export const OPERATOR_STAGES = ["crds", "namespaces", "accounts", "configuration", "workloads", "webhooks"] as const;
+/** The stages that `stepsOf` puts in order. */
+type OperatorStage = "crds" | "namespaces" | "accounts" | "configuration" | "workloads" | "webhooks";
 export const RESOURCE_STAGES = ["resourceAccounts", "resourceConfiguration", "resources"] as const;
-export type Stage = (typeof OPERATOR_STAGES)[number] | (typeof RESOURCE_STAGES)[number];
+export type Stage = OperatorStage | (typeof RESOURCE_STAGES)[number];
 
 const STAGES: Record<Tier, { operator: Stage; managed: Stage }> = {
   crds: { operator: "crds", managed: "crds" },

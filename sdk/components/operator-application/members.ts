@@ -1,9 +1,21 @@
+import type * as pulumi from "@pulumi/pulumi";
 import { withoutServerFields } from "../../drift/declaration";
 import { readManifests } from "../../input/manifests";
+import { helmHookOf, type HelmHook, type HookPhase } from "../../kube/helm-hooks";
 import { isBuiltInNamespaced } from "../../kube/kinds";
-import { groupKind, listAt, valueAt, withValueAt, type KubeObject, type Location } from "../../kube/object";
+import {
+  field,
+  groupKind,
+  isFields,
+  listAt,
+  valueAt,
+  withValueAt,
+  type KubeObject,
+  type Location,
+} from "../../kube/object";
 import { InputError, type Problems } from "../../validation/problems";
 import type { OperatorApplicationArgs, OperatorEntry, OperatorManifest } from "./args";
+import type { Generated } from "./generated";
 import { isManifest } from "./validate";
 
 /** One object of the application. */
@@ -12,6 +24,15 @@ export interface Member extends Pick<OperatorEntry, "waitFor" | "timeoutSeconds"
   list: "operator" | "resources";
   /** Where the user gave it: `resources[2]` or `operator.yaml:40`. */
   source: string;
+  hook?: HelmHook;
+  /** Its turn among the hooks of this run. */
+  phase?: HookPhase;
+  weight?: number;
+  /** Whether it gives way to another member that is the same object. */
+  yields?: boolean;
+  generated?: Generated;
+  /** Resource options that its origin or its turn needs. */
+  options?: pulumi.CustomResourceOptions;
 }
 
 /**
@@ -39,12 +60,23 @@ function withoutPlaceholders(manifest: OperatorManifest): OperatorManifest {
     .reduce((rest, location) => withValueAt(rest, location, undefined), manifest);
 }
 
+/** Helm makes up the name of a hook that has only the start of one. Pulumi needs a fixed one. */
+export function withFixedName<T>(object: T): T {
+  const metadata = field(object, "metadata");
+  if (!isFields(object) || !isFields(metadata) || metadata.name || !helmHookOf(metadata.annotations)) return object;
+  const { generateName, ...rest } = metadata;
+  return typeof generateName === "string"
+    ? { ...object, metadata: { ...rest, name: generateName.replace(/[-.]+$/, "") } }
+    : object;
+}
+
 function readFile(file: string, path: string, problems: Problems): Pick<Member, "manifest" | "source">[] {
   try {
     const found = readManifests(file);
     // An empty file, as from a download that failed, would otherwise delete all that it used to have.
     if (found.length === 0) problems.add(path, `${file} holds no Kubernetes objects. Fill it, or remove the entry.`);
-    return found.flatMap(({ object, file, line }) => {
+    return found.flatMap(({ object: given, file, line }) => {
+      const object = withFixedName(given);
       const { name } = object.metadata;
       const source = `${file}:${line}`;
       if (name) return [{ manifest: { ...object, metadata: { ...object.metadata, name } }, source }];
@@ -58,6 +90,10 @@ function readFile(file: string, path: string, problems: Problems): Pick<Member, 
   }
 }
 
+export function memberOf(manifest: OperatorManifest, list: Member["list"], source: string): Member {
+  return { manifest: withoutPlaceholders(asDeclared(manifest)), list, source };
+}
+
 /** Every object in `operator` and `resources`, with the files read. */
 export function loadMembers(args: OperatorApplicationArgs, problems: Problems): Member[] {
   return (["operator", "resources"] as const).flatMap((list) =>
@@ -66,12 +102,7 @@ export function loadMembers(args: OperatorApplicationArgs, problems: Problems): 
       const entry = typeof given === "string" ? { file: given } : isManifest(given) ? { manifest: given } : given;
       const { manifest, file = "", ...options }: OperatorEntry = entry;
       const found = manifest ? [{ manifest, source: path }] : readFile(file, path, problems);
-      return found.map(({ manifest, source }) => ({
-        ...options,
-        manifest: withoutPlaceholders(asDeclared(manifest)),
-        list,
-        source,
-      }));
+      return found.map(({ manifest, source }) => ({ ...options, ...memberOf(manifest, list, source) }));
     }),
   );
 }
@@ -80,6 +111,11 @@ export function loadMembers(args: OperatorApplicationArgs, problems: Problems): 
 export function keyOf({ key, manifest }: Member): string {
   const { name, namespace } = manifest.metadata;
   return key ?? `${typeof namespace === "string" ? `${namespace}/` : ""}${typeof name === "string" ? name : ""}`;
+}
+
+export function nameOf(member: Member): string {
+  const { name } = member.manifest.metadata;
+  return typeof name === "string" ? name : keyOf(member);
 }
 
 /** Refuses members that cannot be told apart, in the state or in the cluster. */

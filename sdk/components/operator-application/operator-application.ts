@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { resolveOutputs } from "../../pulumi/outputs";
+import { resolveOutputs, unknownValue } from "../../pulumi/outputs";
 import { clusterOf, warnOn } from "../../pulumi/run";
 import { urnOf } from "../../pulumi/urns";
 import { Problems } from "../../validation/problems";
@@ -7,13 +7,16 @@ import { checkArguments } from "../common/arguments";
 import { providerOf } from "../common/children";
 import type { OperatorApplicationArgs } from "./args";
 import type { OperatorContext } from "./context";
-import { crdGate } from "./crd-gate";
-import { OPERATOR_STAGES, RESOURCE_STAGES, type Stage } from "./kinds";
-import { memberChild } from "./member-child";
+import { createChildren } from "./create-children";
+import { listingOf, type Listing } from "./listing";
 import { keyOf, loadMembers } from "./members";
-import { Ownership } from "./ownership";
-import { plan, unwatched, type Plan } from "./plan";
+import { unwatched, type Plan } from "./plan";
 import { operatorApplicationCheck } from "./validate";
+
+interface Registered {
+  ready: pulumi.Resource;
+  crds: string[];
+}
 
 /** An operator with its CRDs and its resources, installed in order in one run and removed in the opposite order. */
 export class OperatorApplication extends pulumi.ComponentResource {
@@ -26,49 +29,41 @@ export class OperatorApplication extends pulumi.ComponentResource {
   readonly crds: pulumi.Output<string[]>;
   /** The operator's namespace. */
   readonly namespace: pulumi.Output<string>;
+  readonly #registered: Promise<Registered>;
 
   constructor(name: string, args: OperatorApplicationArgs, opts?: pulumi.ComponentResourceOptions) {
     super("plumbline:index:OperatorApplication", name, {}, opts);
     const subject = `OperatorApplication ${JSON.stringify(name)}`;
     const checked = checkArguments(subject, args, operatorApplicationCheck(name), { keepPromises: true });
-    const problems = new Problems(subject);
-    const planned = plan(loadMembers(checked, problems), checked, checked.name ?? name, problems);
-    problems.throwIfAny();
-
     const cluster = () => urnOf(this).then(() => clusterOf(providerOf(this)));
     const context: OperatorContext = { component: this, name, subject, args: checked, cluster };
-    const gate = createChildren(context, planned);
-    void warnOfUnwatched(context, planned);
+    const problems = new Problems(subject);
+    const listing = listingOf(context, loadMembers(checked, problems), problems);
+    this.#registered =
+      listing instanceof Promise
+        ? listing.then((late) => register(context, late))
+        : Promise.resolve(register(context, listing));
 
-    this.ready = gate.urn.apply(() => gate);
-    this.crds = gate.urn.apply(() => planned.crds.map((crd) => crd.name));
+    const whenReady = <T>(value: (registered: Registered) => T) =>
+      pulumi.output(this.#registered.then((it) => it.ready.urn.apply(() => value(it)))) as pulumi.Output<T>;
+    this.ready = whenReady(({ ready }) => ready);
+    this.crds = whenReady(({ crds }) => crds);
     this.namespace = pulumi.output(checked.namespace);
     this.registerOutputs({ crds: this.crds, namespace: this.namespace });
   }
+
+  /** Pulumi waits for this before it looks for the children that `dependsOn: component` stands for. */
+  protected override async initialize(): Promise<void> {
+    // The base class calls it before this class's constructor has run.
+    await Promise.resolve();
+    await this.#registered;
+  }
 }
 
-/** Gives the gate between the operator and its resources. */
-function createChildren(context: OperatorContext, planned: Plan): pulumi.Resource {
-  // Each child depends on all earlier ones, not only the last stage: Pulumi orders deletions by direct edges alone.
-  let earlier: pulumi.Resource[] = [];
-  let owner: Ownership | undefined;
-  const create = (stage: Stage) => {
-    const members = planned.members.filter((member) => member.stage === stage);
-    earlier = [...earlier, ...members.map((member) => memberChild(context, planned, member, earlier, owner))];
-  };
-
-  for (const stage of OPERATOR_STAGES) {
-    create(stage);
-    if (stage === "namespaces" && context.args.application) {
-      owner = new Ownership(context, context.args.application, planned, earlier);
-      earlier = [...earlier, owner.resource];
-    }
-  }
-  const gate = crdGate(context, planned, earlier);
-  earlier = [...earlier, gate];
-  RESOURCE_STAGES.forEach(create);
-  owner?.assembled(earlier);
-  return gate;
+function register(context: OperatorContext, listing: Listing): Registered {
+  const ready = createChildren(context, listing.plan, listing.revisions);
+  void warnOfUnwatched(context, listing.plan);
+  return { ready, crds: listing.isComplete ? listing.plan.crds.map((crd) => crd.name) : unknownValue() };
 }
 
 async function warnOfUnwatched({ args, component }: OperatorContext, planned: Plan): Promise<void> {

@@ -1,4 +1,3 @@
-import type * as pulumi from "@pulumi/pulumi";
 import { isCrd } from "../../kube/kinds";
 import { changeAt } from "../../pulumi/inputs";
 import type { Problems } from "../../validation/problems";
@@ -15,8 +14,6 @@ export interface Planned extends Member {
   managed: boolean;
   /** Undefined when only the cluster can tell. */
   namespaced: boolean | undefined;
-  /** Resource options that its place in the plan needs. */
-  options?: pulumi.CustomResourceOptions;
 }
 
 export interface Plan {

@@ -8,13 +8,11 @@ import type { Problems } from "../../validation/problems";
 import { didYouMean } from "../../validation/spelling";
 import type { OperatorApplicationArgs, OperatorManifest } from "./args";
 import { isWorkload } from "./kinds";
-import { keyOf, type Member } from "./members";
+import { nameOf, type Member } from "./members";
 
 /** The workloads that are the operator. With several, a guess would give the rules to one that should not have them. */
 export function operatorWorkloads(members: Member[], names: string[] | undefined, problems: Problems): Member[] {
-  const all = members.filter(({ manifest, list }) => list === "operator" && isWorkload(manifest));
-  const nameOf = (member: Member) =>
-    typeof member.manifest.metadata.name === "string" ? member.manifest.metadata.name : keyOf(member);
+  const all = members.filter(({ manifest, list, hook }) => list === "operator" && !hook && isWorkload(manifest));
   const known = all.map(nameOf);
   if (all.length === 0) {
     problems.add("operator", "has no Deployment, StatefulSet or DaemonSet to give the rules or the variable to.");

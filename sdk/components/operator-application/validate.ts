@@ -2,6 +2,7 @@ import { field, isFields, type Fields } from "../../kube/object";
 import { UNKNOWN } from "../../kube/unknown";
 import {
   anyObject,
+  anything,
   isKnown,
   listOf,
   matching,
@@ -12,6 +13,7 @@ import {
   plain,
   required,
   rule,
+  secretRule,
   text,
   trueOrFalse,
   wholeNumber,
@@ -83,6 +85,44 @@ function sources(options: { nonEmpty: boolean }): Check {
   return oneOrList(single, listOf(source, options));
 }
 
+const releaseName = rule(
+  (value) => isDnsSubdomain(value) && value.length <= 53,
+  "Give at most 53 lower-case letters, digits, hyphens and dots.",
+);
+
+const chart = objectOf<args.OperatorChart>(
+  {
+    path: nonEmptyText,
+    name: nonEmptyText,
+    // A URL may have a password in it.
+    repo: secretRule(
+      (value) => typeof value === "string" && /^(https?|oci):\/\//.test(value),
+      "Give a URL that starts with https:// or oci://.",
+    ),
+    version: nonEmptyText,
+    values: secretRule(isFields, "Give an object."),
+    releaseName,
+    skipCrds: trueOrFalse,
+    kubeVersion: matching(/^v?\d+\.\d+/, 'Give a version such as "1.34.0".'),
+    apiVersions: listOf(nonEmptyText),
+    username: nonEmptyText,
+    password: secretRule((value) => typeof value === "string", "Give a string."),
+  },
+  (problems, path, value) => {
+    const missing = (key: string, fix: string) => required(anything, fix)(problems, childPath(path, key), value[key]);
+    if ((value.path === undefined) === (value.name === undefined)) {
+      problems.add(path, "needs either path, or name with repo and version.");
+    } else if (value.name === undefined) {
+      for (const key of ["repo", "version", "username", "password"].filter((it) => value[it] !== undefined)) {
+        problems.add(childPath(path, key), "is for a chart in a repository. Remove it, or give name in place of path.");
+      }
+    } else {
+      missing("version", "Without it, any pulumi up could upgrade the operator.");
+      if (typeof value.name === "string" && !value.name.startsWith("oci://")) missing("repo", "Give its URL.");
+    }
+  },
+);
+
 const crdName = rule(
   (value) => isDnsSubdomain(value) && value.split(".").length >= 3,
   'Give the name of the CRD, <plural>.<group>, such as "widgets.example.com".',
@@ -131,6 +171,12 @@ const watchNamespaces = oneOrList(
 );
 
 function checkAcross(componentName: string, problems: Problems, value: Fields): void {
+  if (value.chart === undefined) {
+    const filled = Array.isArray(value.operator) ? listOf(anything, { nonEmpty: true }) : anything;
+    required(filled, "Give the operator's manifests, or a chart.")(problems, "operator", value.operator);
+  } else if (value.chart !== UNKNOWN && value.name === undefined && field(value.chart, "releaseName") === undefined) {
+    releaseName(problems, "chart.releaseName", componentName);
+  }
   const addsObjects = [value.rules, value.clusterRules, value.application].some(isKnown);
   if (addsObjects && value.name === undefined) dnsLabel()(problems, "name", componentName);
   const watchesMore = value.watchNamespaces !== UNKNOWN && (value.watchNamespaces ?? "own") !== "own";
@@ -144,7 +190,8 @@ export function operatorApplicationCheck(componentName: string): Check {
     {
       namespace: required(dnsLabel()),
       name: plain(dnsLabel()),
-      operator: required(sources({ nonEmpty: true })),
+      operator: sources({ nonEmpty: false }),
+      chart: objectOr(chart, nonEmptyText),
       resources: sources({ nonEmpty: false }),
       installsCrds: plainList(objectOr(crdWithScope, crdName), { unique: true }),
       crdTimeoutSeconds: wholeNumber(1),

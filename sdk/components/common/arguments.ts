@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { UNKNOWN } from "../../kube/unknown";
+import { failingFast } from "../../pulumi/failing-fast";
 import { mapDeferred, resolveOutputs } from "../../pulumi/outputs";
 import { currentRun } from "../../pulumi/run";
 import { shareMarked } from "../../secrets/collect";
@@ -26,7 +27,8 @@ export function checkArguments<Args>(subject: string, args: Args, check: Check, 
   problems.throwIfAny();
   if (!waiting) return now as Args;
 
-  const passed = resolveOutputs(args).then(({ known, secrets }) => {
+  const passed = failingFast(async () => {
+    const { known, secrets } = await resolveOutputs(args);
     for (const secret of secrets) shareMarked(currentRun().secrets, secret, []);
     const later = new SecretSafeProblems(subject, secrets);
     check(later, "", known);

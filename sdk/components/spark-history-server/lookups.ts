@@ -1,5 +1,6 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { failingFast } from "../../pulumi/failing-fast";
 import { unknownValue } from "../../pulumi/outputs";
 import { isMocked, warnOn } from "../../pulumi/run";
 import { urnOf } from "../../pulumi/urns";
@@ -10,11 +11,13 @@ import { KUBEFLOW_GATEWAY } from "./hosts";
 import * as storage from "./validate-storage";
 
 export function providerNamespace({ cluster, subject }: ServerContext): pulumi.Output<string> {
-  return pulumi.output(cluster()).apply((found) => {
+  const namespace = failingFast(async () => {
+    const found = await cluster();
     if (found !== undefined || isMocked()) return found?.defaultNamespace ?? "default";
     if (pulumi.runtime.isDryRun()) return unknownValue<string>();
     throw new InputError(subject, [{ path: "namespace", message: "is missing, and there is no cluster to ask." }]);
   });
+  return pulumi.output(namespace);
 }
 
 /** True unless the cluster says that it has none. Kubeflow's editors may not read it. */
@@ -84,6 +87,6 @@ export function kubeflowRepository(
     return pulumi.output({ metadata, data }).apply((configMap) => repositoryIn(context.subject, namespace, configMap));
   }
   // The URN resolves once all of `dependsOn` exists. As an Output it would make the result depend on every child.
-  const repository = urnOf(context.component).then(() => readRepository(context, namespace));
+  const repository = failingFast(() => urnOf(context.component).then(() => readRepository(context, namespace)));
   return pulumi.output(repository);
 }

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { failingFast } from "../../pulumi/failing-fast";
 import { derive } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { reserveLogs, reserveRoute } from "./collisions";
@@ -42,7 +43,7 @@ function resolveRoute(context: ServerContext, args: Named): pulumi.Output<Route>
     const address = { ...resolved, ...addressOf(resolved) };
     const wildcard = needsKubeflowWildcard(address) && (await mayHaveKubeflowGateway(context));
     const route = { ...address, hosts: wildcard ? undefined : hostsOf(address) };
-    reserveRoute(context, placesOf(route));
+    await failingFast(() => reserveRoute(context, placesOf(route)));
     return route;
   });
 }
@@ -77,7 +78,8 @@ export function resolve(context: ServerContext, componentName: string, args: Nam
   };
   const mounted = pulumi.output(args.volumeMounts).apply((all) => all?.some(({ mountPath }) => mountPath === "/tmp"));
   const location = resolveLocation(context, componentName, args);
-  const inputs = pulumi.all([settings, location, pulumi.unsecret(mounted), checkLimits(context, args)]);
+  const limits = failingFast(() => checkLimits(context, args));
+  const inputs = pulumi.all([settings, location, pulumi.unsecret(mounted), limits]);
   const server = inputs.apply(([rest, found, mountsTmp = false]) => {
     const resolved = { ...rest, ...found } as ResolvedArgs;
     const spec = withDefaults(resolved);

@@ -46,11 +46,15 @@ export function routeWarnings(route: Served): string[] {
   return Object.values(ROUTE_RULES).flatMap((rule) => rule(route) || []);
 }
 
+/** The keys of the Ingress's annotations, if they are known. */
+async function annotationKeys({ annotations, ingress }: Named): Promise<string[] | undefined> {
+  const maps = (await resolveOutputs([annotations, readAt(ingress, ["annotations"])])).known as unknown[];
+  return maps.includes(UNKNOWN) ? undefined : maps.filter(isFields).flatMap((map) => Object.keys(map));
+}
+
 export async function warnOfRoute(context: ServerContext, args: Named, route: pulumi.Output<Route>): Promise<void> {
-  const { known } = await resolveOutputs([route, args.annotations, readAt(args.ingress, ["annotations"])]);
-  const [resolved, ...maps] = known as unknown[];
-  if ([resolved, ...maps].includes(UNKNOWN)) return;
-  const annotations = maps.filter(isFields).flatMap((map) => Object.keys(map));
+  const [{ known: resolved }, annotations] = await Promise.all([resolveOutputs(route), annotationKeys(args)]);
+  if (resolved === UNKNOWN || annotations === undefined) return;
   for (const warning of routeWarnings({
     ...(resolved as Route),
     replicas: args.replicas ?? DEFAULT_REPLICAS,
@@ -59,9 +63,13 @@ export async function warnOfRoute(context: ServerContext, args: Named, route: pu
     await warnOn(context.component, `${context.subject}: ${warning}`);
 }
 
+/** With one of these on the Ingress, cert-manager creates its Secret. */
+const ISSUES_CERTIFICATE = /^cert-manager\.io\/|^kubernetes\.io\/tls-acme$/;
+
 /** The server takes a Deployment whose Pods cannot start, and `pulumi up` would then wait ten minutes for them. */
 export async function warnOfMissing(context: ServerContext, args: Named, podSpec: unknown): Promise<void> {
-  const certificate = readAt(args.ingress, ["tlsSecretName"]);
+  const isIssued = (await annotationKeys(args))?.some((key) => ISSUES_CERTIFICATE.test(key)) ?? true;
+  const certificate = isIssued ? undefined : readAt(args.ingress, ["tlsSecretName"]);
   const { value } = await resolveInputs({ podSpec, namespace: args.namespace, certificate });
   const [namespace, tlsSecret] = [textAt(value, "namespace"), textAt(value, "certificate")];
   if (namespace === undefined) return;

@@ -83,7 +83,11 @@ describe("from up to destroy", () => {
 
   test("up finds Kubeflow's bucket, and the Pods pass the restricted level", async () => {
     const { diagnostics, text } = succeeded(await stack.up());
-    expect(diagnostics.filter(({ severity }) => severity === "warning")).toEqual([]);
+    // Nothing would bind the claim here, and the provider would wait for one that exists.
+    expect(diagnostics.filter(({ severity }) => severity === "warning").map(({ message }) => message)).toEqual([
+      expect.stringContaining(`PersistentVolumeClaim ${other}/events, which does not exist`),
+      expect.stringContaining(`Secret ${other}/tls, which does not exist`),
+    ]);
     expect(text).not.toContain("hunter2");
     expect(await stack.outputs()).toMatchObject({ url: `/sparkhistory/${namespace}`, spec: { bucket: "old-form" } });
     expect((await live("Deployment")).status.readyReplicas).toBe(1);
@@ -173,7 +177,10 @@ test("a preview refuses what only the cluster or the rest of the program reveals
 
       const fits = { image: "spark", bucket: "logs", resources: { limits: { memory: "512Mi" } } };
       for (const [index, args] of new pulumi.Config().requireObject<object[]>("servers").entries()) {
-        new SparkHistoryServer("server-" + index, { ...fits, ...args });
+        const server = new SparkHistoryServer("server-" + index, { ...fits, ...args });
+        // After a throw, a chain as long as this makes V8 search for a handler without end.
+        for (let outputs: any = [server.url, server.eventLogConf], left = 8; left > 0; left--)
+          outputs = pulumi.output(outputs).apply((same) => same);
       }
     `,
   });

@@ -23,6 +23,8 @@ test("a preview warns of a catch-all route and of what is missing, and not of wh
 
       server("lost", { gatewayApi, path: "/", replicas: 2, s3: keys("absent") });
       server("tls", { serviceAccountName: "default", ingress: { tlsSecretName: pulumi.secret("hunter2-tls") } });
+      const issued = { tlsSecretName: "coming", annotations: { "cert-manager.io/issuer": "ca" } };
+      server("issued", { serviceAccountName: "default", path: "/issued", ingress: issued });
       server("whole", {
         gatewayApi,
         publicUrl: "https://spark.example.com",

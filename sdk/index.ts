@@ -14,6 +14,9 @@ export type { PodOptions } from "./components/pod/options";
 export type { Explained } from "./drift/result";
 export type * from "./limits/effective";
 
+export { CronJob, DaemonSet, Deployment, Job, StatefulSet } from "./components/workloads/workloads";
+export type * from "./components/workloads/args";
+
 export { SparkHistoryServer, type SparkManifestOptions } from "./components/spark-history-server/spark-history-server";
 export type * from "./components/spark-history-server/args";
 export type * from "./components/spark-history-server/routing-args";

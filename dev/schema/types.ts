@@ -85,7 +85,7 @@ export class TypeTable {
     if (members.length > 1 && members.every((member) => member.isStringLiteral())) {
       return { type: "string", ...this.enumeration(members, hint) };
     }
-    const specs = members.map((member) => this.single(member, hint, isInput));
+    const specs = members.map((member) => this.single(unnarrowed(member), hint, isInput));
     const distinct = [...new Map(specs.map((spec) => [JSON.stringify(spec), spec])).values()];
     if (distinct.length === 0 || distinct.includes(ANY)) return ANY;
     return distinct.length === 1 ? (distinct[0] as TypeSpec) : { oneOf: sortedByText(distinct) };
@@ -157,6 +157,12 @@ export function isResource(type: ts.Type): boolean {
 
 function membersOf(type: ts.Type): ts.Type[] {
   return type.isUnion() ? type.types : [type];
+}
+
+/** `A` for an `A & B` in which `B` only narrows the properties of `A`. The component's own check demands the rest. */
+function unnarrowed(type: ts.Type): ts.Type {
+  const [first] = type.isIntersection() ? type.types : [];
+  return first?.getProperties().length === type.getProperties().length ? first : type;
 }
 
 function isAbsent(type: ts.Type): boolean {

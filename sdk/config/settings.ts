@@ -32,11 +32,12 @@ export function placeOfRule(rule: IgnoreRule, key: keyof IgnoreRule): string | u
   return places.get(rule)?.(key);
 }
 
-/** Both sets of settings at once: the lists are joined, and the code's `mode` and `strict` win. */
+/** Both sets of settings at once: the lists are joined, and the code's other values win. */
 export function mergeSettings(file: Settings, code: Settings): Settings {
   const writers = [file.repairWriters, code.repairWriters];
   const merged: Record<keyof Settings, unknown> = {
     mode: code.mode ?? file.mode,
+    limitCheck: code.limitCheck ?? file.limitCheck,
     ignore: joined(file.ignore, code.ignore),
     repairWriters: writers.includes("*") ? "*" : joined(...writers.filter((list) => list !== "*")),
     allowReplace: joined(file.allowReplace, code.allowReplace),

@@ -94,6 +94,7 @@ const SETTINGS: Record<keyof Settings, Check> = {
   personTools: list(setting(), "Give a list of field managers."),
   controllers: list(controllerRule, "Give a list of rules."),
   strict: checks.trueOrFalse,
+  limitCheck: checks.oneOf("fail", "warn"),
 };
 
 /** The result may be used only once `problems.throwIfAny()` has passed. */

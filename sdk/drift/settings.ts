@@ -92,6 +92,9 @@ export const MODES = ["repair", "fail", "warn", "off"] as const;
 /** `repair` plans the fix, `fail` stops the run, `warn` only reports, and `off` reads nothing. */
 export type Mode = (typeof MODES)[number];
 
+/** What to do about a Pod that the cluster would reject. */
+export type LimitCheck = "fail" | "warn";
+
 /** The contents of `plumbline.yaml`. */
 export interface Settings extends DriftPolicy {
   /**
@@ -99,4 +102,10 @@ export interface Settings extends DriftPolicy {
    * @default "repair"
    */
   mode?: Mode;
+  /**
+   * What `guard()` does about a plain workload whose Pods a LimitRange would refuse. `fail` stops a change that needs
+   * new Pods. A component follows its own `limitCheck`.
+   * @default "warn"
+   */
+  limitCheck?: LimitCheck;
 }

@@ -9,7 +9,7 @@ import { guardStack } from "./transform";
 
 export interface GuardOptions extends Settings {
   /**
-   * A file with more of these options. Lists from both are joined, and the mode given here wins.
+   * A file with more of these options. Lists from both are joined, and any other option given here wins.
    * @default plumbline.yaml beside Pulumi.yaml, if there is one
    */
   configFile?: string;

@@ -12,17 +12,18 @@ import { sayOnce } from "./log";
 import { otherCluster, WARN_MODE_HINT } from "./messages";
 import { planNew } from "./plan/new";
 import { ReleaseObjects } from "./release/objects";
-import type { ChildGuarding, Guarded, GuardedResource } from "./resource";
+import type { Guarded, GuardedResource } from "./resource";
 import { reviewDeleted, reviewLive, reviewUnread, stopAt, takesOver } from "./review";
 import { warnOfExpiredRules, warnOfRulePaths } from "./rule-warnings";
 import { guardRun } from "./run";
 import type { StackState } from "./state";
 import { asImported, programOf, Subject } from "./subject";
-import { warnOfLimits } from "./template-limits";
+import { refusalOf, refuseCreation, unlessRefused } from "./template-limits";
 import { inspectWithoutState } from "./without-state";
+import { keepingName, type WorkloadGuarding } from "./workload-child";
 
 /** Finds a resource in the state and its object in the cluster, reports its drift, and says what its registration needs. */
-export async function inspect(resource: GuardedResource, guarding: ChildGuarding): Promise<Guarded | undefined> {
+export async function inspect(resource: GuardedResource, guarding: WorkloadGuarding): Promise<Guarded | undefined> {
   const { providers, log } = currentRun();
   const destination = await providers.destinationOf(resource.opts.provider);
   if (destination.is === "files") return undefined;
@@ -31,12 +32,16 @@ export async function inspect(resource: GuardedResource, guarding: ChildGuarding
   try {
     warnOfExpiredRules();
     const state = await guardRun().state();
-    if (state === undefined) return await inspectWithoutState(resource, await checkerOrNone(destination));
+    if (state === undefined) {
+      refuseCreation(resource, await guarding.workload?.refusal());
+      return await inspectWithoutState(resource, await checkerOrNone(destination));
+    }
     const stored = await state.find(resource.urn);
     if (stored) guardRun().proof.noteRegistered(stored, destination);
     const imported = importedObject(resource, stored?.ref);
     if (imported) return await inspectImport(resource, imported, destination, guarding);
-    if (!stored || hasMoved(resource, stored.ref, destination)) return await inspectNew(resource, destination);
+    if (!stored || hasMoved(resource, stored.ref, destination))
+      return await inspectNew(resource, destination, guarding);
     const subject = new Subject(resource, stored, destination.is === "cluster" ? destination.mutableKinds : []);
     return await inspectStored(subject, state, destination, guarding);
   } finally {
@@ -68,21 +73,26 @@ async function checkerOrNone(destination: Destination): Promise<Checker | undefi
 }
 
 /** A new object has no drift, so nothing that fails here matters: the same run may yet grant the rights to read it. */
-async function inspectNew(resource: GuardedResource, destination: Destination): Promise<Guarded> {
+async function inspectNew(
+  resource: GuardedResource,
+  destination: Destination,
+  guarding: WorkloadGuarding,
+): Promise<Guarded> {
   const checker = await checkerOrNone(destination);
-  const live = checker && (await namesake(resource, checker).catch(() => undefined));
+  const declared = checker && placed(resource, checker);
+  refuseCreation(resource, await refusalOf(resource, guarding, declared, checker).catch(() => undefined));
+  const isNamed = checker && declared && resource.object.metadata.name;
+  const live = isNamed ? await checker.snapshot.get(refOf(declared)).catch(() => undefined) : undefined;
   const beforeCreate = checker && vacancyHandler(resource, checker.cluster, live);
   return { plan: planNew(programOf(resource), live), handlers: { beforeCreate } };
 }
 
-/** The object that has the name already. */
-async function namesake(resource: GuardedResource, checker: Checker): Promise<KubeObject | undefined> {
+/** The resource's object with its name and namespace filled in, if they are known. */
+function placed(resource: GuardedResource, checker: Checker): KubeObject | undefined {
   const { metadata } = resource.object;
   const { name = resource.name, namespace = checker.cluster.defaultNamespace } = metadata;
   if (typeof name !== "string" || typeof namespace !== "string") return undefined;
-  const declared = { ...resource.object, metadata: { ...metadata, name, namespace } };
-  await warnOfLimits(resource, declared, checker);
-  return metadata.name ? checker.snapshot.get(refOf(declared)) : undefined;
+  return { ...resource.object, metadata: { ...metadata, name, namespace } };
 }
 
 /** After an import the engine goes on as for any stored resource. */
@@ -90,7 +100,7 @@ async function inspectImport(
   resource: GuardedResource,
   ref: ObjectRef,
   destination: Destination,
-  guarding: ChildGuarding,
+  guarding: WorkloadGuarding,
 ): Promise<Guarded | undefined> {
   const checker = await checkerOrNone(destination);
   if (!checker || destination.is !== "cluster") return undefined;
@@ -110,10 +120,11 @@ async function inspectStored(
   subject: Subject,
   state: StackState | undefined,
   destination: Destination,
-  guarding: ChildGuarding,
+  guarding: WorkloadGuarding,
 ): Promise<Guarded> {
   const mode = guardRun().mode();
-  if (mode === "off" || destination.is !== "cluster") return reviewUnread(subject);
+  if (mode === "off" || destination.is !== "cluster")
+    return unlessRefused(subject, reviewUnread(subject), await guarding.workload?.refusal());
   try {
     return await examine(subject, state, destination, guarding);
   } catch (error) {
@@ -135,13 +146,13 @@ async function examine(
   subject: Subject,
   state: StackState | undefined,
   destination: ClusterDestination,
-  guarding: ChildGuarding,
+  guarding: WorkloadGuarding,
 ): Promise<Guarded> {
   const { resource, declaration, stored, shown } = subject;
   const { proof } = guardRun();
   const checker = guardRun().checkerFor(await destination.connect());
   state?.announceTo(checker.snapshot);
-  await warnOfLimits(resource, declaration.object, checker);
+  const refusal = await refusalOf(resource, guarding, declaration.object, checker);
   const releases = currentRun().part(ReleaseObjects);
   const ofRelease = resource.partial ? await releases.afterRepair(checker.cluster, stored.outputs) : undefined;
   // A patch's target may have been written a moment ago, by this very run.
@@ -150,7 +161,7 @@ async function examine(
   if (result.error) throw new Error(result.error);
   if (checked.schema) warnOfRulePaths({ ...shown, schema: checked.schema });
   // Such as a Job that its TTL has removed.
-  if (!verdict && result.status !== "missing") return reviewUnread(subject);
+  if (!verdict && result.status !== "missing") return unlessRefused(subject, reviewUnread(subject), refusal);
 
   const isStoredOne = live?.metadata.uid === stored.outputs.metadata.uid;
   if (state && isStoredOne) proof.noteFound(destination);
@@ -158,16 +169,18 @@ async function examine(
     const message = otherCluster(shown, checker.cluster.server);
     if (guardRun().mode() === "fail") return stopAt(subject.situationInState("not read"), message);
     sayOnce("warn", message);
-    return reviewUnread(subject);
+    return unlessRefused(subject, reviewUnread(subject), refusal);
   }
 
   const beforeCreate = vacancyHandler(resource, checker.cluster, live);
   const withWait = (guarded: Guarded): Guarded => ({ ...guarded, handlers: { ...guarded.handlers, beforeCreate } });
   // An update has waited for the release's repair, so there a missing object stays missing.
   const isCreated = ofRelease?.isCreated && pulumi.runtime.isDryRun();
-  if (!verdict || result.status === "missing") return withWait(await reviewDeleted(subject, checker, isCreated));
+  if (!verdict || result.status === "missing")
+    return withWait(unlessRefused(subject, await reviewDeleted(subject, checker, isCreated), refusal));
   const found = { ...checked, verdict, result: { ...result, ...shown } };
   if (!state && takesOver(resource, found)) return { plan: planNew(subject.program, live) };
   if (pulumi.runtime.isDryRun()) sayWhatLeavingNeeds(subject, found);
-  return withWait(await reviewLive(subject, found, checker, guarding));
+  const guarded = unlessRefused(subject, await reviewLive(subject, found, checker, guarding), refusal, found);
+  return withWait(guarding.workload ? keepingName(guarded, found) : guarded);
 }

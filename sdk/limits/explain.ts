@@ -67,7 +67,7 @@ export function explainDispute({ side, resource, offers }: Dispute): string {
   );
 }
 
-function nameOf(consumer: Consumer | undefined, secret: boolean): string {
+export function nameOf(consumer: Consumer | undefined, secret: boolean): string {
   if (consumer === undefined || consumer.role === "pod") return "the Pod";
   if (consumer.name === undefined || secret) return `${consumer.location[0]}[${consumer.location[1]}]`;
   return `${consumer.role === "init" ? "init container" : consumer.role} ${JSON.stringify(consumer.name)}`;

@@ -4,7 +4,7 @@ import { consumersOf, isSure, readAmounts, type Amount, type Consumer, type PodA
 import { findDisputes, possibleOutcomes, type Dispute } from "./defaults";
 import type { EffectiveRequirements, EffectiveResources, EffectiveValue } from "./effective";
 import { explainDispute, explainViolation } from "./explain";
-import { readLimitRange } from "./limit-range";
+import { readLimitRange, type LimitRange } from "./limit-range";
 import { qosClass } from "./qos";
 import { findViolations, type Violation } from "./violations";
 
@@ -38,16 +38,15 @@ export function predictResources(
   limitRanges: readonly unknown[],
   secrets: readonly Location[] = [],
 ): Prediction {
-  const read = limitRanges.map((object, index) => readLimitRange(object, `limitRanges[${index}]`));
-  const ranges = read.filter((range) => range !== undefined).sort((a, b) => (a.name < b.name ? -1 : 1));
-  if (ranges.length < read.length) return { verdict: "unknown", rejections: [], undetermined: [] };
+  const ranges = readAll(limitRanges);
+  if (ranges === undefined) return { verdict: "unknown", rejections: [], undetermined: [] };
 
   const pod = readAmounts(podSpec);
   const disputes = findDisputes(pod, ranges);
   const outcomes = possibleOutcomes(pod, ranges, disputes);
   const bounds = ranges.flatMap((range) => range.bounds);
   const violations = outcomes.map((outcome) => findViolations(outcome, bounds));
-  const known = pod.allListed && consumersOf(pod).every((consumer) => isSure(consumer));
+  const known = isKnown(pod);
   const named = pod.containers.every(({ name }) => name !== undefined);
 
   const refused = violations.filter((found) => found.length > 0).length;
@@ -62,6 +61,23 @@ export function predictResources(
     rejections: [...new Map(rejections.map((rejection) => [rejection.message, rejection])).values()],
     undetermined: disputes.map(explainDispute),
   };
+}
+
+/** The resources of each Pod that admission may make of a spec. None while a value that they need is not known. */
+export function possiblePods(podSpec: unknown, limitRanges: readonly unknown[]): PodAmounts[] {
+  const [pod, ranges] = [readAmounts(podSpec), readAll(limitRanges)];
+  return ranges && isKnown(pod) ? possibleOutcomes(pod, ranges, findDisputes(pod, ranges)) : [];
+}
+
+/** By name. Undefined if one of them cannot be read. */
+function readAll(limitRanges: readonly unknown[]): LimitRange[] | undefined {
+  const read = limitRanges.map((object, index) => readLimitRange(object, `limitRanges[${index}]`));
+  const ranges = read.filter((range) => range !== undefined).sort((a, b) => (a.name < b.name ? -1 : 1));
+  return ranges.length < read.length ? undefined : ranges;
+}
+
+function isKnown(pod: PodAmounts): boolean {
+  return pod.allListed && consumersOf(pod).every((consumer) => isSure(consumer));
 }
 
 /** Whether any of `secrets` covers a container's name or resources, or the Pod's own. */

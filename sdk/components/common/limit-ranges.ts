@@ -2,6 +2,8 @@ import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { readLimitRanges } from "../../check/limit-ranges";
 import type { Cluster } from "../../cluster/cluster";
+import { messageOf } from "../../cluster/errors";
+import type { LimitCheck } from "../../drift/settings";
 import { guardRun } from "../../guard/run";
 import type { Fields } from "../../kube/object";
 import { hasSecretResources, predictResources, type Prediction } from "../../limits/predict";
@@ -16,8 +18,7 @@ import { providerOf } from "./children";
 /** A LimitRange resource of the same program, or a manifest of one. */
 export type LimitRangeInput = k8s.types.input.core.v1.LimitRange;
 
-/** What to do about a Pod that the cluster would reject. */
-export type LimitCheck = "fail" | "warn";
+export type { LimitCheck };
 
 export const limitCheck = oneOf("fail", "warn");
 
@@ -50,19 +51,32 @@ export async function limitRangesFor(
 ): Promise<LimitRangeSet> {
   const [{ known: name }, declared] = await Promise.all([resolveOutputs(namespace), declaredRanges(limitRanges)]);
   const off = guardRun().mode() === "off";
-  const cluster = off ? undefined : await clusterOf(provider ?? providerOf(component));
-  const where = name ?? cluster?.defaultNamespace;
-  if (typeof where !== "string") return { ranges: declared, complete: !off };
-
-  const snapshot = cluster && currentRun().providers.freshSnapshotOf(cluster);
-  const { ranges, complete } = await readLimitRanges(snapshot, where, declared);
-  if (!complete) {
-    await warnOn(
-      component,
-      "Requests and limits were not checked against the namespace: that needs `list` on `limitranges`.",
+  const unchecked = (cause: string) =>
+    warnOn(component, `Requests and limits were not checked against the namespace: ${cause}`);
+  try {
+    const set = await withLiveRanges(
+      off ? undefined : await clusterOf(provider ?? providerOf(component)),
+      name,
+      declared,
     );
+    if (!set.complete) await unchecked("that needs `list` on `limitranges`.");
+    return { ...set, complete: set.complete && !off };
+  } catch (error) {
+    // Whether a cluster that does not answer stops the run is for the guard and the provider to say.
+    await unchecked(messageOf(error));
+    return { ...(await withLiveRanges(undefined, name, declared)), complete: false };
   }
-  return { ranges, complete: complete && !off, from: cluster && { cluster, namespace: where } };
+}
+
+async function withLiveRanges(
+  cluster: Cluster | undefined,
+  given: unknown,
+  declared: unknown[],
+): Promise<LimitRangeSet> {
+  const namespace = given ?? cluster?.defaultNamespace;
+  if (typeof namespace !== "string") return { ranges: declared, complete: true };
+  const snapshot = cluster && currentRun().providers.freshSnapshotOf(cluster);
+  return { ...(await readLimitRanges(snapshot, namespace, declared)), from: cluster && { cluster, namespace } };
 }
 
 /** The prediction for a Pod spec that may have Outputs. `secret` tells that its `effective` part must stay secret. */

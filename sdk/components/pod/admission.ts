@@ -1,19 +1,17 @@
 import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
-import { field, isFields, textAt, type Fields, type KubeObject } from "../../kube/object";
-import { sameQuantity } from "../../kube/quantity";
-import { UNKNOWN } from "../../kube/unknown";
+import { textAt, type KubeObject } from "../../kube/object";
 import type { EffectiveResources } from "../../limits/effective";
 import { resolveOutputs } from "../../pulumi/outputs";
 import {
   enforcePrediction,
-  limitRangesFor,
-  predictPod,
   rejectionError,
   type LimitCheck,
   type LimitRangeQuery,
   type LimitRangeSet,
 } from "../common/limit-ranges";
+import { forecastPod } from "./forecast";
+import { includes } from "./includes";
 
 export interface Admission {
   effective?: EffectiveResources;
@@ -38,21 +36,16 @@ export async function checkAdmission(
   subject: string,
   given: Candidate,
 ): Promise<Admission> {
-  // Resolved as they are, the spec's Promises would each be unknown as a whole for one unknown value inside.
-  const fields = Object.entries(given.spec).map(async ([key, value]: [string, unknown]) => [key, await value]);
-  const candidate = { ...given, spec: Object.fromEntries(await Promise.all(fields)) as Fields };
-  const set = await limitRangesFor(component, candidate);
-  const prediction = await predictPod(candidate.spec, set);
-  const { known: check = "fail" } = await resolveOutputs(candidate.limitCheck);
+  const { set, prediction, spec, effective, secret } = await forecastPod(component, given, given.spec);
+  const { known: check = "fail" } = await resolveOutputs(given.limitCheck);
   // A LimitRange binds only new Pods, so one that was tightened later must not block every run of the stack.
-  const spared = check === "fail" && prediction.verdict === "rejected" && (await runsAlready(candidate, set));
+  const spared = check === "fail" && prediction.verdict === "rejected" && (await runsAlready(given.name, spec, set));
   const who = spared ? `${subject} keeps running, but could not be created again` : subject;
   await enforcePrediction(component, who, prediction, check === "fail" && !spared ? "fail" : "warn");
 
-  const { effective, secret } = prediction;
   return {
-    effective: effective && { ...effective, determined: effective.determined && set.complete },
-    spec: (await resolveOutputs(candidate.spec)).known,
+    effective,
+    spec,
     limitRanges: set.ranges.filter(isNamed),
     secret,
     refusal: spared ? rejectionError(subject, prediction) : undefined,
@@ -79,23 +72,11 @@ export function refuseCreation(component: pulumi.Resource, admission: Promise<Ad
 }
 
 /** Whether the live Pod has all that is declared. Without a preview, the hook would come only after the deletion. */
-async function runsAlready({ name, spec }: Candidate, { from }: LimitRangeSet): Promise<boolean> {
-  const [{ known: podName }, { known: declared }] = await Promise.all([resolveOutputs(name), resolveOutputs(spec)]);
+async function runsAlready(name: pulumi.Input<string>, declared: unknown, { from }: LimitRangeSet): Promise<boolean> {
+  const { known: podName } = await resolveOutputs(name);
   if (from === undefined || typeof podName !== "string") return false;
   const live = await from.cluster.get({ apiVersion: "v1", kind: "Pod", namespace: from.namespace, name: podName });
-  return live !== undefined && includes(live.spec, declared);
+  return live !== undefined && includes(live.spec, declared, CHANGED_IN_PLACE);
 }
 
 const CHANGED_IN_PLACE = ["image", "tolerations", "activeDeadlineSeconds"];
-
-function includes(live: unknown, declared: unknown): boolean {
-  if (declared === UNKNOWN) return true;
-  if (Array.isArray(declared)) {
-    return declared.every((entry) => Array.isArray(live) && live.some((other) => includes(other, entry)));
-  }
-  if (!isFields(declared))
-    return live === declared || sameQuantity(declared, live) || (!declared && !live) || declared == null;
-  return Object.entries(declared).every(
-    ([key, entry]) => CHANGED_IN_PLACE.includes(key) || includes(field(live, key), entry),
-  );
-}

@@ -97,12 +97,15 @@ export interface ContainerArgs extends Omit<
   env?: Input<
     | Record<string, Input<string | number | boolean | EnvSourceArgs | undefined>>
     | Input<k8s.types.input.core.v1.EnvVar>[]
+    | undefined
   >;
   /**
    * Ports by name, or the native list.
    * @default none
    */
-  ports?: Input<Record<string, Input<number | PortArgs | undefined>> | Input<k8s.types.input.core.v1.ContainerPort>[]>;
+  ports?: Input<
+    Record<string, Input<number | PortArgs | undefined>> | Input<k8s.types.input.core.v1.ContainerPort>[] | undefined
+  >;
   /**
    * Mounts by path. Each adds its volume to the Pod, unless the Pod has that volume already.
    * @default none
@@ -125,22 +128,32 @@ export interface ContainerArgs extends Omit<
   startupProbe?: Input<ProbeArgs | undefined>;
 }
 
+/**
+ * A container that names its image. `ContainerArgs` itself may be a part of one, to spread into others.
+ *
+ * A plain `image: Input<string>` would also refuse a value of a type whose `image` is optional, such as the provider's
+ * `Container`. Under `strictNullChecks` this union takes those, and still refuses an object that lacks the key.
+ */
+export type ContainerWithImage = undefined extends string
+  ? ContainerArgs
+  : ContainerArgs & ({ image: NonNullable<ContainerArgs["image"]> } | { image: undefined });
+
 export type SecurityPreset = "restricted";
 
 /** A native PodSpec, with shorthands. */
 export interface PodSpecArgs extends Omit<k8s.types.input.core.v1.PodSpec, "containers" | "initContainers"> {
   /** At least one. */
-  containers: Input<Input<ContainerArgs>[]>;
+  containers: Input<Input<ContainerWithImage>[]>;
   /**
    * They run to completion, one after another, before the containers start.
    * @default none
    */
-  initContainers?: Input<Input<ContainerArgs>[] | undefined>;
+  initContainers?: Input<Input<ContainerWithImage>[] | undefined>;
   /**
    * They start after the init containers and before the containers, and do not keep a Job from finishing.
    * @default none
    */
-  sidecars?: Input<Input<ContainerArgs>[] | undefined>;
+  sidecars?: Input<Input<ContainerWithImage>[] | undefined>;
   /**
    * Fills in the security contexts that this Pod Security level demands. What you set yourself wins.
    * @default no security context is added

@@ -1,4 +1,5 @@
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
+import { divideOptions, type DividedOptions } from "./forwarded-options";
 import { POD_SPEC_FIELDS } from "./native-fields";
 
 const POD_TYPE = "kubernetes:core/v1:Pod";
@@ -24,37 +25,10 @@ export interface PodOptions extends pulumi.ComponentResourceOptions {
 const UPDATABLE = ["activeDeadlineSeconds", "tolerations"];
 
 /** Divides the user's options between the component and its child, and adds what a Pod needs with no read. */
-export function splitOptions(options: PodOptions): {
-  component: pulumi.ComponentResourceOptions;
-  child: pulumi.CustomResourceOptions;
-} {
-  const { childOptions, aliases = [], ...rest } = options;
-  const { import: id, ignoreChanges, replaceOnChanges, replacementTrigger, customTimeouts, hideDiffs, ...own } = rest;
-  const { retainOnDelete, deletedWith } = own;
-
+export function splitOptions(options: PodOptions): DividedOptions {
   // The provider's own list has gaps, and for those it plans an update that the server refuses.
   const fixed = POD_SPEC_FIELDS.filter((key) => !UPDATABLE.includes(key));
   // The name is explicit, so a new Pod cannot exist beside the old one.
   const needed = { replaceOnChanges: fixed.map((key) => `spec.${key}`), deleteBeforeReplace: true };
-  const forwarded = {
-    ...{ import: id, ignoreChanges, replaceOnChanges, replacementTrigger, customTimeouts, hideDiffs },
-    ...{ retainOnDelete, deletedWith },
-    aliases: aliases.filter(namesRawPod).map((alias) => besideComponent(alias, own.parent)),
-  };
-  return {
-    component: { ...own, aliases: aliases.filter((alias) => !namesRawPod(alias)) },
-    child: pulumi.mergeOptions(pulumi.mergeOptions(needed, forwarded), childOptions),
-  };
-}
-
-type AliasInput = NonNullable<pulumi.ResourceOptions["aliases"]>[number];
-
-function namesRawPod(alias: AliasInput): boolean {
-  if (typeof alias === "string") return alias.split("::")[2]?.split("$").at(-1) === POD_TYPE;
-  return !pulumi.Output.isInstance(alias) && "type" in alias && alias.type === POD_TYPE;
-}
-
-/** An alias that names no parent means the same parent, which for the user is the component's. */
-function besideComponent(alias: AliasInput, parent: pulumi.Resource | undefined): AliasInput {
-  return typeof alias === "string" ? alias : { parent: parent ?? pulumi.rootStackResource, ...(alias as pulumi.Alias) };
+  return divideOptions(options, POD_TYPE, needed);
 }

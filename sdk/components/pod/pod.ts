@@ -12,6 +12,7 @@ import { checkAdmission, refuseCreation, type Admission } from "./admission";
 import type { PodArgs } from "./args";
 import { injectedBeyond } from "./injected";
 import { splitOptions, type PodOptions } from "./options";
+import { asSecretAs, effectiveOutput } from "./outputs";
 import { expandSpec } from "./pod-spec";
 import { podCheck } from "./validate";
 
@@ -68,11 +69,6 @@ export class Pod extends pulumi.ComponentResource {
   }
 }
 
-/** One secret annotation makes all of the child's metadata secret, though its name is not. */
-function asSecretAs(input: pulumi.Input<string> | undefined, output: pulumi.Output<string>): pulumi.Output<string> {
-  return pulumi.all([input, pulumi.unsecret(output)]).apply(([, value]) => value);
-}
-
 /** It has paths and reasons but no values, so a secret variable does not make it secret. A secret name does. */
 function injectedOutput(pod: KubernetesPod, admission: Promise<Admission>): pulumi.Output<Explained[]> {
   const live = pulumi.output({ apiVersion: "v1", kind: "Pod", metadata: pod.metadata, spec: pod.spec });
@@ -83,16 +79,6 @@ function injectedOutput(pod: KubernetesPod, admission: Promise<Admission>): pulu
       return injectedBeyond(spec, object as KubeObject, limitRanges);
     });
     return secret ? injected : pulumi.unsecret(injected);
-  });
-  return pulumi.output(result);
-}
-
-function effectiveOutput(admission: Promise<Admission>): pulumi.Output<EffectiveResources> {
-  const result = admission.then(({ effective, secret }) => {
-    if (effective !== undefined) return secret ? pulumi.secret(effective) : effective;
-    // Outside a preview nothing may be unknown: there a LimitRange of the program was not readable.
-    const unreadable: EffectiveResources = { containers: {}, qosClass: "undetermined", determined: false };
-    return pulumi.runtime.isDryRun() ? unknownValue<EffectiveResources>() : unreadable;
   });
   return pulumi.output(result);
 }

@@ -38,6 +38,8 @@ export interface VolumePlan {
   mountsOf(list: string, index: number): unknown[];
   /** Mounts that give a second source to a name that is taken. */
   clashes: Mount[];
+  /** False while an unknown value may yet add a volume. */
+  isComplete: boolean;
 }
 
 /** Turns every container's `mounts` into native mounts, and adds each distinct volume to the declared ones once. */
@@ -80,6 +82,7 @@ export function planVolumes(args: ArgumentNode): VolumePlan {
   const added = volumes.length > declared.items().length;
   return {
     clashes,
+    isComplete: unknown === undefined,
     volumes: unknown ? unknown.derive(undefined) : added ? volumes.map((it) => it.rendered) : declared.input,
     mountsOf: (list, index) =>
       mounts.flatMap((it, position) =>

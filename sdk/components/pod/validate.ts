@@ -20,7 +20,7 @@ const specFields = {
   resources,
 };
 
-const podFields = {
+export const podFields = {
   name: dnsSubdomain(),
   namespace: dnsLabel(),
   labels,
@@ -36,12 +36,18 @@ function misplaced(key: string): string | undefined {
   return key === "mounts" || CONTAINER_FIELDS.includes(key) ? "It belongs to a container." : undefined;
 }
 
-export const podSpecCheck: Check = allOf(nativeObject(POD_SPEC_FIELDS, specFields, misplaced), checkAcross);
+export const podSpecCheck: Check = podSpecWith({});
 
-export const podCheck: Check = allOf(
-  nativeObject(POD_SPEC_FIELDS, { ...podFields, ...specFields }, misplaced),
-  checkAcross,
-);
+export const podCheck: Check = podSpecWith(podFields);
+
+/**
+ * A Pod's spec with more arguments beside it.
+ * @param elsewhere where a key that is neither belongs, if it is known to
+ */
+export function podSpecWith(fields: Record<string, Check>, elsewhere?: (key: string) => string | undefined): Check {
+  const hint = (key: string) => elsewhere?.(key) ?? misplaced(key);
+  return allOf(nativeObject(POD_SPEC_FIELDS, { ...fields, ...specFields }, hint), checkAcross);
+}
 
 function checkAcross(problems: Problems, _: string, value: unknown): void {
   const args = new ArgumentNode(value);

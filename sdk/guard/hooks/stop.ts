@@ -1,6 +1,9 @@
+import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
 import type { Handler } from "../../pulumi/hooks";
 import { failAtEnd } from "../../pulumi/host";
+import { currentRun } from "../../pulumi/run";
+import { escapeLines } from "../../report/escape";
 import { sayOnce } from "../log";
 
 /** Refuses an update. A preview goes on, so that it lists every reason to stop, and fails at its end. */
@@ -9,4 +12,14 @@ export function stopHandler(reason: string): Handler {
     if (pulumi.runtime.isDryRun() && failAtEnd()) sayOnce("error", reason);
     else throw new Error(reason);
   };
+}
+
+/** Refuses a create. The guard's own `beforeCreate` hook will not do, since it does not run in a preview. */
+export function creationStop(urn: string, reason: string): pulumi.ResourceHook {
+  const stop = async (args: pulumi.ResourceHookArgs) => {
+    await stopHandler(escapeLines(reason))(args);
+    await currentRun().log.flush();
+  };
+  // Bound, because an inline Automation API program finds its engine through the async context.
+  return new pulumi.ResourceHook(`plumbline-limits-${urn}`, AsyncResource.bind(stop), { onDryRun: true });
 }

@@ -1,7 +1,7 @@
 import { hasPodTemplate } from "../../../sdk/kube/kinds";
 import { UNKNOWN } from "../../../sdk/kube/unknown";
 import { predictResources } from "../../../sdk/limits/predict";
-import { limitWarnings } from "../../../sdk/limits/workloads";
+import { predictTemplate, templateWarnings } from "../../../sdk/limits/workloads";
 
 const range = (name: string, item: object, type = "Container"): any => ({
   metadata: { name },
@@ -133,6 +133,7 @@ describe("unknown values", () => {
 describe("workloads", () => {
   const template = { template: { spec: pod({ limits: { cpu: "37" } }) } };
   const ranges = [range("r", { max: { cpu: "2" } })];
+  const limitWarnings = (...args: Parameters<typeof predictTemplate>) => templateWarnings(predictTemplate(...args)!);
   const workload = (apiVersion: string, kind: string, spec: object) => ({ apiVersion, kind, metadata: {}, spec });
 
   test.each([

@@ -1,0 +1,38 @@
+import { lossByReplacement } from "../drift/known/unsafe-repairs";
+import { describeRef, field } from "../kube/object";
+import { sayOnce } from "./log";
+import type { CheckedLiveObject, ChildGuarding, Guarded } from "./resource";
+
+/** Why the cluster would reject a workload's Pods. The messages name the workload, and are safe to show. */
+export type Refusal = readonly string[];
+
+export interface WorkloadGuarding extends ChildGuarding {
+  /** For the child of a component that has asked the LimitRanges itself, and has given the warnings. */
+  workload?: {
+    /** Only one for which the run is to stop. */
+    refusal(): Promise<Refusal | undefined>;
+  };
+}
+
+/**
+ * For a workload that stays in its cluster under its fixed name. Unless it is told to delete first, the engine
+ * answers `--replace` by creating the new object and then deleting its name. One that moves is better created first.
+ */
+export function keepingName(guarded: Guarded, found: CheckedLiveObject): Guarded {
+  if (guarded.plan.step === "replace") warnOfOutage(found);
+  return { ...guarded, plan: { ...guarded.plan, deleteBeforeReplace: true } };
+}
+
+/** A made selector is easily deployed by mistake over that of an object which is being adopted. */
+function warnOfOutage({ verdict, result, redactor }: CheckedLiveObject): void {
+  if (result.kind === "Job") return;
+  const { live, pending, drift } = verdict;
+  const selector = redactor.text(JSON.stringify(field(live.spec, "selector")));
+  const sentences = [
+    `${describeRef(result)} is replaced, so all of its Pods stop before a new one starts.`,
+    lossByReplacement(live),
+    [...pending, ...drift].some(({ path }) => path[1] === "selector") &&
+      `To keep its selector, give selector: ${selector}.`,
+  ];
+  sayOnce("warn", sentences.filter(Boolean).join(" "));
+}

@@ -20,14 +20,9 @@ test("each kind is created, imported from kubectl and moved in from a plain reso
     const wanted = Object.entries((await stack.live(kind, "web")).spec.selector.matchLabels);
     expect(pods.filter(({ metadata }) => wanted.every(([key, it]) => metadata.labels[key] === it))).toHaveLength(1);
   }
-  await stack.kubectl([
-    "patch",
-    "deployment/web",
-    "--subresource=scale",
-    "--type=merge",
-    "--field-manager=kube-controller-manager",
-    '--patch={"spec":{"replicas":3}}',
-  ]);
+  // An autoscaler has no metrics here, so its write is made for it.
+  await stack.kubectl(["autoscale", "deployment/web", "--max=5"]);
+  await stack.kubectl(["scale", "deployment/web", "--replicas=3"]);
   await waitFor("the new replicas", async () => (await stack.live("Deployment", "web")).status.readyReplicas === 3);
   const before = await stack.identities();
 

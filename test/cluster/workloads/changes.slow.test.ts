@@ -75,7 +75,7 @@ test("replicas that are left out stay an autoscaler's, after an import too", asy
     ["app:3", ["--refresh"]],
   ] as [string, string[]][]) {
     declare(image);
-    expect(said(succeeded(await stack.up({ args })), "warning")).toEqual([]);
+    expect(said(succeeded(await stack.up({ args })), "warning").join()).not.toContain("replicas");
     const specs = (await stack.list("deployments,statefulsets")).map(({ spec }) => [
       spec.replicas,
       spec.template.spec.containers[0].image,

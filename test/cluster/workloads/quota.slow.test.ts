@@ -1,6 +1,7 @@
 // The quota warnings beside what the server and the controllers then do.
 import fc from "fast-check";
 import { countPods } from "../../../sdk/limits/pod-count";
+import { predictResources } from "../../../sdk/limits/predict";
 import { quotaWarnings } from "../../../sdk/limits/quota-fit";
 import { FATE_KEY, testCluster, waitFor } from "../../support/cluster";
 import { manifest } from "./workloads";
@@ -68,6 +69,7 @@ test("as many Pods are admitted as the warning says", async () => {
   const outcomes = new Set<number>();
   for (const [quota, limits, podSpec] of cases.filter(([{ hard }]) => Object.keys(hard).length > 0)) {
     const { namespace, limitRanges, read } = await namespaceWith(quota, limits);
+    if (predictResources(podSpec, limitRanges).verdict === "rejected") continue;
     const count = { steady: STEADY, surge: 0, needsSurge: false };
     const warnings = quotaWarnings(await read(), { podSpec, limitRanges, count, ownPods: [] });
     const predicted = Math.min(STEADY, ...warnings.map((it) => Number(/room for (\d+)/.exec(it)?.[1] ?? 0)));

@@ -77,11 +77,11 @@ export async function workloadStack(options: StackOptions = {}, labels: Record<s
     kubectl: (args: string[], input?: object) => cluster.kubectl(args, { namespace, input }),
     add: (kind: string, name: string, spec: object) =>
       cluster.create({ apiVersion: "v1", kind, metadata: { name, namespace }, spec }),
-    /** All that a rollout or a replacement would change. A Deployment's generation also counts its annotations' changes. */
+    /** All that a rollout or a replacement would change. */
     async identities(): Promise<Record<string, unknown>> {
       const objects = await list([...KINDS, "ReplicaSet", "ControllerRevision"].join());
       return Object.fromEntries(
-        objects.map(({ kind, metadata, spec }) => [`${kind} ${metadata.name}`, [metadata.uid, spec]]),
+        objects.map(({ kind, metadata, spec }) => [`${kind} ${metadata.name}`, [metadata.uid, metadata.generation, spec]]),
       );
     },
   });

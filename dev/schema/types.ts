@@ -85,7 +85,7 @@ export class TypeTable {
     if (members.length > 1 && members.every((member) => member.isStringLiteral())) {
       return { type: "string", ...this.enumeration(members, hint) };
     }
-    const specs = members.map((member) => this.single(unnarrowed(member), hint, isInput));
+    const specs = unnarrowed(members).map((member) => this.single(member, hint, isInput));
     const distinct = [...new Map(specs.map((spec) => [JSON.stringify(spec), spec])).values()];
     if (distinct.length === 0 || distinct.includes(ANY)) return ANY;
     return distinct.length === 1 ? (distinct[0] as TypeSpec) : { oneOf: sortedByText(distinct) };
@@ -159,10 +159,13 @@ function membersOf(type: ts.Type): ts.Type[] {
   return type.isUnion() ? type.types : [type];
 }
 
-/** `A` for an `A & B` in which `B` only narrows the properties of `A`. The component's own check demands the rest. */
-function unnarrowed(type: ts.Type): ts.Type {
-  const [first] = type.isIntersection() ? type.types : [];
-  return first?.getProperties().length === type.getProperties().length ? first : type;
+/** `A` for `A & (B | C)`, where `B` and `C` only narrow the properties of `A`. The component's own check demands the rest. */
+function unnarrowed(members: ts.Type[]): ts.Type[] {
+  const bases = members.map((type) => {
+    const [first] = type.isIntersection() ? type.types : [];
+    return first?.getProperties().length === type.getProperties().length ? first : undefined;
+  });
+  return bases.length > 1 && bases[0] && new Set(bases).size === 1 ? [bases[0]] : members;
 }
 
 function isAbsent(type: ts.Type): boolean {

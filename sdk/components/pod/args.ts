@@ -67,17 +67,17 @@ export interface ProbeArgs extends Omit<k8s.types.input.core.v1.Probe, "httpGet"
    * Passes on an HTTP status from 200 to 399.
    * @default another action
    */
-  httpGet?: Input<HttpGetArgs>;
+  httpGet?: Input<HttpGetArgs | undefined>;
   /**
    * Passes when the port accepts a connection.
    * @default another action
    */
-  tcpSocket?: Input<TcpSocketArgs>;
+  tcpSocket?: Input<TcpSocketArgs | undefined>;
   /**
    * Calls the gRPC health service.
    * @default another action
    */
-  grpc?: Input<GrpcArgs>;
+  grpc?: Input<GrpcArgs | undefined>;
 }
 
 /** A native container, with shorthands. */

@@ -27,7 +27,7 @@ export async function startQuotaCheck(candidate: Candidate, forecast: Forecast):
   const { known: name } = await resolveOutputs(args.name);
   if (from === undefined || typeof name !== "string") return;
   const { cluster, namespace } = from;
-  const inProgram = programResources().filter(
+  const inProgram = programResources(component).filter(
     (it) => pulumi.resourceType(it) === QUOTA_TYPE && it.getProvider(QUOTA_TYPE) === provider,
   );
   const ref = { apiVersion: KINDS[kind].apiVersion, kind, namespace, name };

@@ -41,7 +41,10 @@ test("each kind is created, imported from kubectl and moved in from a plain reso
   // A later update leaves the autoscaler's replicas, and undoes a hand edit although nothing calls guard().
   await stack.kubectl(["set", "env", "daemonset/web", "DEBUG=1"]);
   stack.declare([...adopted, ...namesakes({ containers: [{ image: "app:2" }] })]);
-  expect(stepsOf(succeeded(await stack.up()))).toEqual({ "Deployment web": "update", "DaemonSet web": "update" });
+  expect(stepsOf(succeeded(await stack.up({ args: ["--refresh"] })))).toEqual({
+    "Deployment web": "update",
+    "DaemonSet web": "update",
+  });
   expect((await stack.live("Deployment", "web")).spec.replicas).toBe(3);
   expect((await stack.live("DaemonSet", "web")).spec.template.spec.containers[0].env).toBeUndefined();
 });

@@ -3,7 +3,7 @@ import { testCluster } from "../../support/cluster";
 import { tempDirectory } from "../../support/files";
 import { plainCreateKubeconfig } from "../../support/plain-create";
 import { Stack, succeeded } from "../../support/stack";
-import { KINDS, manifest, said, schedule, stepsOf, workload, workloadStack } from "./workloads";
+import { asComponent, KINDS, manifest, said, schedule, stepsOf, workload, workloadStack } from "./workloads";
 
 const cluster = testCluster();
 const sized = (cpu: string, image = "app:1") => ({ containers: [{ image, resources: { limits: { cpu } } }] });
@@ -146,6 +146,29 @@ test("a repair that would bring refused Pods back stops, and an ignored edit tha
   );
 });
 
+test("a workload is adopted although its Pods could not be created again", async () => {
+  const stack = await workloadStack();
+  const made = ["Deployment", "CronJob"].map((kind) => manifest(kind, "web", {}, sized("2").containers[0]));
+  await stack.kubectl(["create", "--filename=-"], { apiVersion: "v1", kind: "List", items: made });
+  await stack.kubectl(["rollout", "status", "deployment/web"]);
+  await stack.add("LimitRange", "limits", atMost("1"));
+  const before = await stack.identities();
+  stack.declare(made.map((it) => asComponent(it, { import: `${stack.namespace}/web` })));
+  succeeded(await stack.preview());
+  expect(said(succeeded(await stack.up()), "warning")).toEqual(made.map(() => expect.stringContaining("will reject")));
+  expect(await stack.identities()).toEqual(before);
+});
+
+test("a secret variable hides nothing else from the drift report, and is stored as a secret", async () => {
+  const stack = await workloadStack();
+  stack.declare([workload("CronJob", "web", { containers: [{ image: "app:1", env: { TOKEN: "secret:hunter2" } }] })]);
+  succeeded(await stack.up());
+  await stack.kubectl(["set", "image", "cronjob/web", "main=app:hotfix"]);
+  const { text } = succeeded(await stack.up({ args: ["--diff"] }));
+  expect(text).toContain('changed from "app:1" to "app:hotfix"');
+  expect(text + JSON.stringify(await stack.export())).not.toContain("hunter2");
+});
+
 test("a user who may read only workloads can preview them, and secrets stay masked", async () => {
   const stack = await workloadStack();
   await stack.add("ResourceQuota", "q", { hard: { "limits.cpu": "1" } });
@@ -178,13 +201,17 @@ test("a quota that the program raises or creates is judged as it will be", async
   expect(said(succeeded(await stack.preview()), "warning")).toEqual([]);
 });
 
-test("a provider that renders files gets the manifests", async () => {
+test("a provider that renders files gets the manifests, checked against the program's LimitRanges", async () => {
   const directory = tempDirectory();
   const stack = await workloadStack({ config: { "kubernetes:renderYamlToDirectory": directory } });
   stack.declare(KINDS.map((kind) => workload(kind, "web")));
   succeeded(await stack.up());
   expect(readdirSync(`${directory}/1-manifest`)).toHaveLength(KINDS.length);
   expect(await stack.list(KINDS.join())).toEqual([]);
+
+  stack.declare([workload("Deployment", "web", { ...sized("2"), limitRanges: [{ spec: atMost("1") }] })]);
+  const refused = await stack.preview();
+  expect(said(refused, "error")).toEqual([expect.stringContaining("above the max of 1")]);
 });
 
 test("a YAML program has the five kinds, their outputs, their guard and their stop", async () => {

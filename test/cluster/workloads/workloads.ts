@@ -81,7 +81,10 @@ export async function workloadStack(options: StackOptions = {}, labels: Record<s
     async identities(): Promise<Record<string, unknown>> {
       const objects = await list([...KINDS, "ReplicaSet", "ControllerRevision"].join());
       return Object.fromEntries(
-        objects.map(({ kind, metadata, spec }) => [`${kind} ${metadata.name}`, [metadata.uid, metadata.generation, spec]]),
+        objects.map(({ kind, metadata, spec }) => [
+          `${kind} ${metadata.name}`,
+          [metadata.uid, metadata.generation, spec],
+        ]),
       );
     },
   });

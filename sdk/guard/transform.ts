@@ -6,6 +6,7 @@ import { startsWith } from "../kube/path";
 import { HELM_RELEASE_TYPE, isKubernetesType, kindOfResource } from "../kube/pulumi-provider";
 import { hasUnknowns, UNKNOWN } from "../kube/unknown";
 import { savesPlan } from "../pulumi/host";
+import { registerLastTransform } from "../pulumi/last-transform";
 import { readProps, writeProps } from "../pulumi/props";
 import { clusterOf, currentRun, isMocked } from "../pulumi/run";
 import { keepingOptions } from "../pulumi/transforms";
@@ -55,7 +56,7 @@ function coverStack(): void {
   const transform: pulumi.ResourceTransform = (args) =>
     transformResource(args, (urn) => state.children.get(urn) ?? (state.guardsStack ? {} : undefined));
   for (const each of transformations()) pulumi.runtime.registerStackTransformation(each);
-  pulumi.runtime.registerResourceTransform(keepingOptions(transform));
+  registerLastTransform(keepingOptions(transform));
 }
 
 /** They change nothing, and note what only the older, synchronous kind of transformation sees. */

@@ -75,6 +75,12 @@ export function takeField(message: Uint8Array, number: number): { content: Buffe
   return { content: Buffer.concat(contents), rest: Buffer.concat(others) };
 }
 
+/** The same field's content, or undefined if the message lacks it, which is not the same as an empty one. */
+export function findField(message: Uint8Array, number: number): Buffer | undefined {
+  const { content, rest } = takeField(message, number);
+  return rest.length < message.length ? content : undefined;
+}
+
 /** A field that holds text or a message. */
 export function writeField(number: number, content: Uint8Array): Buffer {
   const varint = (value: number): number[] => (value < 128 ? [value] : [(value & 127) | 128, ...varint(value >>> 7)]);

@@ -17,9 +17,12 @@ export class SecretInputs {
   private readonly asWritten = new Map<string, Fields>();
   private readonly byComponent = new Map<string | undefined, ComponentSecrets>();
 
-  /** The transformation that keeps each Kubernetes resource's props as the program wrote them. */
-  readonly remember: pulumi.ResourceTransformation = ({ type, name, props, opts }) => {
+  /** The transformation that keeps each Kubernetes resource's props as the program and its transformations wrote them. */
+  readonly remember: pulumi.ResourceTransformation = ({ resource, type, name, props, opts }) => {
     if (!isKubernetesType(type, props)) return undefined;
+    // The SDK is going through this list. What a later transformation adds beside a secret would count as secret too.
+    const { __transformations: all } = resource as { __transformations?: pulumi.ResourceTransformation[] };
+    if (all && all.at(-1) !== this.remember) all.push(this.remember);
     const parent = opts.parent ? urnOf(opts.parent) : Promise.resolve(undefined);
     parent.then((urn) => this.asWritten.set(childUrn(urn, type, name), props)).catch(() => undefined);
     return undefined;

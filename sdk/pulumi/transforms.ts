@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import type { Fields } from "../kube/object";
+import { callbackServer, FIELDS, type CallbackServer } from "./callback-server";
 import { pickFromStruct, readStruct, takeField, writeField, writeTextStruct } from "./protobuf";
 import { requireFromSdk } from "./sdk-internals";
 
@@ -36,13 +37,6 @@ interface Message {
 
 type Handle = (bytes: Uint8Array) => Promise<Message>;
 
-interface CallbackServer {
-  registerTransform(transform: pulumi.ResourceTransform): Promise<{ getToken(): string }>;
-  _callbacks?: Map<string, (bytes: Uint8Array) => Promise<Pick<Message, "serializeBinary">>>;
-}
-
-/** The number of the field `properties` in `TransformRequest` and `TransformResponse`. */
-const PROPERTIES = { request: 5, response: 1 };
 const TICKET = "plumbline:ticket";
 
 /** One resource on its way through a transform. */
@@ -67,7 +61,7 @@ export function keepingOptions(transform: pulumi.ResourceTransform): pulumi.Reso
     return call ? answer(call, transform, args) : transform(args);
   });
   ours.add(bound);
-  watch((requireFromSdk("./runtime/settings") as { getCallbacks(): CallbackServer | undefined }).getCallbacks());
+  watch(callbackServer());
   return bound;
 }
 
@@ -107,17 +101,17 @@ function watch(server: CallbackServer | undefined): void {
 }
 
 async function respond(bytes: Uint8Array, handle: Handle): Promise<Pick<Message, "serializeBinary">> {
-  const { content: properties, rest } = takeField(bytes, PROPERTIES.request);
+  const { content: properties, rest } = takeField(bytes, FIELDS.request.properties);
   const ticket = randomUUID();
   const call: Call = { properties };
   calls.set(ticket, call);
-  const request = Buffer.concat([rest, writeField(PROPERTIES.request, writeTextStruct(TICKET, ticket))]);
+  const request = Buffer.concat([rest, writeField(FIELDS.request.properties, writeTextStruct(TICKET, ticket))]);
   const response = await handle(request).finally(() => calls.delete(ticket));
   if (call.answer) restoreOptions(response, rest, call.answer.hideDiffs);
   else response.clearProperties();
   const unchanged = call.answer ? pickFromStruct(properties, call.answer.unchanged) : properties;
-  const { content: changed, rest: options } = takeField(response.serializeBinary(), PROPERTIES.response);
-  const all = writeField(PROPERTIES.response, Buffer.concat([unchanged, changed]));
+  const { content: changed, rest: options } = takeField(response.serializeBinary(), FIELDS.response.properties);
+  const all = writeField(FIELDS.response.properties, Buffer.concat([unchanged, changed]));
   return { serializeBinary: () => Buffer.concat([all, options]) };
 }
 

@@ -1,3 +1,4 @@
+import { unescape } from "node:querystring";
 import { field, isFields, parseJson } from "../kube/object";
 
 /** What the policy says about one object. */
@@ -27,6 +28,20 @@ export function dataApiOf(url: URL): DataApi {
   return /\/(v[01])\/data(\/|$)/.exec(url.pathname)?.[1] === "v1" ? "v1" : "v0";
 }
 
+/** Where the engine lists its rules, and the decision's place among them. Undefined for a plain webhook. */
+export function policyApiOf(url: URL): { list: URL; decision: string[] } | undefined {
+  const [, prefix, path] = /^(.*?)\/v[01]\/data\/(.*)$/.exec(url.pathname) ?? [];
+  if (path === undefined) return undefined;
+  const list = Object.assign(new URL(url), { pathname: `${prefix}/v1/policies` });
+  return {
+    list,
+    decision: path
+      .split("/")
+      .filter(Boolean)
+      .map((step) => unescape(step)),
+  };
+}
+
 export interface Reply {
   status: number;
   retryAfter?: string;
@@ -48,7 +63,7 @@ function engineDetail(body: string): string {
   return messages.length > 0 ? ` (${messages.join(": ")})` : "";
 }
 
-function failure({ status, retryAfter, text }: Reply): NoDecision {
+export function failure({ status, retryAfter, text }: Reply): NoDecision {
   if (status === 404) return new NoDecision(UNDEFINED);
   const retriable = retryAfter !== undefined || status === 429 || (status >= 500 && status !== 503);
   return new NoDecision(`the policy engine answered with HTTP ${status}${engineDetail(text)}`, retriable);

@@ -1,13 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { GuardedResource } from "../guard/resource";
 import { addStage } from "../guard/transform";
+import { once } from "../kube/lookup";
 import { sourcesOf } from "../pulumi/outputs";
 import { resolveInputs } from "../pulumi/props";
-import { clusterOf, isMocked } from "../pulumi/run";
+import { clusterOf, currentRun, isMocked } from "../pulumi/run";
 import { InputError } from "../validation/problems";
 import { readConfigFile, type AdmissionConfig } from "./config-file";
 import { endpointOf, type PlainOptions } from "./endpoint";
-import { askEngine } from "./opa-client";
+import { askEngine, readPolicy } from "./opa-client";
 import type { SchedulingPolicyOptions } from "./options";
 import { PolicyLookup } from "./policy-namespace";
 import { Reviewer, type Engine, type Review, type ReviewOutcome } from "./reviewer";
@@ -38,6 +39,7 @@ async function connect(options: SchedulingPolicyOptions, config?: AdmissionConfi
   const endpoint = endpointOf(plain, config);
   return {
     ask: (input) => askEngine(endpoint, input),
+    policy: once(() => readPolicy(endpoint)),
     lookup: plain.policyNamespace === undefined ? undefined : new PolicyLookup(plain.policyNamespace),
     host: policyProvider && (() => clusterOf(policyProvider)),
   };
@@ -45,7 +47,8 @@ async function connect(options: SchedulingPolicyOptions, config?: AdmissionConfi
 
 /**
  * Sends each Kubernetes object of the program to Open Policy Agent before it is registered. The policy's `errors` deny
- * the object and its `annotations` are merged into it. If there is no decision, the object is denied.
+ * the object and its `annotations` are merged into it. The object is denied if there is no decision, or if the decision
+ * could depend on a secret that the engine was not shown.
  *
  * Call it once, before any resource is created. It covers what this program deploys, and is not cluster admission.
  */
@@ -65,6 +68,8 @@ export function enforceSchedulingPolicy(options: SchedulingPolicyOptions): void 
     engine: () => (engine ??= connect(copy, config)),
     preview: pulumi.runtime.isDryRun(),
     mocked: isMocked(),
+    secrets: options.secrets,
+    secretsOfRun: currentRun().secrets,
     warn,
   });
   run.reviewer = reviewer;

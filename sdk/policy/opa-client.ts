@@ -1,12 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Fields } from "../kube/object";
-import { dataApiOf, NoDecision, readDecision, type Decision, type Reply } from "./decision";
+import { parseJson, type Fields } from "../kube/object";
+import { dataApiOf, failure, NoDecision, policyApiOf, readDecision, type Decision, type Reply } from "./decision";
+import type { Withheld } from "./masked-values";
+import { hasDecision, type Policy } from "./rego/dependence";
+import { readModules } from "./rego/syntax";
 
 /** Where the engine is, and how a request gets there. */
 export interface Endpoint {
   url: URL;
   /** One exchange. It rejects with the reason `TimedOut` once `timeout` has passed. */
   post(body: Fields): Promise<Reply>;
+  /** The same for another address of that server. */
+  get(url: URL): Promise<Reply>;
   /** Milliseconds before the first retry. */
   retryBackoff: number;
   /** Milliseconds that one request may take, to the last byte. */
@@ -31,17 +36,36 @@ function explain(error: unknown, { url, timeout }: Endpoint): NoDecision {
   return new NoDecision(`${engine} cannot be reached: ${message || String(code)}`, reset);
 }
 
-/** Asks the engine about one input, with retries. Rejects with `NoDecision` unless it gets a well-formed decision. */
-export async function askEngine(endpoint: Endpoint, input: Fields): Promise<Decision> {
-  const api = dataApiOf(endpoint.url);
+async function withRetries<Answer>(endpoint: Endpoint, exchange: () => Promise<Answer>): Promise<Answer> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return readDecision(api, await endpoint.post(api === "v1" ? { input } : input));
+      return await exchange();
     } catch (error) {
-      const failure = explain(error, endpoint);
-      if (!failure.retriable) throw failure;
-      if (attempt === ATTEMPTS) throw new NoDecision(`${failure.message}, after ${ATTEMPTS} attempts`);
+      const fault = explain(error, endpoint);
+      if (!fault.retriable) throw fault;
+      if (attempt === ATTEMPTS) throw new NoDecision(`${fault.message}, after ${ATTEMPTS} attempts`);
       await sleep(retryDelay(endpoint.retryBackoff, attempt, Math.random()));
     }
   }
+}
+
+/** Asks the engine about one input, with retries. Rejects with `NoDecision` unless it gets a well-formed decision. */
+export function askEngine(endpoint: Endpoint, input: Fields): Promise<Decision> {
+  const api = dataApiOf(endpoint.url);
+  return withRetries(endpoint, async () => readDecision(api, await endpoint.post(api === "v1" ? { input } : input)));
+}
+
+/** The engine's rules. Rejects with `NoDecision` for a failure that may pass, which says nothing of what it would show. */
+export async function readPolicy(endpoint: Endpoint): Promise<Policy | Withheld> {
+  const api = policyApiOf(endpoint.url);
+  if (api === undefined) return { why: "the engine's URL is not one of OPA's data API, so its rules cannot be read" };
+  return withRetries(endpoint, async () => {
+    const reply = await endpoint.get(api.list);
+    const { status, text } = reply;
+    if (status === 408 || status === 429 || (status >= 500 && status !== 501)) throw failure(reply);
+    if (status !== 200) return { why: `the engine does not show its rules (HTTP ${status} for GET /v1/policies)` };
+    const rules = readModules(parseJson(text));
+    const policy = rules && { rules, decision: api.decision };
+    return policy && hasDecision(policy) ? policy : { why: "the engine does not list the rules of this decision" };
+  });
 }

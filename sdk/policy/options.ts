@@ -69,4 +69,11 @@ export interface SchedulingPolicyOptions {
    * @default the cluster that the object is meant for
    */
   policyProvider?: pulumi.ProviderResource;
+  /**
+   * What is done about an object's secrets. `mask` hides them from the engine, and denies the object if the decision
+   * could depend on one. `warn` hides them and only warns of that. `send` gives them to the engine, which must be
+   * reached over verified TLS or on loopback.
+   * @default "mask"
+   */
+  secrets?: "mask" | "warn" | "send";
 }

@@ -1,8 +1,19 @@
-import { isFields, type Fields } from "../kube/object";
+import { isLoopback } from "../cluster/proxy";
+import { field, isFields, type Fields } from "../kube/object";
 import { UNKNOWN } from "../kube/unknown";
 import { mapDeferred } from "../pulumi/outputs";
 import { providerResource } from "../pulumi/providers";
-import { anything, isKnown, objectOf, objectOr, plain, rule, secretRule, type Check } from "../validation/checks";
+import {
+  anything,
+  isKnown,
+  objectOf,
+  objectOr,
+  oneOf,
+  plain,
+  rule,
+  secretRule,
+  type Check,
+} from "../validation/checks";
 import { isDnsLabel } from "../validation/names";
 import { Problems } from "../validation/problems";
 import { MAX_TIMER } from "./opa-client";
@@ -18,6 +29,13 @@ export function urlFault(text: unknown): string | undefined {
   // The root document has no "errors" of its own, so it would admit everything.
   if (/\/v[01]\/data\/*$/.test(url.pathname)) return `names no decision. Add the policy's package, as in ${EXAMPLE}.`;
   return undefined;
+}
+
+/** Why secrets may not be sent to an engine. */
+export function exposureOf(url: URL, skipsVerification: boolean): string | undefined {
+  if (isLoopback(url) || (url.protocol === "https:" && !skipsVerification)) return undefined;
+  const how = url.protocol === "https:" ? "to a server whose certificate is not verified" : "over plain http";
+  return `"send" would let secrets cross the network ${how}. Use https with the engine's authority, or a tunnel on loopback.`;
 }
 
 const AT_ONCE = "is read when the function is called";
@@ -64,6 +82,10 @@ function checkAcross(problems: Problems, _path: string, options: Fields): void {
   } else if (isKnown(url)) {
     const fault = urlFault(url);
     if (fault) problems.add("url", fault);
+    else if (options.secrets === "send") {
+      const exposure = exposureOf(new URL(String(url)), field(options.tls, "insecureSkipVerify") === true);
+      if (exposure) problems.add("secrets", exposure);
+    }
   }
   if (isFields(options.tls) && typeof url === "string" && /^http:/i.test(url)) {
     problems.add("tls", "has no effect on an http URL. Use https.");
@@ -83,6 +105,7 @@ const optionsCheck = objectOf<SchedulingPolicyOptions>(
     timeout: plain(milliseconds(1), AT_ONCE),
     policyNamespace: secretRule(isDnsLabel, "Give the name of a namespace."),
     policyProvider: plain(providerResource, AT_ONCE),
+    secrets: plain(oneOf("mask", "warn", "send"), AT_ONCE),
   },
   checkAcross,
 );

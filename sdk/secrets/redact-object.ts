@@ -1,4 +1,5 @@
-import { Draft } from "../kube/draft";
+import { withValuesAt } from "../kube/draft";
+import { indexOfLocations } from "../kube/location-index";
 import {
   groupOf,
   isFields,
@@ -9,7 +10,6 @@ import {
   type KubeObject,
   type Location,
 } from "../kube/object";
-import { startsWith } from "../kube/path";
 import { MASK } from "./secret-set";
 
 export interface Redacted {
@@ -27,25 +27,32 @@ function secretObjects(value: unknown, at: Location, impliedKind?: string): Loca
   return listAt(value, "items").flatMap((item, index) => secretObjects(item, [...at, "items", index], itemKind));
 }
 
+/** The places that are masked, none inside another: a Secret's values, and anything that Pulumi marks as secret. */
+export function maskedPlaces(object: KubeObject, secrets: readonly Location[]): Location[] {
+  const found = secretObjects(object, []);
+  const lastApplied = found.map((at) => [...at, "metadata", "annotations", LAST_APPLIED]);
+  const dataMaps = found.flatMap((at) => ["data", "stringData"].map((key) => [...at, key]));
+  // The SDK marks a Secret's maps secret as a whole. Their keys are no secret, and policies do ask about them.
+  const opened = (at: Location): Location[] => {
+    const value = valueAt(object, at);
+    const isDataMap = indexOfLocations(dataMaps).firstAround(at)?.length === at.length;
+    return isDataMap && isFields(value) ? Object.keys(value).map((key) => [...at, key]) : [at];
+  };
+  const places = [...secrets, ...dataMaps, ...lastApplied].flatMap(opened);
+  const index = indexOfLocations(places);
+  const isOutermost = (at: Location): boolean => index.firstAround(at) === at && !index.hasAround(at.slice(0, -1));
+  return places.filter((at) => valueAt(object, at) !== undefined && isOutermost(at));
+}
+
 /** A copy without the values of a Secret, and without anything that Pulumi marks as secret. */
 export function redact(original: KubeObject, secrets: readonly Location[]): Redacted {
-  const found = secretObjects(original, []);
-  const dataMaps = found.flatMap((at) => ["data", "stringData"].map((key) => [...at, key]));
-  const lastApplied = found.map((at) => [...at, "metadata", "annotations", LAST_APPLIED]);
-
-  const draft = new Draft(original);
-  const opaque: Location[] = [];
-  // Outermost first: what lies inside a masked place is gone, and must not be put back.
-  for (const location of [...secrets, ...dataMaps, ...lastApplied].sort((a, b) => a.length - b.length)) {
-    const value = valueAt(draft.value, location);
-    if (value === undefined) continue;
-    // The SDK marks a Secret's maps secret as a whole. Their keys are no secret, and policies do ask about them.
-    if (isFields(value) && dataMaps.some((map) => map.length === location.length && startsWith(location, map))) {
-      draft.set(location, Object.fromEntries(Object.keys(value).map((key) => [key, MASK])));
-      continue;
-    }
-    if (typeof value === "object" && value !== null) opaque.push(location);
-    draft.set(location, MASK);
-  }
-  return { object: draft.value, opaque };
+  const places = maskedPlaces(original, secrets);
+  const isOpaque = (value: unknown): boolean => typeof value === "object" && value !== null;
+  return {
+    object: withValuesAt(
+      original,
+      places.map((at) => [at, MASK]),
+    ),
+    opaque: places.filter((at) => isOpaque(valueAt(original, at))),
+  };
 }

@@ -75,6 +75,10 @@ export class SecretSet {
     return this.secrets.size;
   }
 
+  texts(): string[] {
+    return [...this.secrets];
+  }
+
   add(secret: string): void {
     if (secret.trim() === "" || this.secrets.has(secret)) return;
     this.secrets.add(secret);

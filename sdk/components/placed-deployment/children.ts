@@ -11,7 +11,7 @@ import { eligibility, place, type Placement } from "./place";
 import { plan, type Plan } from "./plan";
 import { renderPropagation } from "./render-karmada";
 import { PLACED_IN, PLACED_REPLICAS, readRunning, refuseReusedNames } from "./running";
-import { childArguments, reviewOfChild, type Additions } from "./workload";
+import { childArguments, reviewOfChild, withoutOuterPromises, type Additions } from "./workload";
 
 /** One component's way to its children. */
 interface PlacementContext {
@@ -99,12 +99,13 @@ export async function createChildren(
   await urnOf(parent);
   const home = args.karmada?.provider ?? providerOf(parent);
   const decided = await plan({ subject, name, args, run, home });
+  const workload = await withoutOuterPromises(args.deployment);
 
   function deploy(childName: string, additions: Additions, options: pulumi.CustomResourceOptions): void {
     const childReview = decided.rules
       ? reviewOfChild(decided.review, decided.fromPolicy, additions)
       : async () => "deferred" as const;
-    const inputs = childArguments(name, args.deployment, additions);
+    const inputs = childArguments(name, workload, additions);
     new k8s.apps.v1.Deployment(
       childName,
       inputs,

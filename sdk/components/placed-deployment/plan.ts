@@ -87,6 +87,7 @@ export async function plan({ subject, name, args, run, home }: PlanRequest): Pro
     hasUnknowns: unknowns.length > 0,
     clusters: async () => (args.karmada ? [await clusterOf(home)] : connections.map(([, cluster]) => cluster)),
     context: facts && { clusters: clusterDocuments(facts) },
+    isPlaced: true,
   };
   const outcome = await run.reviewer?.review(review);
   const undecided = outcome === "deferred" || unknowns.some(decidesPlacement);

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
 import type * as k8s from "@pulumi/kubernetes";
 import type * as pulumi from "@pulumi/pulumi";
-import { textAt, valueAt, withValueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
+import { field, textAt, valueAt, withValueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
 import type { Review } from "../../policy/reviewer";
 import type { ChildReview } from "../../policy/run";
 import { changeAt } from "../../pulumi/inputs";
+import { isDeferred } from "../../pulumi/outputs";
 import type { PlacedWorkload } from "./args";
 import { PLACEMENT_ANNOTATIONS } from "./rules";
 
@@ -12,6 +13,17 @@ import { PLACEMENT_ANNOTATIONS } from "./rules";
 export interface Additions {
   replicas?: pulumi.Input<number>;
   annotations: Record<string, pulumi.Input<string>>;
+}
+
+/**
+ * The workload without Promises around the places that the component changes. To change a Promise's value it would
+ * have to become an Output, which is secret as a whole for one secret in it.
+ */
+export async function withoutOuterPromises({ metadata, spec }: PlacedWorkload): Promise<PlacedWorkload> {
+  const [givenMetadata, givenSpec] = await Promise.all([metadata, spec]);
+  const annotations = isDeferred(givenMetadata) ? undefined : await field(givenMetadata, "annotations");
+  const opened = annotations === undefined ? givenMetadata : { ...givenMetadata, annotations };
+  return { metadata: opened as PlacedWorkload["metadata"], spec: givenSpec };
 }
 
 /** The arguments of one child Deployment. */

@@ -1,34 +1,14 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { Fields } from "../../kube/object";
 import { policyRun, refuseTwins } from "../../policy/run";
 import { checkArguments } from "../common/arguments";
 import { checksum, secretChecksum } from "../common/checksums";
 import { childOptions } from "../common/children";
-import { withoutProviders, type ClusterFacts } from "../common/cluster-description";
 import type { PolicyEngineArgs } from "./args";
-import {
-  ACCESS_FILE,
-  DATA_FILE,
-  policyFileName,
-  PORT,
-  renderAccessPolicy,
-  renderArguments,
-  renderData,
-} from "./render";
+import { filesOf } from "./files";
+import { PORT, renderArguments } from "./render";
 import { renderPodSpec } from "./render-pod";
 import { policyEngineCheck } from "./validate";
-
-function filesOf({ policies, data, clusters, token }: PolicyEngineArgs): Record<string, pulumi.Input<string>> {
-  const documents = pulumi.output({ data, clusters: clusters && withoutProviders(clusters) } as Fields);
-  return {
-    ...Object.fromEntries(Object.entries(policies).map(([name, source]) => [policyFileName(name), source])),
-    [ACCESS_FILE]: renderAccessPolicy(token !== undefined),
-    [DATA_FILE]: documents.apply((known) =>
-      renderData(known.data as Fields | undefined, known.clusters as Record<string, ClusterFacts> | undefined),
-    ),
-  };
-}
 
 /** Open Policy Agent with Rego policies and cluster data. The scheduling policy is not asked about its children. */
 export class PolicyEngine extends pulumi.ComponentResource {

@@ -14,8 +14,18 @@ export function policyFileName(name: string): string {
   return name.endsWith(".rego") ? name : `${name}.rego`;
 }
 
-/** Left to itself OPA lets any caller replace its policies, so every Pod in the cluster could admit itself. */
-export function renderAccessPolicy(needsToken: boolean): string {
+/**
+ * Left to itself OPA lets any caller replace its policies, so every Pod in the cluster could admit itself. The text
+ * without `showsRules` is in users' stacks, and must never change.
+ */
+export function renderAccessPolicy({ needsToken, showsRules }: { needsToken: boolean; showsRules: boolean }): string {
+  const identity = needsToken ? `\n\tinput.identity == opa.runtime().env.${TOKEN_VARIABLE}` : "";
+  const rules = `
+allow if {
+	input.method == "GET"
+	input.path == ["v1", "policies"]${identity}
+}
+`;
   return `package system.authz
 
 import rego.v1
@@ -30,9 +40,9 @@ allow if {
 allow if {
 	input.method in {"GET", "POST"}
 	input.path[0] in {"v0", "v1"}
-	input.path[1] == "data"${needsToken ? `\n\tinput.identity == opa.runtime().env.${TOKEN_VARIABLE}` : ""}
+	input.path[1] == "data"${identity}
 }
-`;
+${showsRules ? rules : ""}`;
 }
 
 export function renderData(data: Fields = {}, clusters?: Record<string, ClusterFacts>): string {

@@ -29,15 +29,18 @@ afterAll(() => opa?.stop());
 // Everything goes to the real OPA through a relay, which shows what the engine was sent.
 beforeEach(() => {
   relay.script = [
-    async (response, { path, body }) => {
-      const answer = await fetch(opa.origin + path, { method: "POST", body: JSON.stringify(body) });
+    async (response, { method, path, body }) => {
+      const answer = await fetch(opa.origin + path, { method, body: JSON.stringify(body) });
       response.writeHead(answer.status).end(await answer.text());
     },
   ];
 });
 
+const inputs = () => relay.received.flatMap(({ body }) => body ?? []);
 const asked = () =>
-  relay.received.map(({ body }) => `${body.kind} ${body.metadata.name ?? body.metadata.generateName}`).sort();
+  inputs()
+    .map(({ kind, metadata }) => `${kind} ${metadata.name ?? metadata.generateName}`)
+    .sort();
 
 describe("in an ordinary program", () => {
   const program = `${imports}
@@ -94,9 +97,12 @@ new k8s.yaml.v2.ConfigGroup("group", {
       "Secret from-yaml",
     ]);
     expect(JSON.stringify(relay.received)).not.toMatch(/hunter2|aHVudGVyMg|swordfish/);
-    expect(relay.received.map(({ body }) => body.data)).toEqual(
+    expect(inputs().map(({ data }) => data)).toEqual(
       expect.arrayContaining([{ key: "[secret]" }, { key: "[secret]", open: "yes" }, { url: "[secret]" }]),
     );
+    expect(relay.received.filter(({ method }) => method === "GET")).toMatchObject([
+      { path: "/v1/policies", headers: { authorization: "Bearer t0ken" } },
+    ]);
     expect(relay.received[0]).toMatchObject({
       headers: { authorization: "Bearer t0ken" },
       body: { metadata: { namespace } },

@@ -44,10 +44,14 @@ plumbline.enforceSchedulingPolicy({ url: config.require("url") });
 export const result = { pay: pay.split, left: pay.excluded, web: web.split };
 `;
 
-// The first rule would deny a share of a workload. The second denies if a secret arrives.
+// The first rule would deny a share of a workload. The second reads variables, but not the secret one.
 const strict = `package kubernetes.placement
 errors contains "too few replicas" if input.spec.replicas < 4
-errors contains "saw a secret" if contains(json.marshal(input), "hunter2")
+errors contains "no debugging" if {
+  some variable in input.spec.template.spec.containers[_].env
+  variable.name == "DEBUG"
+  variable.value != ""
+}
 `;
 
 const certifying = (cluster: string) =>

@@ -7,6 +7,9 @@ import { underMocks, valueOf } from "../../support/mocks";
 import { reply, useFakeEngine } from "../policy/fake-engine";
 
 const engine = useFakeEngine();
+const noRules = reply(200, {
+  result: [{ ast: { package: { path: [{ type: "var" }, { type: "string", value: "placement" }] } } }],
+});
 const labels = { app: "web" };
 const spec = {
   replicas: 4,
@@ -43,7 +46,7 @@ test("metadata and spec may be Outputs, and replicas default to 1", async () => 
 test("the policy sees the whole workload and its clusters but no secret, and its annotations win", async () => {
   const key = "federation.alpha.kubernetes.io/cluster-selector";
   const selector = (region: string) => JSON.stringify([{ key: "region", operator: "=", values: [region] }]);
-  engine.script = [reply(200, { annotations: { [key]: selector("us") } })];
+  engine.script = [reply(200, { annotations: { [key]: selector("us") } }), noRules];
   const { value } = await render(() => {
     enforceSchedulingPolicy({ url: `${engine.origin}/v0/data/placement` });
     return {
@@ -51,7 +54,7 @@ test("the policy sees the whole workload and its clusters but no secret, and its
     };
   });
   expect(value.split).toEqual({ east: 4 });
-  expect(engine.received.map(({ body }) => body)).toMatchObject([
+  expect(engine.received.flatMap(({ body }) => body ?? [])).toMatchObject([
     {
       kind: "Deployment",
       metadata: { name: "web", annotations: { key: "[secret]" } },
@@ -69,7 +72,7 @@ test("one secret variable in podSpec() does not hide the containers from the pol
     return { deployment: { spec: { ...spec, template: { ...spec.template, spec: pod } } } };
   });
   const containers = [{ image: "app:latest", env: [{ name: "KEY", value: "[secret]" }] }];
-  expect(engine.received.at(-1)!.body).toMatchObject({ spec: { template: { spec: { containers } } } });
+  expect(engine.received[0]!.body).toMatchObject({ spec: { template: { spec: { containers } } } });
 });
 
 test("a second policy in one program is refused", async () => {

@@ -2,6 +2,7 @@ import * as http from "node:http";
 import type { AddressInfo } from "node:net";
 
 export interface Received {
+  method: string;
   path: string;
   headers: http.IncomingHttpHeaders;
   body: any;
@@ -20,9 +21,10 @@ export function useFakeEngine() {
     const chunks: Buffer[] = [];
     for await (const chunk of request) chunks.push(chunk);
     const received = {
+      method: request.method!,
       path: request.url!,
       headers: request.headers,
-      body: JSON.parse(Buffer.concat(chunks).toString()),
+      body: chunks.length === 0 ? undefined : JSON.parse(Buffer.concat(chunks).toString()),
     };
     // The last step of the script repeats.
     engine.script[Math.min(engine.received.push(received), engine.script.length) - 1]!(response, received);

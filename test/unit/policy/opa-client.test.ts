@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { readConfigFile } from "../../../sdk/policy/config-file";
 import { endpointOf } from "../../../sdk/policy/endpoint";
-import { askEngine, retryDelay } from "../../../sdk/policy/opa-client";
+import { askEngine, readPolicy, retryDelay } from "../../../sdk/policy/opa-client";
 import { reply, useFakeEngine, type Respond } from "./fake-engine";
 
 const engine = useFakeEngine();
@@ -48,6 +48,7 @@ describe.each([
     await ask([decide({})]);
     expect(engine.received).toEqual([
       {
+        method: "POST",
         path,
         body: api === "v1" ? { input: pod } : pod,
         headers: expect.objectContaining({ authorization: "Bearer s3cret", "content-type": "application/json" }),
@@ -140,7 +141,39 @@ test("each wait is half as long again, plus up to a fifth that does not compound
   expect([1, 2, 3, 4].map((attempt) => retryDelay(100, attempt, 1))).toEqual([120, 180, 270, 405]);
 });
 
+describe("reading the rules", () => {
+  const read = (path: string, ...script: Respond[]) => {
+    engine.script = script;
+    return readPolicy(endpointOf({ url: engine.origin + path, retryBackoff: 1 }));
+  };
+
+  test("asks beside the decision's address, and never a plain webhook", async () => {
+    expect(await read("/admit", reply(200, {}))).toEqual({ why: expect.stringContaining("not one of OPA's data API") });
+    await read("/opa/v0/data/a/b?tenant=1", reply(404, ""));
+    expect(engine.received).toMatchObject([{ method: "GET", path: "/opa/v1/policies?tenant=1" }]);
+  });
+
+  test.each<[number, unknown]>([
+    [401, {}],
+    [404, ""],
+    [302, ""],
+    [200, "<html>"],
+    [200, { result: [] }],
+  ])("HTTP %d with %j means that they are not shown", async (status, body) =>
+    expect(await read("/v1/data/a", reply(status, body))).toHaveProperty("why"),
+  );
+
+  test.each([429, 500, 503])("HTTP %d is a failure", (status) =>
+    expect(read("/v1/data/a", reply(status, ""))).rejects.toThrow(`HTTP ${status}`),
+  );
+});
+
 describe("the configuration file", () => {
+  test("cannot name plain http for secrets", () => {
+    const config = readConfigFile(configFile("http://opa.test/v0/data/x"));
+    expect(() => endpointOf({ secrets: "send" }, config)).toThrow("cross the network over plain http");
+  });
+
   const backoffOf = (rest: string, retryBackoff?: number) =>
     endpointOf({ retryBackoff }, readConfigFile(configFile(`${engine.origin}/v0/data/x`, rest))).retryBackoff;
 

@@ -15,6 +15,9 @@ test.each([
   [{ url, tls: { cert: pem } }, "needs both cert and key"],
   [{ url, tls: { insecureSkipVerify: "false" } }, "Give true or false"],
   [{ url: url.replace("https", "http"), tls: { ca: pem } }, "has no effect on an http URL"],
+  [{ url, secrets: "show" }, 'secrets: "show" is not valid'],
+  [{ url: url.replace("https", "http"), secrets: "send" }, "cross the network over plain http"],
+  [{ url, tls: { insecureSkipVerify: true }, secrets: "send" }, "whose certificate is not verified"],
   [{ url, retryBackoff: -1 }, "retryBackoff: -1 is not valid"],
   [{ url, timeout: 0 }, "timeout: 0 is not valid"],
   [{ url, policyNamespace: "" }, "policyNamespace: is not valid"],
@@ -23,6 +26,10 @@ test.each([
 ])("%j is refused, and no credential is shown", (options, message) => {
   expect(() => checkOptions(options)).toThrow(message);
   expect(() => checkOptions(options)).not.toThrow("hunter2");
+});
+
+test.each([url, "http://127.0.0.1:8181/v1/data/p", "http://localhost/v1/data/p"])("secrets may go to %s", (address) => {
+  expect(() => checkOptions({ url: address, secrets: "send" })).not.toThrow();
 });
 
 test("Outputs pass until they resolve", () => {

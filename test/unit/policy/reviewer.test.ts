@@ -1,7 +1,7 @@
 import type { Cluster } from "../../../sdk/cluster/cluster";
 import type { Decision } from "../../../sdk/policy/decision";
 import { PolicyLookup } from "../../../sdk/policy/policy-namespace";
-import { Reviewer, type Engine, type Review } from "../../../sdk/policy/reviewer";
+import { Reviewer, type Engine, type Review, type Surroundings } from "../../../sdk/policy/reviewer";
 
 function fakeCluster(configMaps: string[] | Error = [], defaultNamespace = "shop") {
   return {
@@ -21,13 +21,15 @@ function setUp({
   preview = false,
   known = true,
   engine = {} as Partial<Engine>,
+  secrets = undefined as Surroundings["secrets"],
 } = {}) {
   const ask = jest.fn(async (input: any) => (void input, { errors: [], annotations: {}, ...decision }));
   const warnings: string[] = [];
   const reviewer = new Reviewer({
-    engine: async () => (known ? { ask, ...engine } : undefined),
+    engine: async () => (known ? { ask, policy: async () => ({ why: "it shows no rules" }), ...engine } : undefined),
     preview,
     mocked: false,
+    secrets,
     warn: (message) => warnings.push(message),
   });
   const review = (clusters: unknown[], rest: Partial<Review> = {}) =>
@@ -87,7 +89,7 @@ describe("a denial", () => {
 
 test("an admission records no Event, and an echoed mask does not replace a secret annotation", async () => {
   const cluster = fakeCluster();
-  const { review } = setUp({ decision: { annotations: { key: "[secret]", tier: "gold" } } });
+  const { review } = setUp({ decision: { annotations: { key: "[secret]", tier: "gold" } }, secrets: "warn" });
   const object = {
     apiVersion: "v1",
     kind: "Pod",
@@ -97,11 +99,73 @@ test("an admission records no Event, and an echoed mask does not replace a secre
   expect(cluster.create).not.toHaveBeenCalled();
 });
 
-test("a part that is secret as a whole is announced", async () => {
-  const { review, warnings } = setUp();
-  const object = { apiVersion: "v1", kind: "Pod", metadata: { name: "a" }, spec: { containers: [] } };
-  await review([fakeCluster()], { object, secrets: [["spec", "containers"]] });
-  expect(warnings).toEqual([expect.stringContaining("cannot look inside spec.containers")]);
+describe("where the engine shows no rules", () => {
+  const containers = [{ env: [{ name: "PW", value: "hunter2" }] }];
+  const object = { apiVersion: "v1", kind: "Pod", metadata: { name: "a", labels: { pci: "1" } }, spec: { containers } };
+  const whole = { object, secrets: [["spec", "containers"]] };
+  const variable = { object, secrets: [["spec", "containers", 0, "env", 0, "value"]] };
+
+  test("a part that is secret as a whole is denied, or on request announced", async () => {
+    await expect(setUp().review([fakeCluster()], whole)).rejects.toThrow(
+      "could depend on spec.containers, which is secret, and it shows no rules",
+    );
+    const { review, warnings } = setUp({ secrets: "warn" });
+    await review([fakeCluster()], whole);
+    expect(warnings).toEqual([expect.stringContaining("cannot look inside spec.containers")]);
+  });
+
+  test("a variable's value and a Secret's data pass, with one warning", async () => {
+    const { review, warnings } = setUp();
+    const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "a" }, stringData: { pw: "hunter2" } };
+    await review([fakeCluster()], variable);
+    await review([fakeCluster()], { object: secret, secrets: [["stringData"]] });
+    expect(warnings).toEqual([expect.stringContaining("is taken to read no secret variable's value")]);
+  });
+
+  test("but not if that is for a failure that may pass", async () => {
+    const policy = () => Promise.reject(new Error("HTTP 503"));
+    await expect(setUp({ engine: { policy } }).review([fakeCluster()], variable)).rejects.toThrow("HTTP 503");
+    expect(await setUp({ engine: { policy }, secrets: "warn" }).review([fakeCluster()], variable)).toEqual({});
+  });
+
+  test.each([[["metadata", "labels", "pci"]], [["spec"]]])("no placement passes over %j", async (place) => {
+    const placed = { object: { ...object, spec: { template: {} } }, secrets: [place], isPlaced: true };
+    await expect(setUp({ secrets: "warn" }).review([fakeCluster()], placed)).rejects.toThrow(/"send" to trust[^,]*$/);
+  });
+});
+
+describe("with a trusted engine", () => {
+  const object = {
+    apiVersion: "v1",
+    kind: "ConfigMap",
+    metadata: { name: "shop-web", annotations: { pci: "true" } },
+    data: { "key-of-acme": "hunter2", pin: "4711", of: "shop-web" },
+  };
+  const sent = { object, secrets: [["data"], ["metadata", "annotations", "pci"]] };
+
+  test("its reasons and its failures are masked, with a secret map's keys", async () => {
+    const [cluster, echo] = [fakeCluster(), `key-of-acme is ${btoa("hunter2")}, and 4711`];
+    const { review, ask } = setUp({ secrets: "send", decision: { errors: [echo] } });
+    await expect(review([cluster], sent)).rejects.toThrow("reason(s): [secret] is [secret], and [secret]");
+    expect(ask.mock.calls[0]![0].data).toEqual(object.data);
+    ask.mockRejectedValue(new Error(echo));
+    await expect(review([cluster], sent)).rejects.toThrow("policy: [secret] is [secret], and [secret]");
+    expect(JSON.stringify(cluster.create.mock.calls)).not.toMatch(/acme|aHVudGVy|4711/);
+  });
+
+  test.each<Record<string, string>>([{ copy: "it is hunter2" }, { copy: "4711" }, { hunter2: "x" }])(
+    "the annotation %j is refused",
+    async (annotations) => {
+      const outcome = setUp({ secrets: "send", decision: { annotations } }).review([fakeCluster()], sent);
+      await expect(outcome).rejects.toThrow(/annotation "(copy|\[secret\])" would reveal a secret/);
+    },
+  );
+
+  test("an annotation may have a secret's text by chance", async () => {
+    const annotations = { preferences: '{"rebalance":true}', app: "shop-web" };
+    const { review } = setUp({ secrets: "send", decision: { annotations: { ...annotations, pci: "true" } } });
+    expect(await review([fakeCluster()], sent)).toEqual(annotations);
+  });
 });
 
 test.each([

@@ -20,7 +20,7 @@ errors contains "no owner" if { input.metadata.labels.owned; not input.metadata.
 annotations["copy"] := input.stringData.password if input.metadata.name == "echoed"
 `;
 
-export const startRestrictiveOpa = (): Promise<Opa> =>
+const startRestrictiveOpa = (): Promise<Opa> =>
   startOpa({
     policies: { examplePolicy, restrictions },
     data: { registry: "registry.test/" },
@@ -82,6 +82,17 @@ export async function restrictedStack(url: string, program = "") {
     isInWest: () => existsSync(path.join(stack.directory, "west", "1-manifest")),
     setProgram: (source: string) => stack.setProgram(preamble + source),
   };
+}
+
+/** One engine and one stack for the file's tests. */
+export function useRestrictedStack() {
+  const fixture = {} as Awaited<ReturnType<typeof restrictedStack>> & { opa: Opa };
+  beforeAll(async () => {
+    fixture.opa = await startRestrictiveOpa();
+    Object.assign(fixture, await restrictedStack(fixture.opa.url));
+  });
+  afterAll(() => fixture.opa?.stop());
+  return fixture;
 }
 
 /** Adds a container to each Pod, as a stack's or a resource's transform. */

@@ -1,18 +1,11 @@
+import { run } from "../../../dev/process";
 import { testCluster } from "../../support/cluster";
 import { tempDirectory } from "../../support/files";
 import { succeeded } from "../../support/stack";
 import { reply, useFakeEngine } from "../../unit/policy/fake-engine";
-import type { Opa } from "./opa";
-import { expectDenied, PASSWORD, restrictedStack, sidecar, startRestrictiveOpa } from "./secrets-program";
+import { expectDenied, PASSWORD, restrictedStack, sidecar, useRestrictedStack } from "./secrets-program";
 
-let opa: Opa;
-let fixture: Awaited<ReturnType<typeof restrictedStack>>;
-
-beforeAll(async () => {
-  opa = await startRestrictiveOpa();
-  fixture = await restrictedStack(opa.url);
-});
-afterAll(() => opa?.stop());
+const fixture = useRestrictedStack();
 
 const foreign = 'app({ image: "evil.test/app:1", env: { PW: pw } })';
 const group = `new k8s.yaml.v2.ConfigGroup("group", { yaml: pw.apply((value) => JSON.stringify({
@@ -80,7 +73,7 @@ describe("a component with a secret variable shows the policy all else", () => {
 
   test("and so does the drift report, for a PlacedDeployment of Promises and for a PolicyEngine", async () => {
     const { stack, namespace } = await restrictedStack(
-      opa.url,
+      fixture.opa.url,
       `const annotations = Promise.resolve({ key: pw, team: "shop", "pulumi.com/skipAwait": "true" });
       new plumbline.PlacedDeployment("web", { clusters: { east: clusters("web").east },
         deployment: { metadata: Promise.resolve({ annotations }), spec: Promise.resolve(workload("web", withPassword())) } });
@@ -102,7 +95,7 @@ describe('with secrets: "send"', () => {
 
   test("a denial that repeats a secret is masked, in the output and in its Event", async () => {
     const { stack, list } = await restrictedStack(
-      opa.url,
+      fixture.opa.url,
       `enforce(); pod("echo", { containers: [app({ image: pw })] });`,
     );
     const message = "reason(s): [secret] is from a foreign registry";
@@ -119,7 +112,7 @@ describe('with secrets: "send"', () => {
 
   test("a secret marker places the workload, and a secret spec is judged", async () => {
     const { stack, list, setProgram } = await restrictedStack(
-      opa.url,
+      fixture.opa.url,
       `enforce(); pci("pay", pulumi.secret("true")); pod("whole", pw.apply((value) => ({ containers: [withPassword(value)] })));`,
     );
     succeeded(await stack.up({ config }));
@@ -148,7 +141,7 @@ test("the rules are read through a configuration file's kubeconfig too", async (
   const kubeconfig = {
     "current-context": "opa",
     contexts: [{ name: "opa", context: { cluster: "opa" } }],
-    clusters: [{ name: "opa", cluster: { server: opa.url } }],
+    clusters: [{ name: "opa", cluster: { server: fixture.opa.url } }],
   };
   const directory = tempDirectory({ "config.yaml": "kubeconfig: opa.json", "opa.json": JSON.stringify(kubeconfig) });
   fixture.setProgram(`plumbline.enforceSchedulingPolicy({ configFile: "${directory}/config.yaml" });
@@ -194,10 +187,34 @@ test("what a later transformation adds beside a secret variable is no secret", a
 test("a harmless later transform is deployed, is no drift, and may fail the run itself", async () => {
   const program = (transform: string) => `plumbline.guard(); enforce();
     pulumi.runtime.registerResourceTransform(${transform}); pod("web", { containers: [app()] });`;
-  const { stack, list, setProgram } = await restrictedStack(opa.url, program(sidecar("app()")));
+  const { stack, list, setProgram } = await restrictedStack(fixture.opa.url, program(sidecar("app()")));
   succeeded(await stack.up());
   expect(await list("v1", "Pod")).toMatchObject([{ spec: { containers: [{ name: "app" }, { name: "sidecar" }] } }]);
   succeeded(await stack.preview({ args: ["--expect-no-changes"] }));
   setProgram(program(`() => { throw new Error("my own fault"); }`));
   expect((await stack.preview()).text).toContain("transform failed: Error: my own fault");
+});
+
+test("an inline program's later transform is judged, and is gone in the process's next run", async () => {
+  fixture.stack.write({
+    "inline.js": `
+      const pulumi = require("@pulumi/pulumi");
+      const app = (more) => ({ name: "app", image: "registry.test/app:1", ...more });
+      let runs = 0;
+      const program = async () => {
+        require("pulumi-plumbline").enforceSchedulingPolicy({ url: "${fixture.opa.url}" });
+        await new Promise((resolve) => setImmediate(resolve));
+        if (++runs === 2) pulumi.runtime.registerResourceTransform(${sidecar("app({ securityContext: { privileged: true } })")});
+        new (require("@pulumi/kubernetes").core.v1.Pod)("web", { spec: { containers: [app()] } });
+      };
+      process.on("unhandledRejection", () => {});
+      pulumi.automation.LocalWorkspace.selectStack({ stackName: "test", projectName: "test", program }, { workDir: "." })
+        .then(async (stack) => {
+          const preview = () => stack.preview().then(() => "admitted", (error) => /sidecar is privileged/.test(error) ? "denied" : String(error));
+          console.log("=>", await preview(), await preview(), await preview());
+          process.exit(0);
+        });`,
+  });
+  const { text } = await run(process.execPath, ["inline.js"], { cwd: fixture.stack.directory, env: fixture.stack.env });
+  expect(text).toContain("=> admitted denied admitted");
 });

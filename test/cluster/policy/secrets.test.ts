@@ -1,15 +1,7 @@
 import { succeeded } from "../../support/stack";
-import type { Opa } from "./opa";
-import { expectDenied, PASSWORD, restrictedStack, sidecar, startRestrictiveOpa } from "./secrets-program";
+import { expectDenied, PASSWORD, sidecar, useRestrictedStack } from "./secrets-program";
 
-let opa: Opa;
-let fixture: Awaited<ReturnType<typeof restrictedStack>>;
-
-beforeAll(async () => {
-  opa = await startRestrictiveOpa();
-  fixture = await restrictedStack(opa.url);
-});
-afterAll(() => opa?.stop());
+const fixture = useRestrictedStack();
 
 test("a secret spec is denied, with its place and the ways out", async () => {
   fixture.setProgram(

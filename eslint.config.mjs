@@ -35,7 +35,7 @@ const withPulumi = {
   pulumi: ["kube", "secrets", "validation", "cluster", "report"],
   guard: inProgram,
   policy: [...inProgram, "guard"],
-  components: [...inProgram, "guard", "policy"],
+  components: [...inProgram, "undeclared", "guard", "policy"],
   plugin: ["kube", "pulumi"],
 };
 const layers = { ...pure, ...withoutPulumi, ...withPulumi };

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { internalsOf } from "./outputs";
-import { childUrn, urnOf } from "./urns";
+import { childUrn, typeOfUrn, urnOf } from "./urns";
 
 interface Lineage {
   parent: string | undefined;
@@ -20,8 +20,11 @@ export class Aliases {
   private readonly seen = new WeakSet<pulumi.Resource>();
 
   /** The transformation that notes a resource's ancestors, which may have been registered before any transform. */
-  readonly remember: pulumi.ResourceTransformation = ({ opts }) => {
-    for (let each: ResourceInternals | undefined = opts.parent; each; each = each.__parentResource) {
+  readonly remember: pulumi.ResourceTransformation = ({ opts }) => void this.note(opts.parent);
+
+  /** Notes a resource that no transform may see, and its ancestors. */
+  note(resource: pulumi.Resource | undefined): void {
+    for (let each: ResourceInternals | undefined = resource; each; each = each.__parentResource) {
       const ancestor = each;
       if (this.seen.has(ancestor)) break;
       this.seen.add(ancestor);
@@ -30,8 +33,7 @@ export class Aliases {
         () => undefined,
       );
     }
-    return undefined;
-  };
+  }
 
   /** Notes a resource as a transform sees it. */
   async add(
@@ -71,12 +73,14 @@ export class Aliases {
 
 /** A child's URN under its parent's former one. A name that starts with the parent's follows the parent's renaming. */
 function inherit(child: string, parent: string, formerParent: string): string {
-  const nameOf = (urn: string): string => urn.split("::").slice(3).join("::");
-  const [name, prefix] = [nameOf(child), nameOf(parent)];
-  const type = child.split("::")[2]?.split("$").at(-1) ?? "";
-  return childUrn(
-    formerParent,
-    type,
-    name.startsWith(prefix) ? nameOf(formerParent) + name.slice(prefix.length) : name,
-  );
+  const [{ type, name }, prefix] = [partsOfUrn(child), partsOfUrn(parent).name];
+  const formerName = name.startsWith(prefix) ? partsOfUrn(formerParent).name + name.slice(prefix.length) : name;
+  return childUrn(formerParent, type, formerName);
+}
+
+/** @returns `qualifiedType` has the parents' types too, and `parentType` only those. */
+export function partsOfUrn(urn: string): Record<"qualifiedType" | "parentType" | "type" | "name", string> {
+  const [, , qualifiedType = "", ...name] = urn.split("::");
+  const types = qualifiedType.split("$");
+  return { qualifiedType, parentType: types.slice(0, -1).join("$"), type: typeOfUrn(urn), name: name.join("::") };
 }

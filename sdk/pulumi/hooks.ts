@@ -5,6 +5,7 @@ import { messageOf } from "../cluster/errors";
 import { escapeLines } from "../report/escape";
 import { hostOfRun } from "./host";
 import type { Log } from "./log";
+import { requireFromSdk } from "./sdk-internals";
 
 export type Handler = (args: pulumi.ResourceHookArgs) => Promise<void>;
 
@@ -21,6 +22,12 @@ function uniqueName(name: string): string {
   return `${name}-${hostOfRun() === "plugin" ? randomBytes(4).toString("hex") : copyNumber}`;
 }
 
+/** Whether both the SDK and the engine have error hooks, which 3.208 lacks. The SDK has no public way to ask. */
+export function hasErrorHooks(): boolean {
+  const { getStore } = requireFromSdk("./runtime/state") as { getStore(): { supportsErrorHooks?: boolean } };
+  return getStore().supportsErrorHooks === true;
+}
+
 /** The names are stored in users' stacks, and must never change. */
 export const HOOKS = {
   beforeUpdate: { name: "plumbline", onDryRun: true },
@@ -33,8 +40,16 @@ export type HookKind = keyof typeof HOOKS;
 /** One hook of each kind serves the whole stack, and finds each resource's handler by its URN. */
 export class Hooks {
   private readonly registered = new Map<HookKind, { hook: pulumi.ResourceHook; handlers: Map<string, Handler> }>();
+  private readonly named = new Map<string, number>();
 
   constructor(private readonly log: Log) {}
+
+  /** A name for a component's own hook. Not for a delete hook, since it changes with the order of the components. */
+  nameFor(purpose: string): string {
+    const number = (this.named.get(purpose) ?? 0) + 1;
+    this.named.set(purpose, number);
+    return uniqueName(`plumbline-${purpose}-${number}`);
+  }
 
   /** The hook to put into the resource's options. */
   add(kind: HookKind, urn: string, handler: Handler | undefined): pulumi.ResourceHook {

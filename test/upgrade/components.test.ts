@@ -1,9 +1,12 @@
+import { symlinkSync, unlinkSync } from "node:fs";
+import path from "node:path";
 import { RELEASES } from "../../dev/releases/list";
+import { component, operatorIn, program, uidsOf } from "../cluster/operator-application/ownership";
 import { testCluster } from "../support/cluster";
 import { installCrd, installCrds, schemalessCrd } from "../support/crds";
 import { type Outcome, Stack, succeeded } from "../support/stack";
 import { hooksIn, liveOf, markOf, upgradeStory } from "./story";
-import { released } from "./versions";
+import { released, type Version, workingTree } from "./versions";
 
 const cluster = testCluster();
 
@@ -116,5 +119,47 @@ describe.each(RELEASES)("the components, deployed with $version", ({ commit }) =
 
   it("runs the release's delete hook, which removes the CRD", async () => {
     expect(await cluster.get(crd)).toBeUndefined();
+  });
+});
+
+// The release stored a Namespace without retainOnDelete, and nothing can change that but an update that still lists it.
+describe.each(RELEASES)("an operator with its Namespace, deployed with $version", ({ commit }) => {
+  const { args, all, home, theirs, namespace } = operatorIn("upgrade-operator");
+  let stack: Stack;
+  let before: string[];
+
+  function use({ directory }: Version): void {
+    const link = path.join(stack.directory, "node_modules", "pulumi-plumbline");
+    unlinkSync(link);
+    symlinkSync(directory, link);
+  }
+
+  beforeAll(async () => {
+    stack = await Stack.create({ program: program(component("old", { ...args, application: {}, deleteCrds: true })) });
+    await installCrds(cluster, ["applications.app.k8s.io"]);
+    use(await released(commit));
+    succeeded(await stack.up());
+    await cluster.create(theirs);
+    before = await uidsOf([...all, theirs]);
+    use(workingTree());
+  });
+
+  it("plans nothing", async () => {
+    expect(succeeded(await stack.preview({ args: ["--expect-no-changes"] })).diagnostics).toEqual([]);
+  });
+
+  it("refuses to take the Namespace out of the list in the first run, with someone else's Secret in it", async () => {
+    stack.setProgram(program(component("old", { namespace, operator: all.filter((object) => object !== home) })));
+    const { code, text } = await stack.preview();
+    expect(code).not.toBe(0);
+    expect(text).toContain(`may be deleted with its old resource, and it holds Secret ${namespace}/theirs.`);
+  });
+
+  it("keeps every object through a rename with no alias in the first run, and the Namespace on removal", async () => {
+    stack.setProgram(program(component("new", { ...args, application: {} })));
+    succeeded(await stack.up());
+    expect(await uidsOf([...all, theirs])).toEqual(before);
+    succeeded(await stack.destroy());
+    expect(await uidsOf([home, theirs])).not.toContain("gone");
   });
 });

@@ -1,6 +1,9 @@
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { urnOf } from "../../pulumi/urns";
 import type { OperatorApplicationArgs } from "./args";
+import type { PollOptions } from "./crd-wait";
 
 /** What every part of one component needs to know. */
 export interface OperatorContext {
@@ -12,4 +15,19 @@ export interface OperatorContext {
   args: OperatorApplicationArgs;
   /** Undefined under mocks, when rendering YAML, and in a preview that does not know the cluster yet. */
   cluster(): Promise<Cluster | undefined>;
+}
+
+const DEFAULT_TIMEOUT_SECONDS = 300;
+
+export async function pollOptionsOf({ args, component }: OperatorContext): Promise<PollOptions> {
+  const { known } = await resolveOutputs(args.crdTimeoutSeconds);
+  return {
+    timeoutSeconds: typeof known === "number" ? known : DEFAULT_TIMEOUT_SECONDS,
+    report: (message) => void pulumi.log.info(message, component, undefined, true),
+  };
+}
+
+/** Hook names are shared by the whole stack, and a component's name alone is not unique there. */
+export async function hookIdOf({ component }: OperatorContext): Promise<string> {
+  return (await urnOf(component)).split("::").slice(2).join("::");
 }

@@ -1,25 +1,16 @@
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
-import type { Cluster } from "../../cluster/cluster";
-import { listAt, type KubeObject, type ObjectRef } from "../../kube/object";
+import type { ObjectRef } from "../../kube/object";
 import { resolveOutputs } from "../../pulumi/outputs";
-import { isMocked, warnOn } from "../../pulumi/run";
-import { urnOf } from "../../pulumi/urns";
-import type { OperatorContext } from "./context";
-import { nameObjects, objectsUnder, removeCrds } from "./crd-removal";
-import { unreadyCrds, waitForCrds, type Awaited, type PollOptions } from "./crd-wait";
+import { isMocked } from "../../pulumi/run";
+import { markFailed } from "./assembly";
+import { hookIdOf, pollOptionsOf, type OperatorContext } from "./context";
+import { unreadyCrds, waitForCrds, type Awaited } from "./crd-wait";
 import { APPLICATION_CRD, isWorkload } from "./kinds";
 import type { Plan } from "./plan";
-
-const DEFAULT_TIMEOUT_SECONDS = 300;
-
-async function pollOptionsOf({ args, component }: OperatorContext): Promise<PollOptions> {
-  const { known } = await resolveOutputs(args.crdTimeoutSeconds);
-  return {
-    timeoutSeconds: typeof known === "number" ? known : DEFAULT_TIMEOUT_SECONDS,
-    report: (message) => void pulumi.log.info(message, component, undefined, true),
-  };
-}
+import { removalOf } from "./removal";
+import { gateName, KEEPS_NAMESPACES } from "./stored-children";
+import { successionOf } from "./succession";
 
 async function workloadRefs({ args }: OperatorContext, { members }: Plan): Promise<ObjectRef[]> {
   const refs = members
@@ -28,30 +19,6 @@ async function workloadRefs({ args }: OperatorContext, { members }: Plan): Promi
       return { apiVersion, kind, name: metadata.name, namespace: metadata.namespace ?? args.namespace };
     });
   return (await resolveOutputs(refs)).known as ObjectRef[];
-}
-
-/** In a preview the stack's own resources are still there, so only those that surely are not Pulumi's are named. */
-async function warnOfForeignObjects(cluster: Cluster, names: string[], context: OperatorContext): Promise<void> {
-  const isForeign = ({ metadata }: KubeObject) =>
-    !metadata.ownerReferences?.length && !metadata.managedFields?.some(({ manager }) => manager?.startsWith("pulumi"));
-  const foreign = (await objectsUnder(cluster, names)).filter(isForeign);
-  if (foreign.length === 0) return;
-  const message = `deleteCrds will refuse, once the resources are deleted, while these exist: ${nameObjects(foreign)}.`;
-  await warnOn(context.component, message);
-}
-
-function removalHook(context: OperatorContext, id: string): pulumi.ResourceHook {
-  const remove = async ({ oldInputs }: pulumi.ResourceHookArgs) => {
-    const cluster = context.args.deleteCrds ? await context.cluster() : undefined;
-    if (!cluster) return;
-    // What was deployed, not what the program says now.
-    const names = listAt((await resolveOutputs(oldInputs)).known, "input", "crds").map(String);
-    if (pulumi.runtime.isDryRun()) await warnOfForeignObjects(cluster, names, context);
-    else await removeCrds(cluster, names, await pollOptionsOf(context));
-  };
-  // If the component is taken out of the program, this name is all that the engine can show.
-  const name = `deleteCrds of ${id} (runs only while the component is in the program)`;
-  return new pulumi.ResourceHook(name, remove, { onDryRun: true });
 }
 
 /**
@@ -64,25 +31,30 @@ function withHooks(context: OperatorContext, plan: Plan): pulumi.ResourceTransfo
     kinds: plan.members.map(({ manifest: { apiVersion, kind } }) => ({ apiVersion, kind })),
   };
   return async ({ props, opts }) => {
-    // Hook names are shared by the whole stack, and a component's name alone is not unique there.
-    const id = (await urnOf(context.component)).split("::").slice(2).join("::");
     const cluster = await context.cluster();
-    const wait = new pulumi.ResourceHook(`installsCrds of ${id}`, async () => {
-      if (cluster) await waitForCrds(cluster, awaited, await workloadRefs(context, plan), await pollOptionsOf(context));
+    const wait = new pulumi.ResourceHook(`installsCrds of ${await hookIdOf(context)}`, async () => {
+      if (!cluster) return;
+      try {
+        await waitForCrds(cluster, awaited, await workloadRefs(context, plan), await pollOptionsOf(context));
+      } catch (error) {
+        await markFailed(context);
+        throw error;
+      }
     });
-    // Registered even when it is off, since the state may still name it.
-    const removal = removalHook(context, id);
+    // Registered even when they are off, since the state may still name them.
+    const removal = await removalOf(context).hooks;
     const hooks = {
       beforeCreate: [wait],
       beforeUpdate: [wait],
-      beforeDelete: context.args.deleteCrds ? [removal] : [],
+      beforeDelete: context.args.deleteCrds ? [removal.crds] : [],
     };
 
     // A hook runs only in a step. A CRD that has gone, or lacks a version that is now needed, makes one.
     const due = cluster !== undefined && (await unreadyCrds(cluster, awaited)).length > 0;
+    const ignoreChanges = [...(due ? [] : ["input.attempt"]), `input.${KEEPS_NAMESPACES}`];
     return {
-      props: { input: { ...(props.input as object), attempt: due ? randomUUID() : "" } },
-      opts: pulumi.mergeOptions(opts, { hooks, ignoreChanges: due ? [] : ["input.attempt"] }),
+      props: { input: { ...(props.input as object), attempt: due ? randomUUID() : "", [KEEPS_NAMESPACES]: true } },
+      opts: pulumi.mergeOptions(opts, { hooks, ignoreChanges }),
     };
   };
 }
@@ -94,9 +66,10 @@ export function crdGate(context: OperatorContext, plan: Plan, operator: pulumi.R
     .flatMap(({ name }) => (context.args.application && name === APPLICATION_CRD ? [] : name))
     .sort();
   const transforms = isMocked() ? [] : [withHooks(context, plan)];
+  const aliases = [successionOf(context).gateAlias(operator)];
   return new pulumi.Stash(
-    `${context.name}-crds`,
+    gateName(context.name),
     { input: { crds } },
-    { parent: context.component, dependsOn: operator, transforms },
+    { parent: context.component, dependsOn: operator, transforms, aliases },
   );
 }

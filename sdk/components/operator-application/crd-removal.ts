@@ -28,10 +28,10 @@ export async function objectsUnder(cluster: Reader & Pick<Cluster, "resolve">, n
   return lists.flat().filter(({ metadata }) => !metadata.deletionTimestamp);
 }
 
-export function nameObjects(objects: KubeObject[]): string {
+export function nameObjects(objects: KubeObject[], most = MAX_NAMED): string {
   const names = objects.map((object) => escapeText(describeRef(refOf(object)))).sort();
-  const more = names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "";
-  return names.slice(0, MAX_NAMED).join(", ") + more;
+  const more = names.length > most ? ` and ${names.length - most} more` : "";
+  return names.slice(0, most).join(", ") + more;
 }
 
 /**

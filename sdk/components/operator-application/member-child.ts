@@ -1,15 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isCrd } from "../../kube/kinds";
 import { changeAt, derive } from "../../pulumi/inputs";
 import { isDeferred, resolveOutputs } from "../../pulumi/outputs";
 import { urnOf } from "../../pulumi/urns";
-import { manifestChild } from "../common/manifest-child";
+import { failureHooks } from "./assembly";
 import type { OperatorContext } from "./context";
-import { containsData } from "./kinds";
 import { keyOf, otherKeyOf } from "./members";
+import { objectChild } from "./object-child";
 import type { Ownership } from "./ownership";
 import type { Plan, Planned } from "./plan";
-import { retainedCrd, retainedData, type Child } from "./retention";
 
 /** Asks the cluster only once the earlier stages are done, since the kind may come with them. */
 async function askScope(
@@ -54,15 +52,9 @@ export function memberChild(
   const placed = changeAt(member.manifest, ["metadata", "namespace"], () => namespace);
   const manifest = owner?.withOwner(member, placed, namespaced) ?? placed;
 
-  let child: Child = { manifest, options: {} };
-  if (isCrd(manifest)) child = retainedCrd(context, manifest, member.source);
-  else if (containsData(manifest)) child = retainedData(context, manifest);
-
-  const options = pulumi.mergeOptions(member.options, {
-    ...child.options,
-    ...timeoutsOf(member),
-    dependsOn: earlier,
-    aliases: aliasesOf(context, member, plan),
-  });
-  return manifestChild(context.component, `${context.name}-${keyOf(member)}`, child.manifest, options);
+  const options = pulumi.mergeOptions(
+    pulumi.mergeOptions({ hooks: { ...(owner && failureHooks(context)) } }, member.options),
+    { ...timeoutsOf(member), dependsOn: earlier, aliases: aliasesOf(context, member, plan) },
+  );
+  return objectChild(context, `${context.name}-${keyOf(member)}`, manifest, options, member.source);
 }

@@ -1,19 +1,12 @@
-import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { changeAt } from "../../pulumi/inputs";
 import { unknownValue } from "../../pulumi/outputs";
-import { childOptions } from "../common/children";
-import { manifestChild } from "../common/manifest-child";
 import type { ApplicationArgs, OperatorManifest } from "./args";
+import { applicationName, assembledPatch, PHASE } from "./assembly";
 import type { OperatorContext } from "./context";
+import { objectChild } from "./object-child";
 import type { Plan, Planned } from "./plan";
-import {
-  APPLICATION_LABEL,
-  mayBeOwned,
-  ownerReference,
-  renderApplication,
-  renderAssembled,
-} from "./render-application";
+import { APPLICATION_LABEL, mayBeOwned, ownerReference, renderApplication } from "./render-application";
 
 /** The Application object, and its ownership of the members. It is created before them, since they need its UID. */
 export class Ownership {
@@ -27,13 +20,10 @@ export class Ownership {
     plan: Plan,
     dependsOn: pulumi.Resource[],
   ) {
-    this.name = context.args.name ?? context.name;
+    this.name = applicationName(context);
     const kinds = plan.members.filter(({ namespaced }) => namespaced !== false).map(({ manifest }) => manifest);
     const manifest = renderApplication(this.name, context.args.namespace, args, kinds);
-    const child = manifestChild(context.component, context.name, manifest, {
-      dependsOn,
-      ignoreChanges: ["spec.assemblyPhase"],
-    });
+    const child = objectChild(context, context.name, manifest, { dependsOn, ignoreChanges: [PHASE] });
     this.resource = child;
     // A preview gives a made-up UID for a new object, whose ID is unknown, and none where it skips the dry run.
     this.uid = pulumi.all([child.id, child.metadata]).apply(([, { uid }]) => uid ?? unknownValue<string>());
@@ -61,12 +51,8 @@ export class Ownership {
     );
   }
 
-  /** Moves the assembly phase from Pending to Succeeded once everything is there. */
+  /** Makes the assembly phase Succeeded once everything is there. */
   assembled(dependsOn: pulumi.Resource[]): void {
-    const { component, name, args } = this.context;
-    const patch = renderAssembled(this.name, args.namespace);
-    // There is nothing to undo on removal: the Application itself goes a moment later.
-    const options = childOptions(component, { dependsOn, retainOnDelete: true });
-    new k8s.apiextensions.CustomResourcePatch(`${name}-assembled`, patch, options);
+    assembledPatch(this.context, dependsOn);
   }
 }

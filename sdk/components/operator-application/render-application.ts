@@ -1,13 +1,18 @@
 import { groupKind, groupOf, type Fields, type KindRef } from "../../kube/object";
-import { PATCH_FORCE } from "../../kube/pulumi-provider";
-import type { ApplicationArgs } from "./args";
+import { PATCH_FIELD_MANAGER, PATCH_FORCE } from "../../kube/pulumi-provider";
+import type { ApplicationArgs, OperatorApplicationArgs } from "./args";
 import { APPLICATION, containsData } from "./kinds";
 import type { Planned } from "./plan";
 
 /** A label of our own, since manifests already use `app.kubernetes.io/name` for their parts. */
 export const APPLICATION_LABEL = "plumbline/application";
 
-export function renderApplication(name: string, namespace: unknown, args: ApplicationArgs, kinds: KindRef[]) {
+export function renderApplication(
+  name: string,
+  namespace: OperatorApplicationArgs["namespace"],
+  args: ApplicationArgs,
+  kinds: KindRef[],
+) {
   const unique = new Map(kinds.map((ref) => [groupKind(ref), { group: groupOf(ref), kind: ref.kind }]));
   return {
     ...APPLICATION,
@@ -24,9 +29,16 @@ export function renderApplication(name: string, namespace: unknown, args: Applic
   };
 }
 
+/** How often a good run has had to put the phase back to Succeeded. */
+export const RECOVERIES = "operator.plumbline/recoveries";
+
 /** The patch that follows the last resource. */
-export function renderAssembled<Namespace>(name: string, namespace: Namespace) {
-  const annotations = { [PATCH_FORCE]: "true", "pulumi.com/patchFieldManager": "pulumi-kubernetes-assembly" };
+export function renderAssembled<Namespace, Count>(name: string, namespace: Namespace, recoveries: Count) {
+  const annotations = {
+    [PATCH_FORCE]: "true",
+    [PATCH_FIELD_MANAGER]: "pulumi-kubernetes-assembly",
+    [RECOVERIES]: recoveries,
+  };
   return { ...APPLICATION, metadata: { name, namespace, annotations }, spec: { assemblyPhase: "Succeeded" } };
 }
 

@@ -1,6 +1,16 @@
+import { AsyncResource } from "node:async_hooks";
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
-import { describeRef, field, isFields, refOf, valueAt, type Fields, type KubeObject } from "../../kube/object";
+import {
+  describeRef,
+  field,
+  groupKind,
+  isFields,
+  refOf,
+  valueAt,
+  type Fields,
+  type KubeObject,
+} from "../../kube/object";
 import { PATCH_FIELD_MANAGER } from "../../kube/pulumi-provider";
 import { sameQuantity } from "../../kube/quantity";
 import { UNKNOWN } from "../../kube/unknown";
@@ -11,14 +21,17 @@ import { Problems } from "../../validation/problems";
 import type { OperatorManifest } from "./args";
 import type { OperatorContext } from "./context";
 import { upgradeProblems } from "./crds";
+import { removalOf } from "./removal";
+import { CREATED_BY, creatorNamed, storedChildren } from "./stored-children";
+import type { Provenance } from "./succession";
 
-/** Says which component created a Namespace, claim or volume. No other deletes it. */
-const CREATED_BY = "plumbline/created-by";
 const OWN_KEY = /^(pulumi\.com|(guard\.)?plumbline)\//;
 
 export interface Child {
   manifest: OperatorManifest;
   options: pulumi.CustomResourceOptions;
+  /** What to do once an update has the child in the state. */
+  afterwards?(): Promise<void>;
 }
 
 async function readLive(
@@ -32,23 +45,35 @@ async function readLive(
   return (await context.cluster())?.get({ apiVersion, kind, name, namespace });
 }
 
-/**
- * From 4.29 the provider refuses to create an object that exists, so a kept one is imported. The engine passes over
- * `import` for an object that is already in the state. It must be a plain value, hence a transform.
- */
-function adopting(
-  live: Promise<KubeObject | undefined>,
-  optionsFor: (found: KubeObject, declared: unknown) => pulumi.CustomResourceOptions,
+/** Adds options that must be plain values, and are known only later. */
+function laterOptions(
+  optionsFor: (props: unknown) => Promise<pulumi.CustomResourceOptions | undefined>,
 ): pulumi.ResourceTransform[] {
   const transform: pulumi.ResourceTransform = async ({ props, opts }) => {
+    const options = await optionsFor(props);
+    // The SDK reports an unset option as false, which would override the provider's wish to delete first.
+    const given: pulumi.CustomResourceOptions = opts;
+    const deleteBeforeReplace = given.deleteBeforeReplace || undefined;
+    return options && { props, opts: pulumi.mergeOptions({ ...given, deleteBeforeReplace }, options) };
+  };
+  return isMocked() ? [] : [AsyncResource.bind(transform)];
+}
+
+/**
+ * From 4.29 the provider refuses to create an object that exists, so it is imported. The engine passes over `import`
+ * for an object that is already in the state, and then refuses to replace it.
+ */
+export function importing(
+  live: Promise<KubeObject | undefined>,
+  optionsFor: (found: KubeObject, props: unknown) => Promise<pulumi.CustomResourceOptions> | undefined,
+): pulumi.ResourceTransform[] {
+  return laterOptions(async (props) => {
     const found = await live;
     if (!found) return undefined;
-    const options = optionsFor(found, (await resolveOutputs(props)).known);
     const { namespace, name, deletionTimestamp } = found.metadata;
     const id = deletionTimestamp ? {} : { import: namespace ? `${namespace}/${name}` : name };
-    return { props, opts: pulumi.mergeOptions(opts, { ...options, ...id }) };
-  };
-  return isMocked() ? [] : [transform];
+    return { ...(await optionsFor(found, props)), ...id };
+  });
 }
 
 /** A bundled CRD: never deleted by the provider, taken over where it exists, and never upgraded unsafely. */
@@ -62,7 +87,7 @@ export function retainedCrd(context: OperatorContext, manifest: OperatorManifest
   });
   return {
     manifest: changeAt(manifest, ["metadata", "name"], () => name),
-    options: { retainOnDelete: true, transforms: adopting(live, () => ({})) },
+    options: { retainOnDelete: true, transforms: importing(live, () => undefined) },
   };
 }
 
@@ -80,14 +105,29 @@ function unmet(found: KubeObject, declared: unknown): string[] {
     .map((location) => location.join("."));
 }
 
+/** A child that has taken the place of its creator's child, as after a rename, counts as the creator's. */
+async function isOwn(found: KubeObject, creator: string, { stored }: Provenance): Promise<boolean> {
+  const mark = found.metadata.annotations?.[CREATED_BY];
+  if (mark === creator) return true;
+  const isUnchanged = stored !== undefined && stored.outputs.metadata.annotations?.[CREATED_BY] === mark;
+  return isUnchanged && (await storedChildren())?.isCreatorsChild(stored) === true;
+}
+
 /**
  * A Namespace, claim or volume. Only the component that created it deletes it, and not under `keepData`. One that was
  * there before is not even updated: the provider's update would strip what kubectl put there, such as a Pod security level.
  */
-export function retainedData(context: OperatorContext, manifest: OperatorManifest): Child {
-  const creator = [pulumi.getProject(), pulumi.getStack(), context.name].join("/");
-  const transforms = adopting(readLive(context, manifest), (found, declared) => {
-    if (found.metadata.annotations?.[CREATED_BY] === creator) {
+export function retainedData(
+  context: OperatorContext,
+  manifest: OperatorManifest,
+  provenance: Promise<Provenance>,
+): Child {
+  const creator = creatorNamed(context.name);
+  const { keepData, deleteCrds } = context.args;
+  const isNamespace = groupKind(manifest) === "Namespace";
+  const transforms = importing(readLive(context, manifest), async (found, props) => {
+    const declared = (await resolveOutputs(props)).known;
+    if (await isOwn(found, creator, await provenance)) {
       const assigned = ASSIGNED.filter(
         (key) => valueAt(found, ["spec", key]) !== undefined && valueAt(declared, ["spec", key]) === undefined,
       );
@@ -98,11 +138,16 @@ export function retainedData(context: OperatorContext, manifest: OperatorManifes
     if (skipped.length > 0) {
       const message =
         `${describeRef(refOf(found))} was not created by this component, so the declared ${skipped.join(" and ")} ` +
-        `are not applied. To have it managed, and deleted on removal, annotate it with ${CREATED_BY}=${creator}.`;
+        `are not applied. To have it managed, annotate it with ${CREATED_BY}=${creator}.`;
       void warnOn(context.component, message);
     }
     return { retainOnDelete: true, ignoreChanges: ["metadata", "spec"] };
   });
+  // No code runs in most removals, so nothing could look for other people's objects in a Namespace. A delete hook
+  // would make `pulumi destroy` need the program, as it does anyway under `deleteCrds`.
+  const isKept = keepData ?? isNamespace;
+  const removal = laterOptions(async () => ({ hooks: { afterDelete: [(await removalOf(context).hooks).namespace] } }));
+  const isRemovedIfEmpty = isNamespace && keepData === undefined && deleteCrds;
   return {
     manifest: changeAt(manifest, ["metadata", "annotations"], (annotations) => ({
       // With the provider's random name, the next installation would conflict with this one's fields.
@@ -110,6 +155,9 @@ export function retainedData(context: OperatorContext, manifest: OperatorManifes
       ...(annotations as Fields | undefined),
       [CREATED_BY]: creator,
     })),
-    options: { ...(context.args.keepData ? { retainOnDelete: true } : {}), transforms },
+    options: {
+      ...(isKept && { retainOnDelete: true }),
+      transforms: [...transforms, ...(isRemovedIfEmpty ? removal : [])],
+    },
   };
 }

@@ -72,7 +72,7 @@ function program({ delay = 0, level = "info", ...more }: Record<string, unknown>
 
 async function expectAllGone(): Promise<void> {
   const leftovers = await Promise.all([
-    cluster.get(namespaceNamed(home)),
+    cluster.get({ apiVersion: "apps/v1", kind: "Deployment", namespace: home, name: "widget-operator" }),
     cluster.get({ ...webhook, name: group }),
     ...["ClusterRole", "ClusterRoleBinding"].map((kind) =>
       cluster.get({ apiVersion: rbac, kind, name: `app:${home}` }),
@@ -93,7 +93,8 @@ async function expectCleanRemoval(): Promise<void> {
   operator.log.length = 0;
   expect(await cluster.list(widgets)).toEqual([]);
   await expectAllGone();
-  expect((await cluster.get(crd)).metadata.deletionTimestamp).toBeUndefined();
+  for (const kept of [crd, namespaceNamed(home)])
+    expect((await cluster.get(kept)).metadata.deletionTimestamp).toBeUndefined();
 }
 
 beforeAll(async () => {
@@ -151,7 +152,7 @@ test("a hand edit is drift, and replacing the operator's ConfigMap replaces no r
   expect(changes).toEqual({ [`Widget app-${east}/main`]: "update", "ConfigMap app-settings": "replace" });
 });
 
-test("destroy, without the program, leaves nothing stuck and keeps the CRD", async () => {
+test("destroy, without the program, leaves nothing stuck and keeps the CRD and the Namespace", async () => {
   succeeded(await stack.destroy());
   await expectCleanRemoval();
 });
@@ -182,11 +183,12 @@ describe("deleteCrds", () => {
     expect((await cluster.get(crd)).metadata.deletionTimestamp).toBeUndefined();
   });
 
-  test("removes the CRD once that object has gone", async () => {
+  test("removes the CRD once that object has gone, and then the empty Namespace", async () => {
     await cluster.delete(foreign);
     await waitFor("the operator to finalize it", () => operator.log.includes(`finalized ${west}/foreign`));
     succeeded(await stack.destroy({ args: ["--run-program"] }));
     expect(await cluster.get(crd)).toBeUndefined();
+    expect(await cluster.get(namespaceNamed(home))).toBeUndefined();
     await expectAllGone();
   });
 });

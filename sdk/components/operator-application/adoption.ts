@@ -1,0 +1,124 @@
+import { AsyncResource } from "node:async_hooks";
+import * as pulumi from "@pulumi/pulumi";
+import { conditionalPatch } from "../../drift/repair/plan";
+import { UNRECORDED } from "../../drift/field-managers";
+import { GUARD_PREFIX } from "../../drift/stored/annotations";
+import { releaseMarkedOn } from "../../kube/helm";
+import { isCrd } from "../../kube/kinds";
+import { groupBy, once, remembered } from "../../kube/lookup";
+import { describeRef, refOf, type KubeObject } from "../../kube/object";
+import { formatLocation } from "../../kube/path";
+import { PATCH_FORCE, PULUMI_UPDATER } from "../../kube/pulumi-provider";
+import { changeAt, mergeMaps, type StringMap } from "../../pulumi/inputs";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { currentRun, warnOn } from "../../pulumi/run";
+import { patchOwnership } from "../../repair/patch";
+import type { OperatorManifest } from "./args";
+import type { OperatorContext } from "./context";
+import { nameObjects } from "./crd-removal";
+import { creatorName, forcedApply, handedOver, installersOf, withLent, type ForcedApply } from "./hand-over";
+import { importing, type Child } from "./retention";
+import type { Provenance } from "./succession";
+
+/**
+ * On an object that was taken over by force. Later runs must declare the same, or they would plan an update. Without
+ * the dot, the provider could not be told to ignore it where it has stored the object from before its own write.
+ */
+export const ADOPTED = "operator.plumbline/adopted";
+const MOST_NAMED = 5;
+
+/** A CRD outlives its installation, and the guard's annotations on it show whose it was. */
+function isLeftBehind(live: KubeObject): boolean {
+  return isCrd(live) && Object.keys(live.metadata.annotations ?? {}).some((key) => key.startsWith(GUARD_PREFIX));
+}
+
+function takeoverWarnings(foreign: KubeObject[]): string[] {
+  return [...groupBy(foreign, (live) => creatorName(live) ?? UNRECORDED)].map(
+    ([manager, objects]) =>
+      `Already installed, by the field manager ${manager}: ${nameObjects(objects, MOST_NAMED)}. Pulumi would write ` +
+      "over them, and delete them on removal, or fail from provider 4.29 on. Set adopt: true to take them over.",
+  );
+}
+
+function releaseWarnings(foreign: KubeObject[]): string[] {
+  const releases = foreign.flatMap((live) => releaseMarkedOn(live) ?? []);
+  return [
+    ...new Set(
+      releases.map(
+        ({ namespace, name }) =>
+          `Helm still has the release ${namespace}/${name}, and uninstalling it would delete the adopted objects. Once ` +
+          `this is deployed, drop its records: kubectl delete secret -n ${namespace} -l owner=helm,name=${name}`,
+      ),
+    ),
+  ];
+}
+
+function deferral(live: KubeObject, { deferred }: ForcedApply): string {
+  return (
+    `${describeRef(refOf(live))} differs from its manifest at ${deferred.map(formatLocation).join(", ")}, which takes ` +
+    "a replacement. This run adopts it with those values as they are, and the next one replaces it."
+  );
+}
+
+/** What one component does about objects that were installed by another tool. */
+class Adoption {
+  private readonly found: Promise<KubeObject | undefined>[] = [];
+  /** By the child's URN. */
+  private readonly beforeUpdate = new Map<string, () => Promise<void>>();
+  private readonly hook = once(() => {
+    const dispatch = AsyncResource.bind(({ urn }: pulumi.ResourceHookArgs) => this.beforeUpdate.get(urn)?.());
+    return new pulumi.ResourceHook(currentRun().hooks.nameFor("adoption"), dispatch);
+  });
+
+  constructor(private readonly context: OperatorContext) {}
+
+  /** Takes the child's object over under `adopt`, and otherwise warns of it. */
+  of(urn: Promise<string>, manifest: OperatorManifest, provenance: Promise<Provenance>): Child {
+    const live = provenance.then(({ foreign }) => (foreign && !isLeftBehind(foreign) ? foreign : undefined));
+    // All children are constructed in one turn, so that one warning can speak of them together.
+    if (this.found.push(live) === 1) queueMicrotask(() => void this.warn());
+    if (!this.context.args.adopt) return { manifest, options: {} };
+
+    const apply = live.then(
+      async (found) => found && forcedApply(found, (await resolveOutputs(manifest)).known as KubeObject),
+    );
+    const isForced = Promise.all([apply, provenance]).then(
+      ([now, { stored }]) => now !== undefined || stored?.inputs.metadata.annotations?.[ADOPTED] !== undefined,
+    );
+    const withForce = (given: unknown) =>
+      isForced.then((is) => (is ? mergeMaps(given as StringMap, { [ADOPTED]: "true", [PATCH_FORCE]: "true" }) : given));
+    const transforms = importing(live, async (found) => {
+      const forced = await apply;
+      if (!forced) return {};
+      const change = (now: KubeObject) => withLent(handedOver(now, installersOf(found)), forced.filledIn);
+      this.beforeUpdate.set(await urn, () => this.changeOwners(found, change));
+      if (forced.deferred.length > 0) await warnOn(this.context.component, deferral(found, forced));
+      const ignoreChanges = [...forced.filledIn, ...forced.deferred].map(formatLocation);
+      return { ignoreChanges, hooks: { beforeUpdate: [this.hook()] } };
+    });
+    const afterwards = async (): Promise<void> => {
+      const [found, forced] = await Promise.all([live, apply]);
+      // The guard must first see who wrote what, and may then plan no update for a hook to run in.
+      if (found && !forced) await this.changeOwners(found, (now) => handedOver(now, installersOf(found)));
+      if (found && forced?.filledIn.length) await this.changeOwners(found, (now) => withLent(now, []));
+    };
+    const annotated = changeAt(manifest, ["metadata", "annotations"], withForce);
+    return { manifest: annotated, options: { transforms }, afterwards };
+  }
+
+  private async changeOwners(found: KubeObject, change: (now: KubeObject) => KubeObject): Promise<void> {
+    const cluster = await this.context.cluster();
+    const live = await cluster?.get(refOf(found));
+    if (cluster && live)
+      await patchOwnership(cluster, live, PULUMI_UPDATER, (now) => conditionalPatch(now, change(now)));
+  }
+
+  private async warn(): Promise<void> {
+    const { args, component } = this.context;
+    const settled = await Promise.allSettled(this.found.splice(0));
+    const foreign = settled.flatMap((it) => (it.status === "fulfilled" && it.value) || []);
+    for (const warning of (args.adopt ? releaseWarnings : takeoverWarnings)(foreign)) await warnOn(component, warning);
+  }
+}
+
+export const adoptionOf = remembered((context: OperatorContext) => new Adoption(context));

@@ -1,0 +1,189 @@
+import { AsyncResource } from "node:async_hooks";
+import * as pulumi from "@pulumi/pulumi";
+import type { StoredResource } from "../../guard/state";
+import { isCrd } from "../../kube/kinds";
+import { once, remembered } from "../../kube/lookup";
+import { describeRef, type KubeObject, type ObjectRef } from "../../kube/object";
+import { typeToken } from "../../kube/pulumi-provider";
+import { UNKNOWN } from "../../kube/unknown";
+import { partsOfUrn } from "../../pulumi/aliases";
+import { Declared } from "../../pulumi/declared";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { currentRun, isMocked } from "../../pulumi/run";
+import { keepingOptions } from "../../pulumi/transforms";
+import { childUrn, urnOf } from "../../pulumi/urns";
+import { escapeText } from "../../report/escape";
+import { InputError } from "../../validation/problems";
+import type { OperatorManifest } from "./args";
+import type { OperatorContext } from "./context";
+import { isWorkload } from "./kinds";
+import { gateName, storedChildren, type StoredChildren } from "./stored-children";
+
+// To Pulumi a child with a new name is one resource to create and another to delete, and the deletion comes last and
+// takes the object that both name. So a child finds the resource that has its object, and takes that one's place.
+
+/** Who had a child's object before this run. With neither, nobody, as far as can be told. */
+export interface Provenance {
+  /** The child's own resource in the state, under whatever URN. */
+  stored?: StoredResource;
+  /** The object, if it exists and no resource of the stack has it. */
+  foreign?: KubeObject;
+}
+
+/** The URNs in the state that a child has taken in this run. The engine gives each to only one. */
+class Taken {
+  private readonly urns = new Set<string>();
+
+  take(urn: string): boolean {
+    return !this.urns.has(urn) && Boolean(this.urns.add(urn));
+  }
+}
+
+/** Finds the predecessors of one component's children. */
+class Succession {
+  /** By the child's URN. */
+  private readonly predecessors = new Map<string, StoredResource>();
+  private readonly hook = once(() => this.replacementHook());
+
+  constructor(private readonly context: OperatorContext) {}
+
+  /** The options that give a child its predecessor's place. */
+  of(name: string, manifest: OperatorManifest): { provenance: Promise<Provenance>; options: pulumi.ResourceOptions } {
+    const provenance = this.find(name, manifest);
+    const alias = provenance.then(({ stored }) => stored?.urn ?? { name });
+    const isAtRisk = !isMocked() && !pulumi.runtime.isDryRun() && !isCrd(manifest);
+    return { provenance, options: { aliases: [alias], transforms: isAtRisk ? [this.withHook()] : [] } };
+  }
+
+  /** The resources in the state that the component's children are. */
+  stored(): StoredResource[] {
+    return [...this.predecessors.values()];
+  }
+
+  /**
+   * The gate goes with the operator's workloads. Left behind, it would need a `deleteCrds` hook that nobody registers.
+   * @param operator the children before the gate
+   */
+  async gateAlias(operator: pulumi.Resource[]): Promise<string | pulumi.Alias> {
+    const [children] = await Promise.all([storedChildren(), ...operator.map(urnOf)]);
+    const all = this.stored();
+    const workloads = all.filter(({ ref }) => isWorkload(ref));
+    const formers = new Set(
+      (workloads.length > 0 ? workloads : all).flatMap((it) => children?.componentOf(it.urn) ?? []),
+    );
+    formers.delete(await urnOf(this.context.component));
+    for (const former of formers) {
+      const gate = children?.gateOf(former);
+      if (
+        gate &&
+        !(await currentRun().part(Declared).has(gate, this.context.component)) &&
+        currentRun().part(Taken).take(gate)
+      )
+        return gate;
+    }
+    return { name: gateName(this.context.name) };
+  }
+
+  private async find(name: string, manifest: OperatorManifest): Promise<Provenance> {
+    const [children, ref] = await Promise.all([storedChildren(), this.refOf(manifest)]);
+    if (!children || !ref) return {};
+    const urn = childUrn(await urnOf(this.context.component), typeToken(manifest), name);
+    const holders = children.holdersOf(ref);
+    const own = holders.find((holder) => holder.urn === urn);
+    const provenance = own ? { stored: own } : await this.findAmong(holders, urn, ref, children);
+    if (provenance.stored) this.predecessors.set(urn, provenance.stored);
+    return provenance;
+  }
+
+  private async findAmong(
+    holders: StoredResource[],
+    urn: string,
+    ref: ObjectRef,
+    children: StoredChildren,
+  ): Promise<Provenance> {
+    const run = currentRun();
+    const isStored = (candidate: string): boolean => children.state.resources.has(candidate);
+    const component = await run.aliases.storedUrnOf(await urnOf(this.context.component), isStored);
+    const isSibling = (holder: StoredResource): boolean =>
+      component !== undefined && children.componentOf(holder.urn) === component;
+    const isHere = await Promise.all(holders.map(async (it) => isSibling(it) || this.isInThisCluster(it, children)));
+    const candidates = holders.filter((_, index) => isHere[index]);
+    if (candidates.length === 0) {
+      const live = await this.read(ref);
+      return live && live !== UNKNOWN && !live.metadata.deletionTimestamp ? { foreign: live } : {};
+    }
+
+    // Of several, first the one that would delete the object.
+    const deletes = (it: StoredResource): boolean => !children.componentOf(it.urn) || children.isCreatorsChild(it);
+    const rank = (it: StoredResource): number => (isSibling(it) ? 0 : deletes(it) ? 1 : 2);
+    for (const holder of candidates.sort((a, b) => rank(a) - rank(b))) {
+      const stays = await run.part(Declared).has(holder.urn, this.context.component);
+      if (isSibling(holder) && (stays || isStored(urn))) throw this.keyReused(ref, holder);
+      if (!stays && !isStored(urn) && run.part(Taken).take(holder.urn)) return { stored: holder };
+    }
+    return {};
+  }
+
+  private keyReused(ref: ObjectRef, holder: StoredResource): InputError {
+    const message =
+      `${describeRef(ref)} is in the state as ${partsOfUrn(holder.urn).name}, and a key passes from one object to ` +
+      "another in this run, which would delete it. Give each of those entries a key that was not used before.";
+    return new InputError(this.context.subject, [
+      { path: "", message: escapeText(currentRun().secrets.mask(message)) },
+    ]);
+  }
+
+  /** An object that was deleted or made again by hand has lost its UID, but its component's others have not. */
+  private async isInThisCluster(holder: StoredResource, children: StoredChildren): Promise<boolean> {
+    const live = await this.read(holder.ref);
+    if (live === UNKNOWN || live?.metadata.uid === holder.uid) return true;
+    const component = children.componentOf(holder.urn);
+    const others = component ? children.objects.filter(({ urn }) => children.componentOf(urn) === component) : [];
+    const found = await Promise.all(others.map(({ ref }) => this.read(ref)));
+    return found.some((object, index) => object && object !== UNKNOWN && object.metadata.uid === others[index]?.uid);
+  }
+
+  /** The guard reads each new object too, and shares this read. `UNKNOWN` for one that may not be read. */
+  private async read(ref: ObjectRef): Promise<KubeObject | typeof UNKNOWN | undefined> {
+    try {
+      const cluster = await this.context.cluster();
+      return cluster && (await currentRun().providers.snapshotOf(cluster).get(ref));
+    } catch {
+      return UNKNOWN;
+    }
+  }
+
+  /** Undefined in a preview that does not know it yet. */
+  private async refOf({ apiVersion, kind, metadata }: OperatorManifest): Promise<ObjectRef | undefined> {
+    const { known } = await resolveOutputs([metadata.name, metadata.namespace ?? this.context.args.namespace]);
+    const [name, namespace] = known as unknown[];
+    return typeof name === "string" && typeof namespace === "string"
+      ? { apiVersion, kind, name, namespace }
+      : undefined;
+  }
+
+  /** Only a transform sees a `retainOnDelete` that is inherited. */
+  private withHook(): pulumi.ResourceTransform {
+    const hooks = { beforeCreate: [this.hook()] };
+    return keepingOptions(({ props, opts }) =>
+      opts.retainOnDelete ? undefined : { props, opts: pulumi.mergeOptions(opts, { hooks }) },
+    );
+  }
+
+  /** Pulumi takes another kubeconfig for another cluster. In the same one, it would delete what it has just created. */
+  private replacementHook(): pulumi.ResourceHook {
+    const refuse = async ({ urn }: pulumi.ResourceHookArgs): Promise<void> => {
+      const stored = this.predecessors.get(urn);
+      const live = stored && (await (await this.context.cluster())?.get(stored.ref).catch(() => undefined));
+      if (!live || live.metadata.uid !== stored.uid || live.metadata.deletionTimestamp) return;
+      throw new Error(
+        `${escapeText(currentRun().secrets.mask(describeRef(stored.ref)))} would be replaced by itself, and then ` +
+          "deleted. If its provider has changed and its cluster has not, give the old and the new provider the same " +
+          "clusterIdentifier, and deploy that first.",
+      );
+    };
+    return new pulumi.ResourceHook(currentRun().hooks.nameFor("replacement"), AsyncResource.bind(refuse));
+  }
+}
+
+export const successionOf = remembered((context: OperatorContext) => new Succession(context));

@@ -16,16 +16,41 @@ interface ResourceInternals extends pulumi.Resource {
 const PATIENCE_MS = 10_000;
 const POLL_MS = 250;
 
-/** Tells whether the program still has a stored resource. It never waits for one, which may depend on who asks. */
+/**
+ * Whether this process has constructed the resource so far. It does not wait for any, which may depend on who asks.
+ * The engine refuses an alias to one that comes later.
+ */
+export function isConstructed(urn: string, asker: pulumi.Resource): boolean {
+  const { name } = partsOfUrn(urn);
+  return programResources(asker).some((each) => pulumi.resourceName(each) === name && urnToBe(each) === urn);
+}
+
+/** Whether the engine has had the resource in this run, from the program or a plugin, or has refreshed it. */
+export function isRegistered(urn: string): Promise<boolean> {
+  return registeredState(urn).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** The components that may register the resource out of this process's sight, as a ConfigFile does, or later. */
+export function possibleParents(urn: string, asker: pulumi.Resource): pulumi.Resource[] {
+  const { qualifiedType } = partsOfUrn(urn);
+  return programResources(asker).filter(
+    (each: ResourceInternals) =>
+      !each.__childResources?.size &&
+      pulumi.ComponentResource.isInstance(each) &&
+      qualifiedType.startsWith(`${partsOfUrn(urnToBe(each)).qualifiedType}$`),
+  );
+}
+
+/** Tells whether the program seems to have a stored resource still. After `--refresh` it may say so of one that is gone. */
 export class Declared {
   private deadline?: number;
 
-  /** One that the program constructs only after an `await` is missed. The engine refuses an alias to such a one. */
   async has(urn: string, asker: pulumi.Resource): Promise<boolean> {
-    const resources = programResources(asker);
-    const { name } = partsOfUrn(urn);
-    if (resources.some((each) => pulumi.resourceName(each) === name && urnToBe(each) === urn)) return true;
-    if (hostOfRun() !== "plugin" && !resources.some((each) => mayYetRegister(each, urn))) return false;
+    if (isConstructed(urn, asker)) return true;
+    if (hostOfRun() !== "plugin" && possibleParents(urn, asker).length === 0) return false;
     this.deadline ??= performance.now() + PATIENCE_MS;
     while (!(await isRegistered(urn))) {
       if (performance.now() > this.deadline) return false;
@@ -35,21 +60,7 @@ export class Declared {
   }
 }
 
-/** Whether the engine has had the resource in this run, from the program or from any plugin. */
-export function isRegistered(urn: string): Promise<boolean> {
-  return registeredState(urn).then(
-    () => true,
-    () => false,
-  );
-}
-
 function urnToBe(resource: ResourceInternals): string {
   const parent = resource.__parentResource;
   return childUrn(parent && urnToBe(parent), pulumi.resourceType(resource), pulumi.resourceName(resource));
-}
-
-/** A component with no children here gets them from a plugin, as a ConfigFile does, or later. */
-function mayYetRegister(resource: ResourceInternals, urn: string): boolean {
-  if (resource.__childResources?.size || !pulumi.ComponentResource.isInstance(resource)) return false;
-  return partsOfUrn(urn).qualifiedType.startsWith(`${partsOfUrn(urnToBe(resource)).qualifiedType}$`);
 }

@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import type { ObjectRef } from "../../kube/object";
@@ -32,7 +33,7 @@ function withHooks(context: OperatorContext, plan: Plan): pulumi.ResourceTransfo
   };
   return async ({ props, opts }) => {
     const cluster = await context.cluster();
-    const wait = new pulumi.ResourceHook(`installsCrds of ${await hookIdOf(context)}`, async () => {
+    const awaitCrds = AsyncResource.bind(async () => {
       if (!cluster) return;
       try {
         await waitForCrds(cluster, awaited, await workloadRefs(context, plan), await pollOptionsOf(context));
@@ -41,6 +42,7 @@ function withHooks(context: OperatorContext, plan: Plan): pulumi.ResourceTransfo
         throw error;
       }
     });
+    const wait = new pulumi.ResourceHook(`installsCrds of ${await hookIdOf(context)}`, awaitCrds);
     // Registered even when they are off, since the state may still name them.
     const removal = await removalOf(context).hooks;
     const hooks = {
@@ -65,7 +67,8 @@ export function crdGate(context: OperatorContext, plan: Plan, operator: pulumi.R
   const crds = plan.crds
     .flatMap(({ name }) => (context.args.application && name === APPLICATION_CRD ? [] : name))
     .sort();
-  const transforms = isMocked() ? [] : [withHooks(context, plan)];
+  // Bound, because a plugin and an inline program find their engine through the async context.
+  const transforms = isMocked() ? [] : [AsyncResource.bind(withHooks(context, plan))];
   const aliases = [successionOf(context).gateAlias(operator)];
   return new pulumi.Stash(
     gateName(context.name),

@@ -4,7 +4,7 @@ import { isCrd } from "../../kube/kinds";
 import { describeRef, field, groupKind } from "../../kube/object";
 import { kindOfResource } from "../../kube/pulumi-provider";
 import { partsOfUrn } from "../../pulumi/aliases";
-import { isRegistered } from "../../pulumi/declared";
+import { isRegistered, possibleParents } from "../../pulumi/declared";
 import { hostOfRun } from "../../pulumi/host";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { programResources } from "../../pulumi/program-resources";
@@ -94,6 +94,12 @@ async function registeredOfKinds(
   );
 }
 
+/** The children of the Kubernetes provider's components come back to the program as outputs. Other plugins' need not. */
+async function isInPlugin(urn: string, asker: pulumi.Resource): Promise<boolean> {
+  const isOpaque = (parent: pulumi.Resource): boolean => !pulumi.resourceType(parent).startsWith("kubernetes:");
+  return possibleParents(urn, asker).some(isOpaque) && isRegistered(urn);
+}
+
 async function departuresOf(contexts: OperatorContext[], children: StoredChildren): Promise<Departure[]> {
   const [first] = contexts;
   if (!first) return [];
@@ -126,8 +132,7 @@ async function departuresOf(contexts: OperatorContext[], children: StoredChildre
       return { stored, children, context, successor, leaving: leavingOf(context) };
     })
     .filter((it) => (it.context ?? it.successor) && mayDelete(it));
-  // A plugin's children are not among the program's resources.
-  const isElsewhere = await Promise.all(departures.map(({ stored }) => isRegistered(stored.urn)));
+  const isElsewhere = await Promise.all(departures.map(({ stored }) => isInPlugin(stored.urn, first.component)));
   return departures.filter((_, index) => !isElsewhere[index]);
 }
 

@@ -1,6 +1,7 @@
 import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
+import { isKept } from "../../kube/helm-hooks";
 import { CRD_KIND } from "../../kube/kinds";
 import { remembered } from "../../kube/lookup";
 import { listAt, refOf, type KubeObject } from "../../kube/object";
@@ -68,7 +69,7 @@ class Removal {
     const cluster = this.hasBegun && context.args.keepData === undefined ? await context.cluster() : undefined;
     const live = await cluster?.get({ apiVersion: "v1", kind: "Namespace", name });
     if (!cluster || live?.metadata.annotations?.[CREATED_BY] !== creatorNamed(context.name)) return;
-    if (await this.isAnothers(live)) return;
+    if (isKept(live.metadata.annotations) || (await this.isAnothers(live))) return;
     const loss = await lossIn(cluster, name, new Set());
     if (loss) return warnOn(context.component, `Namespace ${name} is kept, since ${loss}.`);
     await cluster.delete(refOf(live), { uid: live.metadata.uid });

@@ -6,6 +6,7 @@ import { groupKind, valueAt, type ObjectRef } from "../../kube/object";
 import { partsOfUrn } from "../../pulumi/aliases";
 import { isMocked } from "../../pulumi/run";
 import { childUrn } from "../../pulumi/urns";
+import { RECORDS } from "./history";
 
 const COMPONENT_TYPE = "plumbline:index:OperatorApplication";
 
@@ -63,13 +64,22 @@ export class StoredChildren {
   }
 
   gateOf(component: string): string | undefined {
-    const urn = childUrn(component, "pulumi:index:Stash", gateName(partsOfUrn(component).name));
-    return this.state.resources.has(urn) ? urn : undefined;
+    return this.stashOf(component, gateName(partsOfUrn(component).name));
+  }
+
+  hasRevisions(component: string): boolean {
+    const { name } = partsOfUrn(component);
+    return Object.values(RECORDS).some(({ begun }) => this.stashOf(component, `${name}-${begun}`));
   }
 
   keepsNamespaces(component: string): boolean {
     const gate = this.state.resources.get(this.gateOf(component) ?? "");
     return valueAt(gate, ["outputs", "input", KEEPS_NAMESPACES]) === true;
+  }
+
+  private stashOf(component: string, name: string): string | undefined {
+    const urn = childUrn(component, "pulumi:index:Stash", name);
+    return this.state.resources.has(urn) ? urn : undefined;
   }
 }
 

@@ -3,11 +3,11 @@ import * as pulumi from "@pulumi/pulumi";
 import type { StoredResource } from "../../guard/state";
 import { isCrd } from "../../kube/kinds";
 import { once, remembered } from "../../kube/lookup";
-import { describeRef, type KubeObject, type ObjectRef } from "../../kube/object";
+import { describeRef, groupKind, type KubeObject, type ObjectRef } from "../../kube/object";
 import { typeToken } from "../../kube/pulumi-provider";
 import { UNKNOWN } from "../../kube/unknown";
 import { partsOfUrn } from "../../pulumi/aliases";
-import { Declared } from "../../pulumi/declared";
+import { Declared, isConstructed } from "../../pulumi/declared";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, isMocked } from "../../pulumi/run";
 import { keepingOptions } from "../../pulumi/transforms";
@@ -30,6 +30,8 @@ export interface Provenance {
   foreign?: KubeObject;
 }
 
+const isShareable = (ref: ObjectRef): boolean => isCrd(ref) || groupKind(ref) === "Namespace";
+
 /** The URNs in the state that a child has taken in this run. The engine gives each to only one. */
 class Taken {
   private readonly urns = new Set<string>();
@@ -43,13 +45,17 @@ class Taken {
 class Succession {
   /** By the child's URN. */
   private readonly predecessors = new Map<string, StoredResource>();
+  private readonly refs: Promise<ObjectRef | undefined>[] = [];
+  private refused?: InputError;
   private readonly hook = once(() => this.replacementHook());
 
   constructor(private readonly context: OperatorContext) {}
 
   /** The options that give a child its predecessor's place. */
   of(name: string, manifest: OperatorManifest): { provenance: Promise<Provenance>; options: pulumi.ResourceOptions } {
-    const provenance = this.find(name, manifest);
+    const ref = this.refOf(manifest);
+    this.refs.push(ref);
+    const provenance = this.find(name, typeToken(manifest), ref);
     const alias = provenance.then(({ stored }) => stored?.urn ?? { name });
     const isAtRisk = !isMocked() && !pulumi.runtime.isDryRun() && !isCrd(manifest);
     return { provenance, options: { aliases: [alias], transforms: isAtRisk ? [this.withHook()] : [] } };
@@ -84,10 +90,10 @@ class Succession {
     return { name: gateName(this.context.name) };
   }
 
-  private async find(name: string, manifest: OperatorManifest): Promise<Provenance> {
-    const [children, ref] = await Promise.all([storedChildren(), this.refOf(manifest)]);
+  private async find(name: string, type: string, wanted: Promise<ObjectRef | undefined>): Promise<Provenance> {
+    const [children, ref] = await Promise.all([storedChildren(), wanted]);
     if (!children || !ref) return {};
-    const urn = childUrn(await urnOf(this.context.component), typeToken(manifest), name);
+    const urn = childUrn(await urnOf(this.context.component), type, name);
     const holders = children.holdersOf(ref);
     const own = holders.find((holder) => holder.urn === urn);
     const provenance = own ? { stored: own } : await this.findAmong(holders, urn, ref, children);
@@ -117,20 +123,53 @@ class Succession {
     const deletes = (it: StoredResource): boolean => !children.componentOf(it.urn) || children.isCreatorsChild(it);
     const rank = (it: StoredResource): number => (isSibling(it) ? 0 : deletes(it) ? 1 : 2);
     for (const holder of candidates.sort((a, b) => rank(a) - rank(b))) {
-      const stays = await run.part(Declared).has(holder.urn, this.context.component);
+      const stays = await this.stays(holder, children);
       if (isSibling(holder) && (stays || isStored(urn))) throw this.keyReused(ref, holder);
-      if (!stays && !isStored(urn) && run.part(Taken).take(holder.urn)) return { stored: holder };
+      if (stays || isStored(urn) || !run.part(Taken).take(holder.urn)) continue;
+      if (component === undefined) this.refuseLostHistory(holder, children);
+      return { stored: holder };
     }
     return {};
   }
 
+  /**
+   * Whether the program still has a holder. In doubt it has not: the engine refuses a wrong alias, and a missing one
+   * deletes the object. Only a Namespace or a CRD gets the benefit, unless its component loses more than those.
+   */
+  private async stays(holder: StoredResource, children: StoredChildren): Promise<boolean> {
+    const { component } = this.context;
+    const former = children.componentOf(holder.urn);
+    const isFormers = (ref: ObjectRef | undefined): boolean =>
+      ref !== undefined &&
+      !isShareable(ref) &&
+      children.holdersOf(ref).some(({ urn }) => children.componentOf(urn) === former);
+    const isShared = isShareable(holder.ref) && !(former && (await Promise.all(this.refs)).some(isFormers));
+    return isShared ? currentRun().part(Declared).has(holder.urn, component) : isConstructed(holder.urn, component);
+  }
+
+  /** Only an alias brings along which hooks have run, and the passwords that a chart has generated. */
+  private refuseLostHistory(holder: StoredResource, children: StoredChildren): void {
+    const { args, component } = this.context;
+    const former = children.componentOf(holder.urn);
+    if (!former || isConstructed(former, component)) return;
+    if (args.chart === undefined && !children.hasRevisions(former)) return;
+    throw this.refusal(
+      `it has the objects of ${partsOfUrn(former).name}, which the program no longer has, and would install them ` +
+        `anew, with their hooks and generated values. Give it the option aliases: ["${former}"].`,
+    );
+  }
+
   private keyReused(ref: ObjectRef, holder: StoredResource): InputError {
-    const message =
+    return this.refusal(
       `${describeRef(ref)} is in the state as ${partsOfUrn(holder.urn).name}, and a key passes from one object to ` +
-      "another in this run, which would delete it. Give each of those entries a key that was not used before.";
-    return new InputError(this.context.subject, [
-      { path: "", message: escapeText(currentRun().secrets.mask(message)) },
-    ]);
+        "another in this run, which would delete it. Give each of those entries a key that was not used before.",
+    );
+  }
+
+  /** Every child fails with the first, since Pulumi prints each error that is not the same object. */
+  private refusal(text: string): InputError {
+    const message = escapeText(currentRun().secrets.mask(text));
+    return (this.refused ??= new InputError(this.context.subject, [{ path: "", message }]));
   }
 
   /** An object that was deleted or made again by hand has lost its UID, but its component's others have not. */

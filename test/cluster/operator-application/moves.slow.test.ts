@@ -91,7 +91,9 @@ test("a ConfigFile that stays may share a Namespace with the component, and may 
   succeeded(await stack.preview(NO_CHANGES));
 
   become(component("app", it.args));
-  expect(refused(await stack.preview())).toContain(`Namespace ${namespace} would be deleted with its old resource`);
+  expect(refused(await stack.preview({ args: ["--refresh"] }))).toContain(
+    `Namespace ${namespace} would be deleted with its old resource`,
+  );
   const [, urn = ""] = /pulumi state delete '(.*?)'/.exec(refused(await stack.up())) ?? [];
   await expectAllKept();
   succeeded(await stack.pulumi(["state", "delete", "--yes", urn]));
@@ -113,6 +115,24 @@ test("a claim or a workload that moves out of the component needs an alias", asy
   become(without(workload), moved(`{ ${aliases} }`));
   succeeded(await stack.up());
   await expectAllKept();
+});
+
+test("a bundle with Helm hooks is renamed only with an alias, since they would run again", async () => {
+  const it = operatorIn("hooked");
+  const spec = { template: { spec: { restartPolicy: "Never", containers: [{ name: "main", image: "tools:1" }] } } };
+  const metadata = { name: "set-up", namespace: it.namespace, annotations: { "helm.sh/hook": "post-install" } };
+  const job = { apiVersion: "batch/v1", kind: "Job", metadata, spec };
+  const args = { ...it.args, operator: [...it.all, job] };
+  const { become, expectAllKept } = await deployed(it, [component("old", args)]);
+  const run = await uidsOf([job]);
+  const preview = await become(component("new", args)).preview();
+  const text = refused(preview);
+  expect(preview.diagnostics).toEqual([
+    expect.objectContaining({ message: expect.stringContaining("objects of old") }),
+  ]);
+  succeeded(await become(component("new", args, `{ ${/aliases: \[.*?\]/.exec(text)?.[0]} }`)).up());
+  await expectAllKept();
+  expect(await uidsOf([job])).toEqual(run);
 });
 
 test("keys that change places are refused", async () => {
@@ -192,7 +212,7 @@ test("in a YAML program, a second component may share a Namespace, and a renamed
     const resources = Object.fromEntries(
       Object.entries(components).map(([name, file]) => [
         name,
-        { type, properties: { namespace: it.namespace, operator: [{ file }] } },
+        { type, properties: { namespace: it.namespace, operator: [{ file }], keepData: false } },
       ]),
     );
     const packages = { plumbline: "./node_modules/pulumi-plumbline/plugin" };
@@ -203,7 +223,8 @@ test("in a YAML program, a second component may share a Namespace, and a renamed
   succeeded(await stack.up());
   const before = await uidsOf(it.all);
   stack.write(filesOf({ two: "objects.yaml" }));
-  succeeded(await stack.up());
+  // After a refresh the engine answers for every stored resource as if the program had it.
+  succeeded(await stack.up({ args: ["--refresh"] }));
   stack.write(filesOf({ sharing: "home.yaml", two: "objects.yaml" }));
   succeeded(await stack.up());
   expect(await uidsOf(it.all)).toEqual(before);

@@ -204,6 +204,16 @@ export interface MachineSetArgs extends CommonMachineArgs {
    * @default false
    */
   keepOldTemplates?: boolean;
+  /**
+   * Makes an update wait until the pool's machines are available, and only then remove old sets and templates.
+   * @default false
+   */
+  waitForMachines?: boolean;
+  /**
+   * How long `waitForMachines` waits before the update fails, with the old sets and templates still in place.
+   * @default 1800
+   */
+  timeoutSeconds?: Input<number>;
 }
 
 export interface MachineArgs extends CommonMachineArgs {

@@ -1,24 +1,24 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Fields } from "../../kube/object";
+import { groupOf, type Fields } from "../../kube/object";
 import { detached } from "../../pulumi/detached";
 import { derive, mergeMaps, pick } from "../../pulumi/inputs";
 import { checksum } from "../common/checksums";
-import type { ManifestChild } from "../common/manifest-child";
 import type { MachineArgs, MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
-import { machineChild } from "./machine-child";
+import { machineChild, type MachineChild } from "./machine-child";
+import { KINDS } from "./manifests";
+import { freeTemplateName } from "./pending-deletes";
 import type { Pool } from "./pool";
 import { awsMachineSpec } from "./render-aws";
 import { clusterApiBootstrap, clusterApiTaints, kubernetesVersion, rollout, scaleFromZeroHints } from "./render-fields";
 import type { ZoneSet } from "./zone-set";
 
-const CORE = "cluster.x-k8s.io/v1beta2";
-const INFRASTRUCTURE = "infrastructure.cluster.x-k8s.io";
+const INFRASTRUCTURE = groupOf(KINDS.template);
 const keys = KEYS["cluster-api"];
 
 export interface ClusterApiChildren {
-  main: ManifestChild;
-  infrastructure: ManifestChild;
+  main: MachineChild;
+  infrastructure: MachineChild;
 }
 
 function instanceSpec({ machine, args }: Pool, zone: pulumi.Input<string> | undefined) {
@@ -47,19 +47,18 @@ export function clusterApiSet(
   set: ZoneSet,
   options: pulumi.CustomResourceOptions,
 ): ClusterApiChildren {
-  const { parent, args, clusterName, nodeLabels } = pool;
+  const { args, clusterName, nodeLabels } = pool;
   const { namespace, taints } = args;
   const labels = mergeMaps(args.labels, { [keys.cluster]: clusterName });
   const spec = instanceSpec(pool, set.zone);
-  const templateName = nameByContent(set.name, spec);
+  const templateName = nameByContent(set.name, spec).apply((name) => freeTemplateName(pool, set, name));
 
   // A new name is a replacement, which the provider creates first. The old one goes after the deployment is repointed.
   const infrastructure = machineChild(
-    parent,
+    pool,
     `${set.childName}-template`,
     {
-      apiVersion: `${INFRASTRUCTURE}/v1beta2`,
-      kind: "AWSMachineTemplate",
+      ...KINDS.template,
       metadata: { name: templateName, namespace, labels },
       spec: { template: { spec } },
     },
@@ -72,11 +71,10 @@ export function clusterApiSet(
       ? undefined
       : pulumi.output({ min: set.min, labels: nodeLabels, taints, patterns }).apply(scaleFromZeroHints);
   const main = machineChild(
-    parent,
+    pool,
     set.childName,
     {
-      apiVersion: CORE,
-      kind: "MachineDeployment",
+      ...KINDS.deployment,
       metadata: {
         name: set.name,
         namespace,
@@ -99,14 +97,14 @@ export function clusterApiSet(
         },
       },
     },
-    { ...options, dependsOn: [infrastructure] },
+    pulumi.mergeOptions({ dependsOn: [infrastructure.resource] }, options),
   );
   return { main, infrastructure };
 }
 
 /** A Machine and its AWSMachine. */
 export function clusterApiMachine(pool: Pool<MachineArgs>): ClusterApiChildren {
-  const { parent, componentName, args, name, clusterName } = pool;
+  const { componentName, args, name, clusterName } = pool;
   const { namespace, annotations } = args;
   const labels = mergeMaps(args.labels, { [keys.cluster]: clusterName });
   const spec = instanceSpec(pool, args.zone);
@@ -114,9 +112,8 @@ export function clusterApiMachine(pool: Pool<MachineArgs>): ClusterApiChildren {
   // Cluster API deletes an AWSMachine with its Machine, so whatever replaces one must replace the other.
   const infrastructureName = nameByContent(name, { spec, ...birth });
 
-  const infrastructure = machineChild(parent, `${componentName}-infrastructure`, {
-    apiVersion: `${INFRASTRUCTURE}/v1beta2`,
-    kind: "AWSMachine",
+  const infrastructure = machineChild(pool, `${componentName}-infrastructure`, {
+    ...KINDS.awsMachine,
     metadata: { name: infrastructureName, namespace, labels },
     spec,
   });
@@ -125,11 +122,10 @@ export function clusterApiMachine(pool: Pool<MachineArgs>): ClusterApiChildren {
     type === "Master" ? { [keys.controlPlane]: "" } : {},
   );
   const main = machineChild(
-    parent,
+    pool,
     componentName,
     {
-      apiVersion: CORE,
-      kind: "Machine",
+      ...KINDS.machine,
       metadata: { name, namespace, labels: mergeMaps(role, pool.nodeLabels, labels), annotations },
       spec: {
         ...birth,
@@ -137,7 +133,7 @@ export function clusterApiMachine(pool: Pool<MachineArgs>): ClusterApiChildren {
         taints: pulumi.output(args.taints).apply(clusterApiTaints),
       },
     },
-    { dependsOn: [infrastructure], replaceOnChanges: ["spec.infrastructureRef.name"], deleteBeforeReplace: true },
+    { dependsOn: [infrastructure.resource], replaceOnChanges: ["spec.infrastructureRef.name"], deleteBeforeReplace: true },
   );
   return { main, infrastructure };
 }

@@ -1,16 +1,29 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { Fields } from "../../kube/object";
+import type { Fields, KindRef } from "../../kube/object";
 import { detached } from "../../pulumi/detached";
-import { manifestChild, type ChildManifest, type ManifestChild } from "../common/manifest-child";
+import { manifestChild, type ManifestChild } from "../common/manifest-child";
+import { narrowSecrets } from "./narrow-secrets";
+import type { Pool } from "./pool";
+
+export interface MachineManifest extends KindRef {
+  metadata: Fields;
+  spec: Fields | pulumi.Output<Fields>;
+}
+
+export interface MachineChild {
+  resource: ManifestChild;
+  declared: MachineManifest;
+}
 
 /** Arguments such as the autoscaling range end up in labels and annotations, where their sources must not delete machines. */
 export function machineChild(
-  parent: pulumi.ComponentResource,
+  pool: Pool,
   name: string,
-  manifest: ChildManifest & { metadata: Fields; spec: unknown },
+  declared: MachineManifest,
   options?: pulumi.CustomResourceOptions,
-): ManifestChild {
-  const { labels, annotations } = manifest.metadata;
-  const metadata = { ...manifest.metadata, ...detached({ labels, annotations }) };
-  return manifestChild(parent, name, { ...manifest, metadata }, options);
+): MachineChild {
+  const { labels, annotations } = declared.metadata;
+  const metadata = { ...declared.metadata, ...detached({ labels, annotations }) };
+  const spec = narrowSecrets(declared.spec, pool.secrets);
+  return { declared, resource: manifestChild(pool.parent, name, { ...declared, metadata, spec }, options) };
 }

@@ -1,8 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { MachineSetArgs } from "./args";
 import { clusterApiSet } from "./cluster-api";
+import { availabilityGate, shrinkLast } from "./gate";
+import type { MachineChild } from "./machine-child";
 import { openShiftSet } from "./openshift";
+import { refuseTakenName } from "./pending-deletes";
 import { preparePool } from "./pool";
+import { warnOfChange } from "./preview-checks";
 import type { ResolvedMachine } from "./resolve";
 import { updateChecks } from "./update-hook";
 import { zoneSets } from "./zone-set";
@@ -22,25 +26,26 @@ export class MachineSet extends pulumi.ComponentResource {
     super("plumbline:index:MachineSet", name, {}, opts);
     const pool = preparePool(this, "MachineSet", name, args);
     const checks = updateChecks(pool, "MachineSet");
+    const sets = zoneSets(pool);
+    const inOrder = shrinkLast(pool, sets, () => mains);
 
-    const children = zoneSets(pool).map((set) => {
-      const options = { ...set.options, ...checks };
+    const children = sets.map((set) => {
+      const options = [inOrder(set), refuseTakenName(pool, set), checks].reduce(pulumi.mergeOptions, set.options);
       return pool.args.api === "openshift"
         ? { main: openShiftSet(pool, set, options), infrastructure: undefined }
         : clusterApiSet(pool, set, options);
     });
+    const mains: MachineChild[] = children.map(({ main }) => main);
+    if (pool.args.waitForMachines) availabilityGate(pool, mains);
 
-    this.names = pulumi.all(children.map(({ main }) => main.metadata.name));
+    this.names = pulumi.all(mains.map(({ resource }) => resource.metadata.name));
     this.templateNames = pulumi.all(
-      children.flatMap(({ infrastructure }) => (infrastructure ? [infrastructure.metadata.name] : [])),
+      children.flatMap(({ infrastructure }) => (infrastructure ? [infrastructure.resource.metadata.name] : [])),
     );
     this.resolved = pool.machine;
     this.sources = pool.sources;
-    this.registerOutputs({
-      names: this.names,
-      templateNames: this.templateNames,
-      resolved: this.resolved,
-      sources: this.sources,
-    });
+    const { names, templateNames, resolved, sources } = this;
+    // An inline program and a plugin would not wait for the warnings otherwise.
+    this.registerOutputs(warnOfChange(pool, mains).then(() => ({ names, templateNames, resolved, sources })));
   }
 }

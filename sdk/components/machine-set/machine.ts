@@ -3,6 +3,7 @@ import type { MachineArgs } from "./args";
 import { clusterApiMachine } from "./cluster-api";
 import { openShiftMachine } from "./openshift";
 import { preparePool } from "./pool";
+import { warnOfChange } from "./preview-checks";
 import type { ResolvedMachine } from "./resolve";
 import { updateChecks } from "./update-hook";
 
@@ -24,9 +25,11 @@ export class Machine extends pulumi.ComponentResource {
         ? openShiftMachine(pool, updateChecks(pool, "Machine"))
         : clusterApiMachine(pool).main;
 
-    this.name = machine.metadata.name;
+    this.name = machine.resource.metadata.name;
     this.resolved = pool.machine;
     this.sources = pool.sources;
-    this.registerOutputs({ name: this.name, resolved: this.resolved, sources: this.sources });
+    const outputs = { name: this.name, resolved: this.resolved, sources: this.sources };
+    // An inline program and a plugin would not wait for the warnings otherwise.
+    this.registerOutputs(warnOfChange(pool, [machine]).then(() => outputs));
   }
 }

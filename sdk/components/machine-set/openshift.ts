@@ -1,15 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import { derive, mergeMaps, pick } from "../../pulumi/inputs";
-import type { ManifestChild } from "../common/manifest-child";
 import type { MachineArgs, MachineSetArgs } from "./args";
 import { KEYS } from "./keys";
-import { machineChild } from "./machine-child";
+import { machineChild, type MachineChild } from "./machine-child";
+import { KINDS } from "./manifests";
 import type { Pool } from "./pool";
 import { awsProviderConfig } from "./render-aws";
 import { openShiftRole, openShiftTaints } from "./render-fields";
 import type { ZoneSet } from "./zone-set";
-
-const API_VERSION = "machine.openshift.io/v1beta1";
 
 function metadataOf({ args, clusterName }: Pool) {
   return {
@@ -38,14 +36,13 @@ export function openShiftSet(
   pool: Pool<MachineSetArgs>,
   set: ZoneSet,
   options: pulumi.CustomResourceOptions,
-): ManifestChild {
+): MachineChild {
   const annotations = mergeMaps(pool.args.annotations, set.autoscalerAnnotations);
   return machineChild(
-    pool.parent,
+    pool,
     set.childName,
     {
-      apiVersion: API_VERSION,
-      kind: "MachineSet",
+      ...KINDS.openShiftSet,
       metadata: { name: set.name, ...metadataOf(pool), annotations },
       spec: {
         replicas: set.replicas,
@@ -61,14 +58,13 @@ export function openShiftSet(
   );
 }
 
-export function openShiftMachine(pool: Pool<MachineArgs>, options: pulumi.CustomResourceOptions): ManifestChild {
+export function openShiftMachine(pool: Pool<MachineArgs>, options: pulumi.CustomResourceOptions): MachineChild {
   const { namespace, labels } = metadataOf(pool);
   return machineChild(
-    pool.parent,
+    pool,
     pool.componentName,
     {
-      apiVersion: API_VERSION,
-      kind: "Machine",
+      ...KINDS.openShiftMachine,
       metadata: {
         name: pool.name,
         namespace,

@@ -1,14 +1,17 @@
 import * as pulumi from "@pulumi/pulumi";
+import type { Cluster } from "../../cluster/cluster";
 import { isFields, type Fields } from "../../kube/object";
 import { derive, mergeMaps, pick, type StringMap } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
-import { warnOn } from "../../pulumi/run";
+import { clusterOf, currentRun, warnOn } from "../../pulumi/run";
 import { SecretSet } from "../../secrets/secret-set";
 import { checkArguments } from "../common/arguments";
+import { providerOf } from "../common/children";
 import type { CommonMachineArgs } from "./args";
 import { HARDWARE_FIELDS, statedHardware, type Sources } from "./merge-hardware";
 import { infraLabel } from "./render-fields";
 import { resolveWithSources, type MachineSpec, type ResolvedMachine } from "./resolve";
+import { storedSets, type StoredSet } from "./stored-pool";
 import { machineCheck, type ComponentKind } from "./validate";
 import { warningsFor } from "./warnings";
 
@@ -24,6 +27,12 @@ export interface Pool<Args extends CommonMachineArgs = CommonMachineArgs> {
   nodeLabels: StringMap;
   machine: pulumi.Output<ResolvedMachine>;
   sources: pulumi.Output<Sources>;
+  /** The values of the arguments that are secret. */
+  secrets: Promise<unknown[]>;
+  stored: Promise<StoredSet[]>;
+  cluster(): Promise<Cluster | undefined>;
+  /** A message with the subject before it, and no secret in it. */
+  shown(message: string): Promise<string>;
 }
 
 /** It waits only for what shapes an instance, so that an unknown size or label does not plan a new template. */
@@ -52,15 +61,16 @@ export function preparePool<Args extends CommonMachineArgs>(
 ): Pool<Args> {
   const subject = `${kind} ${JSON.stringify(componentName)}`;
   const args = checkArguments(subject, given, machineCheck(kind, componentName));
-  void resolveOutputs(args).then(
-    ({ known, secrets }) => {
-      for (const warning of isFields(known) ? warningsFor(known) : []) {
-        void warnOn(parent, `${subject}: ${SecretSet.ofValues(secrets).mask(warning)}`);
-      }
-    },
-    // Arguments that turn out to be invalid fail the children.
-    () => undefined,
-  );
+  // Arguments that turn out to be invalid fail the children.
+  const settled = resolveOutputs(args).catch(() => ({ known: undefined, secrets: [] }));
+  const secrets = settled.then((resolved) => resolved.secrets);
+  const shown = async (message: string) =>
+    `${subject}: ${currentRun().secrets.mask(message, SecretSet.ofValues(await secrets))}`;
+  void settled.then(({ known }) => {
+    for (const warning of isFields(known) ? warningsFor(known) : []) {
+      void shown(warning).then((text) => warnOn(parent, text));
+    }
+  });
 
   const resolved = resolve(args);
   return {
@@ -73,5 +83,9 @@ export function preparePool<Args extends CommonMachineArgs>(
     nodeLabels: mergeMaps(derive(args.infra, infraLabel), args.nodeLabels),
     machine: resolved.apply(({ machine }) => machine),
     sources: resolved.apply(({ sources }) => sources),
+    secrets,
+    stored: storedSets(parent).catch(() => []),
+    cluster: () => clusterOf(providerOf(parent)),
+    shown,
   };
 }

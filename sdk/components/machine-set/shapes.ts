@@ -201,6 +201,8 @@ export const machineSetShape = objectOf<MachineSetArgs>({
   }),
   deletePolicy: oneOf("Random", "Newest", "Oldest"),
   keepOldTemplates: plain(trueOrFalse),
+  waitForMachines: plain(trueOrFalse),
+  timeoutSeconds: wholeNumber(1),
 });
 
 /** Each argument of a Machine, taken alone. */

@@ -49,6 +49,11 @@ function checkSize(problems: Problems, args: Fields): void {
   }
 }
 
+function checkWaiting(problems: Problems, args: Fields): void {
+  if (args.timeoutSeconds === undefined || args.waitForMachines !== undefined) return;
+  problems.add("timeoutSeconds", "applies only with waitForMachines. Set that, or remove this.");
+}
+
 function checkZones(problems: Problems, args: Fields, aws: unknown): void {
   const zones = zonesOf(args);
   const region = regionOf(args);
@@ -100,6 +105,7 @@ export function machineCheck(kind: ComponentKind, componentName: string): Check 
     if (!isFields(args)) return;
     checkName(problems, args, componentName);
     checkSize(problems, args);
+    if (isSet) checkWaiting(problems, args);
     checkMetadata(problems, args);
 
     for (const key of keysOf(peek(args, "hardware", "aws"))) {

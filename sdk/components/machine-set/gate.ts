@@ -1,0 +1,87 @@
+// The waiting is done in hooks, since the engine alone knows when it is due: not in a preview, a refresh, a
+// `destroy --run-program`, or an update that targets something else.
+import * as pulumi from "@pulumi/pulumi";
+import { refOf, type KubeObject } from "../../kube/object";
+import { failAtEnd } from "../../pulumi/host";
+import { readAt } from "../../pulumi/inputs";
+import { resolveOutputs } from "../../pulumi/outputs";
+import { isMocked } from "../../pulumi/run";
+import { checksum } from "../common/checksums";
+import type { MachineSetArgs } from "./args";
+import type { MachineChild } from "./machine-child";
+import { machineHook } from "./machine-hook";
+import { countIn } from "./manifests";
+import type { Pool } from "./pool";
+import { waitForSets } from "./wait";
+import type { ZoneSet } from "./zone-set";
+
+const DEFAULT_TIMEOUT_SECONDS = 1800;
+
+async function waitFor(pool: Pool<MachineSetArgs>, sets: readonly MachineChild[]): Promise<void> {
+  const cluster = await pool.cluster();
+  if (cluster === undefined || sets.length === 0) return;
+  // From the outputs, since a transform may have changed a name, and the provider fills in the namespace.
+  const objects = sets.map(({ declared, resource }) => ({ ...declared, spec: {}, metadata: resource.metadata }));
+  const refs = ((await resolveOutputs(objects)).known as KubeObject[]).map(refOf);
+  const timeoutSeconds = countIn((await resolveOutputs(pool.args.timeoutSeconds)).known) ?? DEFAULT_TIMEOUT_SECONDS;
+  const report = (message: string) =>
+    void pool.shown(message).then((text) => pulumi.log.info(text, pool.parent, undefined, true));
+  await waitForSets(cluster, refs, { timeoutSeconds, report }).catch((error: unknown) => {
+    // With `--continue-on-error`, the engine deletes old resources after a failed step, but not after a failed program.
+    failAtEnd();
+    throw error;
+  });
+}
+
+/**
+ * A step that follows the sets, and fails unless their machines become available. The engine deletes nothing before it
+ * has ended. It keeps its old input if it fails, so the next update takes it again.
+ */
+export function availabilityGate(pool: Pool<MachineSetArgs>, sets: readonly MachineChild[]): pulumi.Resource {
+  const input = sets.map(({ declared: { metadata, spec } }) => ({
+    name: metadata.name,
+    namespace: metadata.namespace,
+    replicas: readAt(spec, ["replicas"]),
+    template: pulumi.output(readAt(spec, ["template", "spec"])).apply((known) => checksum(known).slice(0, 10)),
+  }));
+  const wait = isMocked() ? [] : [machineHook(pool, () => waitFor(pool, sets))];
+  return new pulumi.Stash(
+    `${pool.componentName}-available`,
+    { input },
+    {
+      parent: pool.parent,
+      dependsOn: sets.map(({ resource }) => resource),
+      hooks: isMocked() ? undefined : { beforeCreate: wait, beforeUpdate: wait },
+      // It stands for nothing in the cluster, and a protected pool must be able to stop waiting.
+      protect: false,
+    },
+  );
+}
+
+async function shrinks(pool: Pool, { zone, replicas }: ZoneSet): Promise<boolean> {
+  const stored = (await pool.stored).find((set) => set.zone === zone);
+  const [before, after] = [stored?.main.inputs, { spec: (await resolveOutputs({ replicas })).known }].map((set) =>
+    countIn(set, "spec", "replicas"),
+  );
+  return before !== undefined && after !== undefined && after < before;
+}
+
+/**
+ * Options that let a set shrink only when the others have their machines, as when a new zone takes over part of its share.
+ * @param children the sets' objects, in their order, which are asked for once all are constructed
+ */
+export function shrinkLast(
+  pool: Pool<MachineSetArgs>,
+  sets: readonly ZoneSet[],
+  children: () => readonly MachineChild[],
+): (set: ZoneSet) => pulumi.CustomResourceOptions {
+  if (isMocked() || !pool.args.waitForMachines) return () => ({});
+  const shrinking = Promise.all(sets.map((set) => shrinks(pool, set)));
+  return (set) => {
+    const first = shrinking.then((all) => (all[sets.indexOf(set)] ? children().filter((_, index) => !all[index]) : []));
+    return {
+      dependsOn: first.then((others) => others.map(({ resource }) => resource)),
+      hooks: { beforeUpdate: [machineHook(pool, async () => waitFor(pool, await first))] },
+    };
+  };
+}

@@ -1,0 +1,17 @@
+import { AsyncResource } from "node:async_hooks";
+import * as pulumi from "@pulumi/pulumi";
+import { messageOf } from "../../cluster/errors";
+import type { Handler } from "../../pulumi/hooks";
+import { escapeLines } from "../../report/escape";
+import { uniqueHookName } from "../common/children";
+import type { Pool } from "./pool";
+
+/** A hook whose error names the component, and has none of its secrets. */
+export function machineHook(pool: Pool, handler: Handler, options?: pulumi.ResourceHookOptions): pulumi.ResourceHook {
+  const safely: Handler = (args) =>
+    handler(args).catch(async (error: unknown) => {
+      throw new Error(escapeLines(await pool.shown(messageOf(error))));
+    });
+  // Bound, because an inline Automation API program finds its engine through the async context.
+  return new pulumi.ResourceHook(uniqueHookName("machines"), AsyncResource.bind(safely), options);
+}

@@ -42,7 +42,7 @@ export function availabilityGate(pool: Pool<MachineSetArgs>, sets: readonly Mach
     name: metadata.name,
     namespace: metadata.namespace,
     replicas: readAt(spec, ["replicas"]),
-    template: pulumi.output(readAt(spec, ["template", "spec"])).apply((known) => checksum(known).slice(0, 10)),
+    template: pulumi.all([readAt(spec, ["template", "spec"])]).apply(([known]) => checksum(known).slice(0, 10)),
   }));
   const wait = isMocked() ? [] : [machineHook(pool, () => waitFor(pool, sets))];
   return new pulumi.Stash(
@@ -80,7 +80,7 @@ export function shrinkLast(
   return (set) => {
     const first = shrinking.then((all) => (all[sets.indexOf(set)] ? children().filter((_, index) => !all[index]) : []));
     return {
-      dependsOn: first.then((others) => others.map(({ resource }) => resource)),
+      dependsOn: first.then<pulumi.Resource[]>((others) => others.map(({ resource }) => resource)),
       hooks: { beforeUpdate: [machineHook(pool, async () => waitFor(pool, await first))] },
     };
   };

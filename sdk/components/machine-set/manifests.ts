@@ -83,5 +83,5 @@ export function prerequisitesOf(object: KubeObject): Prerequisite[] {
     { group, kind, name, argument: "bootstrap.configRef" },
     { group: "", kind: "Secret", name: secret, argument: "bootstrap.dataSecretName" },
   ];
-  return all.filter((each): each is Prerequisite => !Object.values(each).includes(undefined));
+  return all.filter((each): each is Prerequisite => ![each.group, each.kind, each.name].includes(undefined));
 }

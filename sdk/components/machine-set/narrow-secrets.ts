@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { isFields, isSameValue } from "../../kube/object";
+import { field, isFields, isSameValue } from "../../kube/object";
 import { mapDeferred, resolveOutputs } from "../../pulumi/outputs";
 
 function partsOf(value: unknown): unknown[] {
@@ -7,12 +7,18 @@ function partsOf(value: unknown): unknown[] {
   return [value, ...(typeof value === "object" ? Object.values(value).flatMap(partsOf) : [])];
 }
 
-/** A copy in which `mark` has replaced each outermost part that is one of the secret ones, or a text that contains one. */
+/** Whether a value is the secret, or a text or a map of texts that contains it. The keys of a secret map are secret too. */
+function reveals(value: unknown, secret: unknown): boolean {
+  if (typeof value === "string") return typeof secret === "string" && secret !== "" && value.includes(secret);
+  const entries = isFields(secret) ? Object.entries(secret) : [];
+  const isTextMap = isFields(value) && Object.values(value).every((entry) => typeof entry === "string");
+  if (isTextMap && entries.length > 0) return entries.every(([key, entry]) => field(value, key) === entry);
+  return isSameValue(value, secret);
+}
+
+/** A copy in which `mark` has replaced each outermost part that reveals a secret. */
 function markParts(value: unknown, secret: readonly unknown[], mark: (part: unknown) => unknown): unknown {
-  const holds = (part: unknown) =>
-    isSameValue(value, part) ||
-    (typeof value === "string" && typeof part === "string" && part !== "" && value.includes(part));
-  if (secret.some(holds)) return mark(value);
+  if (secret.some((part) => reveals(value, part))) return mark(value);
   const within = (entry: unknown) => markParts(entry, secret, mark);
   if (Array.isArray(value)) return value.map(within);
   return isFields(value) ? Object.fromEntries(Object.entries(value).map(([key, it]) => [key, within(it)])) : value;

@@ -9,7 +9,7 @@ import type { MachineSetArgs } from "./args";
 import { capacityWarnings, type NewSet, type OldSet } from "./capacity";
 import type { MachineChild } from "./machine-child";
 import { clusterNameOf, countIn, infrastructureNameOf, machineSpecOf, textIn, wantedMachines } from "./manifests";
-import { peek } from "./partly-known";
+import { keysOf, peek } from "./partly-known";
 import type { Pool } from "./pool";
 import { namespaceIn, prerequisiteRefs } from "./prerequisites";
 import { abandonedSets, type StoredSet } from "./stored-pool";
@@ -89,7 +89,7 @@ async function versions({ pool, declared, stored }: Change): Promise<string[]> {
 /** Counts the available machines, or where no controller reports any status, those that are asked for. */
 async function oldSets({ cluster, stored }: Change): Promise<OldSet[]> {
   const live = await Promise.all(stored.map(({ main }) => cluster.get(main.ref).catch(() => main.outputs)));
-  const hasStatus = live.some((set) => countIn(set, "status", "availableReplicas") !== undefined);
+  const hasStatus = live.some((set) => keysOf(set?.status).length > 0);
   return stored.map(({ main: { ref, inputs } }, index) => {
     const set = live[index];
     const machines = set && (hasStatus ? countIn(set, "status", "availableReplicas") : wantedMachines(set));

@@ -2,20 +2,11 @@
 // the tests write what it and the autoscaler would.
 import { isDeepStrictEqual } from "node:util";
 import { testCluster } from "../../support/cluster";
-import { hasUpstreamCrds, installCrd, installCrds, schemalessCrd } from "../../support/crds";
+import { hasUpstreamCrds } from "../../support/crds";
 import { exampleStack } from "../../support/example";
-import { type Outcome, Stack, succeeded } from "../../support/stack";
+import { Stack, succeeded } from "../../support/stack";
 import { startWebhooks } from "../../support/webhook";
-
-const kinds = {
-  deployment: { apiVersion: "cluster.x-k8s.io/v1beta2", kind: "MachineDeployment" },
-  machine: { apiVersion: "cluster.x-k8s.io/v1beta2", kind: "Machine" },
-  template: { apiVersion: "infrastructure.cluster.x-k8s.io/v1beta2", kind: "AWSMachineTemplate" },
-  awsMachine: { apiVersion: "infrastructure.cluster.x-k8s.io/v1beta2", kind: "AWSMachine" },
-  shiftSet: { apiVersion: "machine.openshift.io/v1beta1", kind: "MachineSet" },
-  shiftMachine: { apiVersion: "machine.openshift.io/v1beta1", kind: "Machine" },
-};
-type Kind = keyof typeof kinds;
+import { installMachineCrds, type Kind, kinds, warnings } from "./support";
 
 const cluster = testCluster();
 let namespace: string;
@@ -29,10 +20,6 @@ const replicas = async (kind: Kind, name: string) => (await get(kind, name)).spe
 const templateOf = async (name: string) => (await get("deployment", name)).spec.template.spec.infrastructureRef.name;
 const up = async (changed: Partial<typeof config> = {}) =>
   succeeded(await stack.up({ config: Object.assign(config, changed) }));
-const warnings = ({ diagnostics }: Outcome, text: string) =>
-  diagnostics
-    .filter(({ severity, message }) => severity === "warning" && message.includes(text))
-    .map(({ message }) => message);
 
 function patch(kind: Kind, name: string, body: object, ...flags: string[]) {
   const [group, version] = kinds[kind].apiVersion.split("/");
@@ -42,32 +29,8 @@ function patch(kind: Kind, name: string, body: object, ...flags: string[]) {
   });
 }
 
-function withScale(crd: any) {
-  crd.spec.versions[0].subresources.scale = {
-    specReplicasPath: ".spec.replicas",
-    statusReplicasPath: ".status.replicas",
-  };
-  return crd;
-}
-
 beforeAll(async () => {
-  // A stand-in that is already there is kept, so this one, which can be scaled, goes first.
-  if (!hasUpstreamCrds)
-    await installCrd(
-      cluster,
-      withScale(schemalessCrd("machinedeployments.cluster.x-k8s.io", "MachineDeployment", ["v1beta2", "v1beta1"])),
-    );
-  await Promise.all([
-    installCrds(cluster, [
-      "clusters.cluster.x-k8s.io",
-      "machinedeployments.cluster.x-k8s.io",
-      "machines.cluster.x-k8s.io",
-      "awsmachinetemplates.infrastructure.cluster.x-k8s.io",
-    ]),
-    installCrd(cluster, schemalessCrd("awsmachines.infrastructure.cluster.x-k8s.io", "AWSMachine", ["v1beta2"])),
-    installCrd(cluster, withScale(schemalessCrd("machinesets.machine.openshift.io", "MachineSet", ["v1beta1"]))),
-    installCrd(cluster, schemalessCrd("machines.machine.openshift.io", "Machine", ["v1beta1"])),
-  ]);
+  await installMachineCrds();
   namespace = await cluster.namespace("machines");
   await cluster.create({
     ...kinds.deployment,

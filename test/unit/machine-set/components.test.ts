@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { Machine } from "../../../sdk/components/machine-set/machine";
 import { MachineSet } from "../../../sdk/components/machine-set/machine-set";
+import { readProps } from "../../../sdk/pulumi/props";
 import { underMocks, valueOf } from "../../support/mocks";
 import { base, cluster, openShift, versionWith } from "./fixtures";
 
@@ -331,5 +332,56 @@ describe("a single Machine", () => {
         },
       },
     ]);
+  });
+});
+
+describe("waitForMachines", () => {
+  test("adds a step whose name and input are stored, and changes no object", async () => {
+    const { resources, objects } = await set({ size: 2, waitForMachines: true });
+    // If the input changes, every user's next preview plans an update.
+    expect(resources.find(({ type }) => type === "pulumi:index:Stash")).toMatchObject({
+      name: "workers-available",
+      inputs: { input: [{ name: "workers", replicas: 2, template: "316925ea08" }] },
+    });
+    expect(objects).toEqual((await set({ size: 2 })).objects);
+  });
+
+  test.each([
+    [{ timeoutSeconds: 60 }, "timeoutSeconds: applies only with waitForMachines"],
+    [{ waitForMachines: true, timeoutSeconds: 0 }, "timeoutSeconds: 0 is not valid"],
+    [{ waitForMachines: Promise.resolve(true) }, "must be a plain value"],
+  ])("refuses %j", (args, message) => expect(set(args)).rejects.toThrow(message));
+});
+
+describe("a secret argument", () => {
+  /** As the program gives them: the mocks get each secret spread over its whole property. */
+  async function secretPlaces(args: object, Component: typeof MachineSet | typeof Machine = MachineSet) {
+    const given: pulumi.Inputs[] = [];
+    const transformations = [({ props }: pulumi.ResourceTransformationArgs) => void given.push(props)];
+    await underMocks(() => new Component("one", { ...base, ...args }, { transformations }));
+    const places = await Promise.all(given.map(async (props) => (await readProps(props)).secrets));
+    return places.flat().map((at) => at.join(".").replace("spec.template.spec.", ""));
+  }
+  const hidden = () => pulumi.secret("hunter2");
+  const onShift = { ...openShift, bootstrap: undefined };
+
+  test.each<[() => object, string[]]>([
+    [() => ({ rootVolume: { size: 50, encryptionKey: hidden() } }), ["rootVolume.encryptionKey"]],
+    [() => ({ rootVolume: { size: pulumi.secret(50), type: "gp3" } }), ["rootVolume.size"]],
+    [() => ({ providerSpec: { additionalTags: { a: hidden(), b: "b" } } }), ["additionalTags.a"]],
+    [() => ({ providerSpec: pulumi.secret({ additionalTags: { key: "value" } }) }), ["additionalTags"]],
+    [() => ({ version: { ...base.version, version: pulumi.secret("1.34.3") } }), ["version"]],
+    [() => ({ bootstrap: { configRef: { name: hidden() } } }), ["bootstrap.configRef.name"]],
+    [() => ({ taints: [{ key: "a", value: hidden(), effect: "NoSchedule" }] }), ["taints.0.value"]],
+    [() => ({ ...onShift, subnet: hidden() }), ["providerSpec.value.subnet.id"]],
+    [() => ({ ...onShift, bootstrap: { dataSecretName: hidden() } }), ["providerSpec.value.userDataSecret.name"]],
+    [() => ({ ...onShift, nodeLabels: { a: hidden(), b: "b" } }), ["metadata.labels.a"]],
+    [() => ({ ...onShift, infra: true, nodeLabels: pulumi.secret({ a: "b" }) }), ["metadata.labels"]],
+  ])("is secret only at its own place, case %#", async (args, places) => {
+    expect(await secretPlaces(args())).toEqual(places);
+  });
+
+  test("does not cover an AWSMachine's spec", async () => {
+    expect(await secretPlaces({ subnet: hidden() }, Machine)).toEqual(["spec.subnet.id"]);
   });
 });

@@ -133,7 +133,11 @@ export function clusterApiMachine(pool: Pool<MachineArgs>): ClusterApiChildren {
         taints: pulumi.output(args.taints).apply(clusterApiTaints),
       },
     },
-    { dependsOn: [infrastructure.resource], replaceOnChanges: ["spec.infrastructureRef.name"], deleteBeforeReplace: true },
+    {
+      dependsOn: [infrastructure.resource],
+      replaceOnChanges: ["spec.infrastructureRef.name"],
+      deleteBeforeReplace: true,
+    },
   );
   return { main, infrastructure };
 }

@@ -1,12 +1,14 @@
 // The waiting is done in hooks, since the engine alone knows when it is due: not in a preview, a refresh, a
 // `destroy --run-program`, or an update that targets something else.
 import * as pulumi from "@pulumi/pulumi";
+import type { Cluster } from "../../cluster/cluster";
 import { refOf, type KubeObject } from "../../kube/object";
 import { failAtEnd } from "../../pulumi/host";
 import { readAt } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
-import { isMocked } from "../../pulumi/run";
+import { currentRun, isMocked } from "../../pulumi/run";
 import { checksum } from "../common/checksums";
+import { providerOf } from "../common/children";
 import type { MachineSetArgs } from "./args";
 import type { MachineChild } from "./machine-child";
 import { machineHook } from "./machine-hook";
@@ -17,20 +19,32 @@ import type { ZoneSet } from "./zone-set";
 
 const DEFAULT_TIMEOUT_SECONDS = 1800;
 
+/** An inline program may not have its provider's environment, and another cluster may have sets of the same names. */
+async function requireSameCluster({ parent }: Pool, cluster: Cluster, written: readonly KubeObject[]): Promise<void> {
+  const destination = await currentRun().providers.destinationOf(providerOf(parent));
+  if (destination.is !== "cluster" || !destination.mayBeElsewhere) return;
+  const isThere = async (set: KubeObject) => (await cluster.get(refOf(set)))?.metadata.uid === set.metadata.uid;
+  if ((await Promise.all(written.map(isThere))).includes(true)) return;
+  throw new Error(`cannot wait, since ${cluster.server} does not have its sets. Give the provider a kubeconfig.`);
+}
+
 async function waitFor(pool: Pool<MachineSetArgs>, sets: readonly MachineChild[]): Promise<void> {
   const cluster = await pool.cluster();
   if (cluster === undefined || sets.length === 0) return;
   // From the outputs, since a transform may have changed a name, and the provider fills in the namespace.
   const objects = sets.map(({ declared, resource }) => ({ ...declared, spec: {}, metadata: resource.metadata }));
-  const refs = ((await resolveOutputs(objects)).known as KubeObject[]).map(refOf);
+  const written = (await resolveOutputs(objects)).known as KubeObject[];
   const timeoutSeconds = countIn((await resolveOutputs(pool.args.timeoutSeconds)).known) ?? DEFAULT_TIMEOUT_SECONDS;
   const report = (message: string) =>
     void pool.shown(message).then((text) => pulumi.log.info(text, pool.parent, undefined, true));
-  await waitForSets(cluster, refs, { timeoutSeconds, report }).catch((error: unknown) => {
+  try {
+    await requireSameCluster(pool, cluster, written);
+    await waitForSets(cluster, written.map(refOf), { timeoutSeconds, report });
+  } catch (error) {
     // With `--continue-on-error`, the engine deletes old resources after a failed step, but not after a failed program.
     failAtEnd();
     throw error;
-  });
+  }
 }
 
 /**

@@ -46,6 +46,8 @@ export class MachineSet extends pulumi.ComponentResource {
     this.sources = pool.sources;
     const { names, templateNames, resolved, sources } = this;
     // An inline program and a plugin would not wait for the warnings otherwise.
-    this.registerOutputs(warnOfChange(pool, mains).then(() => ({ names, templateNames, resolved, sources })));
+    this.registerOutputs(
+      warnOfChange(pool, mains, [args, opts?.dependsOn]).then(() => ({ names, templateNames, resolved, sources })),
+    );
   }
 }

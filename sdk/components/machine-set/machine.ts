@@ -30,6 +30,6 @@ export class Machine extends pulumi.ComponentResource {
     this.sources = pool.sources;
     const outputs = { name: this.name, resolved: this.resolved, sources: this.sources };
     // An inline program and a plugin would not wait for the warnings otherwise.
-    this.registerOutputs(warnOfChange(pool, [machine]).then(() => outputs));
+    this.registerOutputs(warnOfChange(pool, [machine], [args, opts?.dependsOn]).then(() => outputs));
   }
 }

@@ -26,13 +26,19 @@ interface Declared {
 interface Change {
   pool: Pool<MachineSetArgs>;
   cluster: Cluster;
+  /** The arguments and `dependsOn`. */
+  inputs: unknown[];
   isSingle: boolean;
   declared: Declared[];
   /** The component's own, or those of the one that it seems to replace. */
   stored: StoredSet[];
 }
 
-async function changeOf(pool: Pool, cluster: Cluster, children: readonly MachineChild[]): Promise<Change> {
+async function changeOf(
+  pool: Pool,
+  cluster: Cluster,
+  children: readonly MachineChild[],
+): Promise<Omit<Change, "inputs">> {
   const objects = (await resolveOutputs(children.map(({ declared }) => declared))).known as KubeObject[];
   const isSingle = objects.some(({ kind }) => kind === "Machine");
   const own = await pool.stored;
@@ -65,10 +71,10 @@ function asJson(value: unknown): unknown {
   return parseJson(JSON.stringify(value));
 }
 
-async function missing({ pool, cluster, declared }: Change): Promise<string[]> {
+async function missing({ pool, cluster, declared, inputs }: Change): Promise<string[]> {
   const changed = declared.find((each) => !isUnchanged(each));
   const refs = changed ? await prerequisiteRefs(cluster, changed.object) : [];
-  return (await missingObjects(pool.parent, refs)).map(
+  return (await missingObjects(pool.parent, refs, inputs)).map(
     (ref) =>
       `${describeRef(ref)} does not exist, and no machine can start without it. Create it, or correct ${ref.argument} or namespace.`,
   );
@@ -100,14 +106,12 @@ async function oldSets({ cluster, stored }: Change): Promise<OldSet[]> {
 async function capacity(change: Change): Promise<string[]> {
   const { pool, isSingle, declared, stored } = change;
   const before = await oldSets(change);
-  const after = declared.map(
-    (each): NewSet => ({
-      ref: each.ref,
-      replicas: countIn(each.object, "spec", "replicas"),
-      start: wantedMachines(each.object),
-      updates: staysInPlace(each) ? before[stored.findIndex((set) => set === each.stored)] : undefined,
-    }),
-  );
+  const after = declared.map((each): NewSet => ({
+    ref: each.ref,
+    replicas: countIn(each.object, "spec", "replicas"),
+    start: wantedMachines(each.object),
+    updates: staysInPlace(each) ? before[stored.findIndex((set) => set === each.stored)] : undefined,
+  }));
   const { waitForMachines: waits = false, autoscaling } = pool.args;
   return capacityWarnings({ before, after, isSingle, waits, autoscales: autoscaling !== undefined });
 }
@@ -117,11 +121,11 @@ function secretsIn(stored: readonly StoredSet[]): SecretSet {
 }
 
 /** In a preview, warns of what only the cluster and the state can tell. No resource may wait for it. It never fails. */
-export async function warnOfChange(pool: Pool, children: readonly MachineChild[]): Promise<undefined> {
+export async function warnOfChange(pool: Pool, children: readonly MachineChild[], inputs: unknown[]): Promise<void> {
   const warn = async () => {
     const cluster = pulumi.runtime.isDryRun() ? await pool.cluster() : undefined;
     if (cluster === undefined) return;
-    const change = await changeOf(pool, cluster, children);
+    const change = { ...(await changeOf(pool, cluster, children)), inputs };
     const found = await Promise.all([missing, versions, capacity].map((check) => check(change).catch(() => [])));
     for (const warning of new Set(found.flat())) {
       await warnOn(pool.parent, await pool.shown(secretsIn(change.stored).mask(warning)));

@@ -59,7 +59,7 @@ export async function storedSets(component: pulumi.ComponentResource): Promise<S
 export async function abandonedSets(component: pulumi.ComponentResource): Promise<StoredSet[]> {
   const type = pulumi.resourceType(component);
   const state = await guardRun().state();
-  const present = programResources().filter((resource) => pulumi.resourceType(resource) === type);
+  const present = programResources(component).filter((resource) => pulumi.resourceType(resource) === type);
   if (state === undefined || present.length === 0) return [];
   const kept = await Promise.all(present.map(async (resource) => storedUrnOf(state, await urnOf(resource))));
   const gone = [...state.resources].filter(([urn, stored]) => stored.type === type && !kept.includes(urn));

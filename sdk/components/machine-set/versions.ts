@@ -28,7 +28,8 @@ function compare(a: Version, b: Version): number {
 
 const RULES: Record<string, (change: { from: Version; to: Version; keepsImage: boolean }) => string | false> = {
   downgrade: ({ from, to }) =>
-    compare(to, from) < 0 && "which is a downgrade. Check that the control plane and the workloads allow the older one.",
+    compare(to, from) < 0 &&
+    "which is a downgrade. Check that the control plane and the workloads allow the older one.",
   skippedMinor: ({ from, to }) =>
     (to.major - from.major || to.minor - from.minor - 1) > 0 &&
     "which skips a minor version. A node must not be newer than the control plane, which takes one at a time.",

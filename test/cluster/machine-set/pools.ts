@@ -9,7 +9,10 @@ const namespace = config.require("namespace");
 const defaults = {
   namespace,
   cluster: { name: "shop", hardware: { aws: { region: "us-east-1" } } },
-  version: { version: "v1.34.3", vmImages: { awsVMImages: { regionAMIs: [{ region: "us-east-1", ami: "ami-v1.34.3" }] } } },
+  version: {
+    version: "v1.34.3",
+    vmImages: { awsVMImages: { regionAMIs: [{ region: "us-east-1", ami: "ami-v1.34.3" }] } },
+  },
   instanceType: "m6i.large",
   iamInstanceProfile: "nodes",
   bootstrap: { configRef: { apiGroup: "bootstrap.example.com", kind: "JoinConfigTemplate", name: "join" } },

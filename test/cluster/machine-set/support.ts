@@ -84,7 +84,8 @@ export class Fleet {
     return new Fleet(namespace, await Stack.create({ file: "test/cluster/machine-set/pools.ts", config, ...options }));
   }
 
-  preview = (pools: object, ...args: string[]) => this.stack.preview({ config: { pools: JSON.stringify(pools) }, args });
+  preview = (pools: object, ...args: string[]) =>
+    this.stack.preview({ config: { pools: JSON.stringify(pools) }, args });
   up = (pools: object, ...args: string[]) => this.stack.up({ config: { pools: JSON.stringify(pools) }, args });
 
   get = (kind: Kind, name: string) => cluster.get({ ...kinds[kind], namespace: this.namespace, name });

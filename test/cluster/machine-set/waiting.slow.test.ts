@@ -1,8 +1,9 @@
-import { testCluster } from "../../support/cluster";
+import { run } from "../../../dev/process";
+import { startTestCluster, testCluster } from "../../support/cluster";
 import { plainCreateKubeconfig } from "../../support/plain-create";
-import { type Outcome, succeeded } from "../../support/stack";
+import { type Outcome, Stack, succeeded } from "../../support/stack";
 import { startWebhooks } from "../../support/webhook";
-import { Fleet, kinds, release, shift, warnings, zones } from "./support";
+import { Fleet, JOIN, kinds, release, shift, warnings, zones } from "./support";
 
 const cluster = testCluster();
 const waits = (timeoutSeconds = 300) => ({ waitForMachines: true, timeoutSeconds });
@@ -167,7 +168,10 @@ test("warnings of single Machines, of autoscaled pools, and with unknown or secr
 
 test("a user who may read only the pool's own kinds gets no warning, and can wait", async () => {
   const resources = ["machinedeployments", "awsmachinetemplates"];
-  const kubeconfig = await cluster.kubeconfigFor({ namespace: await cluster.namespace("deployer"), clusterRules: [{ apiGroups: ["*"], resources, verbs: ["*"] }] });
+  const kubeconfig = await cluster.kubeconfigFor({
+    namespace: await cluster.namespace("deployer"),
+    clusterRules: [{ apiGroups: ["*"], resources, verbs: ["*"] }],
+  });
   const fleet = await Fleet.create({ kubeconfig });
   const unseen = { name: "unseen", hardware: { aws: { region: "us-east-1" } } };
   const pools = { pool: { cluster: unseen, bootstrap: { dataSecretName: "unseen" }, ...waits() } };
@@ -189,4 +193,64 @@ test("a secret argument is secret only at its own place in the state, and the dr
   const outcome = succeeded(await fleet.preview(pools));
   expect(warnings(outcome, "m6i.large")).toEqual([expect.stringContaining("p5.48xlarge")]);
   expect(outcome.text).not.toContain("hunter2");
+});
+
+test("a YAML program is warned and waits, and not of a Secret that it depends on", async () => {
+  const fleet = await Fleet.create();
+  const { namespace } = fleet;
+  const project = (more: object) => {
+    const properties = {
+      namespace,
+      cluster: { name: "shop" },
+      vmImage: { awsImage: "ami-1" },
+      instanceType: "m6i.large",
+      bootstrap: { configRef: { ...JOIN, name: "join" } },
+    };
+    const resources = {
+      data: { type: "kubernetes:core/v1:Secret", properties: { metadata: { namespace, name: "data" } } },
+      pool: { type: "plumbline:MachineSet", properties: { ...properties, ...more } },
+    };
+    const packages = { plumbline: "./node_modules/pulumi-plumbline/plugin" };
+    return { "Pulumi.yaml": JSON.stringify({ name: "test", runtime: "yaml", packages, resources }) };
+  };
+  const stack = await Stack.create({ files: project({ bootstrap: { dataSecretName: "${data.metadata.name}" } }) });
+  expect(warnings(succeeded(await stack.preview()), "")).toEqual([]);
+  stack.write(project({ zones: zones("a") }));
+  succeeded(await stack.up());
+
+  stack.write(project({ zones: zones("b") }));
+  expect(warnings(succeeded(await stack.preview()), "")).toEqual([expect.stringContaining("capacity drops")]);
+  stack.write(project({ zones: zones("b"), ...waits(1) }));
+  failed(await stack.up(), "not available within 1s");
+  expect(await fleet.sizes()).toEqual({ "pool-a": 1, "pool-b": 1 });
+  succeeded(await fleet.withController(stack.up()));
+  expect(await fleet.sizes()).toEqual({ "pool-b": 1 });
+});
+
+test("an inline program is warned and waits, but not on another cluster than its provider's", async () => {
+  const inline = `
+    const options = { workDir: process.cwd(), envVars: { KUBECONFIG: process.env.OF_THE_STACK } };
+    const program = async () => void require("./index.js");
+    require("@pulumi/pulumi/automation")
+      .LocalWorkspace.selectStack({ stackName: "test", projectName: "test", program }, options)
+      .then(async (stack) => {
+        await stack.setConfig("pools", { value: process.argv[3] });
+        console.log((await stack[process.argv[2]]()).stdout);
+      });`;
+  const fleet = await Fleet.create({ files: { "inline.js": inline } });
+  const operate = (command: string, pool: object, KUBECONFIG = cluster.kubeconfig) =>
+    run(process.execPath, ["inline.js", command, JSON.stringify({ pool })], {
+      cwd: fleet.stack.directory,
+      env: { ...fleet.stack.env, KUBECONFIG, OF_THE_STACK: cluster.kubeconfig },
+    });
+  succeeded(await operate("up", { zones: zones("a") }));
+  expect(succeeded(await operate("preview", { zones: zones("b") })).text).toContain("capacity drops");
+
+  const moved = { zones: zones("b"), ...waits() };
+  const other = await startTestCluster();
+  const elsewhere = await operate("up", moved, other.kubeconfig).finally(() => other.stop());
+  expect(elsewhere.text).toContain("Give the provider a kubeconfig");
+  expect(await fleet.sizes()).toEqual({ "pool-a": 1, "pool-b": 1 });
+  succeeded(await fleet.withController(operate("up", moved)));
+  expect(await fleet.sizes()).toEqual({ "pool-b": 1 });
 });

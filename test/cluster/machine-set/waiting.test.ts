@@ -23,7 +23,9 @@ const after = {
   smaller: { size: 1, zones: zones("ab") },
 };
 const waiting = (timeoutSeconds: number) =>
-  Object.fromEntries(Object.entries(after).map(([name, args]) => [name, { ...args, waitForMachines: true, timeoutSeconds }]));
+  Object.fromEntries(
+    Object.entries(after).map(([name, args]) => [name, { ...args, waitForMachines: true, timeoutSeconds }]),
+  );
 const templates = async (prefix: string) =>
   (await fleet.list("template")).map(({ metadata }) => metadata.name).filter((name) => name.startsWith(prefix));
 const OLD_SETS = { "moved-b": 2, "shift-a": 2, "shift-b": 2, "spread-a": 3, "spread-b": 3, renamed: 2 };
@@ -73,7 +75,9 @@ test("a timeout says what it saw and deletes nothing, even with --continue-on-er
   const text = outcome.text.replaceAll(`${fleet.namespace}/`, "");
   expect(outcome.code).not.toBe(0);
   expect(text).toContain('MachineSet "moved": its machines were not available within 1s');
-  expect(text).toContain("MachineDeployment moved-us-east-1c has no status from its controller, with 2 machines wanted");
+  expect(text).toContain(
+    "MachineDeployment moved-us-east-1c has no status from its controller, with 2 machines wanted",
+  );
   expect(text).toContain("MachineDeployment rolled has the status of generation 1, and is at generation 2");
   expect(await fleet.sizes()).toMatchObject({ ...OLD_SETS, "moved-c": 2, "shift-c": 4, other: 2, "smaller-b": 0 });
   expect(await templates("rolled")).toHaveLength(2);

@@ -15,7 +15,9 @@ describe("a set's availability", () => {
   });
   const openShift = (status: object) => ({ ...set({ upToDateReplicas: undefined, ...status }), ...KINDS.openShiftSet });
   const onDelete = { rollout: { strategy: { type: "OnDelete" } } };
-  const min = (size: string) => ({ annotations: { "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size": size } });
+  const min = (size: string) => ({
+    annotations: { "cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size": size },
+  });
   const paused = { conditions: [{ type: "Paused", status: "True" }] };
 
   test.each([

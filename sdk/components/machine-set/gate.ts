@@ -3,10 +3,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
 import { refOf, type KubeObject } from "../../kube/object";
-import { failAtEnd } from "../../pulumi/host";
+import { UNKNOWN } from "../../kube/unknown";
 import { readAt } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, isMocked } from "../../pulumi/run";
+import { requireFromSdk } from "../../pulumi/sdk-internals";
 import { checksum } from "../common/checksums";
 import { providerOf } from "../common/children";
 import type { MachineSetArgs } from "./args";
@@ -37,39 +38,47 @@ async function waitFor(pool: Pool<MachineSetArgs>, sets: readonly MachineChild[]
   const timeoutSeconds = countIn((await resolveOutputs(pool.args.timeoutSeconds)).known) ?? DEFAULT_TIMEOUT_SECONDS;
   const report = (message: string) =>
     void pool.shown(message).then((text) => pulumi.log.info(text, pool.parent, undefined, true));
-  try {
-    await requireSameCluster(pool, cluster, written);
-    await waitForSets(cluster, written.map(refOf), { timeoutSeconds, report });
-  } catch (error) {
-    // With `--continue-on-error`, the engine deletes old resources after a failed step, but not after a failed program.
-    failAtEnd();
-    throw error;
-  }
+  await requireSameCluster(pool, cluster, written);
+  await waitForSets(cluster, written.map(refOf), { timeoutSeconds, report });
+}
+
+/**
+ * With `--continue-on-error`, the engine goes on to delete old resources after a step has failed or was skipped, but not
+ * after the program has failed. SDK 3.248 makes the outputs of such a step unknown. Later ones reject them, and use
+ * unknown outputs for a resource that `--target` leaves out.
+ */
+async function requireSuccess({ subject }: Pool, gate: pulumi.Stash): Promise<void> {
+  if (pulumi.runtime.isDryRun() || (await resolveOutputs(gate.output)).known !== UNKNOWN) return;
+  const messages = requireFromSdk("./proto/resource_pb") as { RegisterResourceResponse: { prototype: object } };
+  if ("getUnknown" in messages.RegisterResourceResponse.prototype) return;
+  throw new pulumi.RunError(`${subject} is not available, so this update removes nothing.`);
 }
 
 /**
  * A step that follows the sets, and fails unless their machines become available. The engine deletes nothing before it
  * has ended. It keeps its old input if it fails, so the next update takes it again.
+ * @returns a promise for the component's outputs to wait for
  */
-export function availabilityGate(pool: Pool<MachineSetArgs>, sets: readonly MachineChild[]): pulumi.Resource {
+export function availabilityGate(pool: Pool<MachineSetArgs>, sets: readonly MachineChild[]): Promise<void> {
   const input = sets.map(({ declared: { metadata, spec } }) => ({
     name: metadata.name,
     namespace: metadata.namespace,
     replicas: readAt(spec, ["replicas"]),
     template: pulumi.all([readAt(spec, ["template", "spec"])]).apply(([known]) => checksum(known).slice(0, 10)),
   }));
-  const wait = isMocked() ? [] : [machineHook(pool, () => waitFor(pool, sets))];
-  return new pulumi.Stash(
+  const wait = isMocked() ? undefined : [machineHook(pool, () => waitFor(pool, sets))];
+  const gate = new pulumi.Stash(
     `${pool.componentName}-available`,
     { input },
     {
       parent: pool.parent,
       dependsOn: sets.map(({ resource }) => resource),
-      hooks: isMocked() ? undefined : { beforeCreate: wait, beforeUpdate: wait },
+      hooks: wait && { beforeCreate: wait, beforeUpdate: wait },
       // It stands for nothing in the cluster, and a protected pool must be able to stop waiting.
       protect: false,
     },
   );
+  return requireSuccess(pool, gate);
 }
 
 async function shrinks(pool: Pool, { zone, replicas }: ZoneSet): Promise<boolean> {

@@ -30,13 +30,16 @@ export class MachineSet extends pulumi.ComponentResource {
     const inOrder = shrinkLast(pool, sets, () => mains);
 
     const children = sets.map((set) => {
-      const options = [inOrder(set), refuseTakenName(pool, set), checks].reduce(pulumi.mergeOptions, set.options);
+      // A retained set is never deleted, so going back to it is safe.
+      const refusal = opts?.retainOnDelete ? {} : refuseTakenName(pool, set);
+      const options = [inOrder(set), refusal, checks].reduce(pulumi.mergeOptions, set.options);
       return pool.args.api === "openshift"
         ? { main: openShiftSet(pool, set, options), infrastructure: undefined }
         : clusterApiSet(pool, set, options);
     });
     const mains: MachineChild[] = children.map(({ main }) => main);
-    if (pool.args.waitForMachines) availabilityGate(pool, mains);
+    const available = pool.args.waitForMachines && availabilityGate(pool, mains);
+    const warned = warnOfChange(pool, mains, [args, opts?.dependsOn]);
 
     this.names = pulumi.all(mains.map(({ resource }) => resource.metadata.name));
     this.templateNames = pulumi.all(
@@ -45,9 +48,7 @@ export class MachineSet extends pulumi.ComponentResource {
     this.resolved = pool.machine;
     this.sources = pool.sources;
     const { names, templateNames, resolved, sources } = this;
-    // An inline program and a plugin would not wait for the warnings otherwise.
-    this.registerOutputs(
-      warnOfChange(pool, mains, [args, opts?.dependsOn]).then(() => ({ names, templateNames, resolved, sources })),
-    );
+    // An inline program and a plugin would not wait for these otherwise.
+    this.registerOutputs(Promise.all([available, warned]).then(() => ({ names, templateNames, resolved, sources })));
   }
 }

@@ -3,6 +3,7 @@ import { guardRun } from "../../guard/run";
 import type { StackState, StoredResource } from "../../guard/state";
 import type { KindRef } from "../../kube/object";
 import { typeToken } from "../../kube/pulumi-provider";
+import { hostOfRun } from "../../pulumi/host";
 import { programResources } from "../../pulumi/program-resources";
 import { currentRun, isMocked } from "../../pulumi/run";
 import { childUrn, urnOf } from "../../pulumi/urns";
@@ -59,8 +60,8 @@ export async function storedSets(component: pulumi.ComponentResource): Promise<S
 export async function abandonedSets(component: pulumi.ComponentResource): Promise<StoredSet[]> {
   const type = pulumi.resourceType(component);
   const state = await guardRun().state();
+  if (state === undefined || hostOfRun() === "plugin") return [];
   const present = programResources(component).filter((resource) => pulumi.resourceType(resource) === type);
-  if (state === undefined || present.length === 0) return [];
   const kept = await Promise.all(present.map(async (resource) => storedUrnOf(state, await urnOf(resource))));
   const gone = [...state.resources].filter(([urn, stored]) => stored.type === type && !kept.includes(urn));
   return (await Promise.all(gone.map(([urn]) => setsUnder(state, urn)))).flat();

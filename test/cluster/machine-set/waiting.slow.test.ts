@@ -33,7 +33,7 @@ test("turning the waiting on and off writes nothing, and only a change is waited
   expect(stepsOf(on).sort()).toEqual(["create elastic-available", "create fixed-available"]);
   expect(await identities()).toEqual(first);
 
-  const scale = ["--subresource=scale", "--field-manager=cluster-autoscaler", "--type=merge"];
+  const scale = ["--field-manager=cluster-autoscaler", "--type=merge"];
   const patch = ["patch", "machinesets.machine.openshift.io/elastic", "-p", '{"spec":{"replicas":7}}', ...scale];
   await cluster.kubectl(patch, { namespace: fleet.namespace });
   const scaled = await identities();
@@ -72,7 +72,7 @@ test("a timeout names the causes, and a preview, a refresh, another target and a
   const config = { pools: JSON.stringify(pools(3600)) };
   expect(warnings(succeeded(await fleet.preview(pools(3600))), "")).toEqual([]);
   succeeded(await fleet.stack.refresh({ config, args: ["--run-program"] }));
-  succeeded(await fleet.up(pools(3600), "--target", "**::empty"));
+  succeeded(await fleet.up({ ...pools(3600), added: waits(3600) }, "--target", "**::empty"));
   succeeded(await fleet.stack.destroy({ config, args: ["--run-program"] }));
   expect(await fleet.sets()).toEqual([]);
 });
@@ -207,7 +207,10 @@ test("a YAML program is warned and waits, and not of a Secret that it depends on
       bootstrap: { configRef: { ...JOIN, name: "join" } },
     };
     const resources = {
-      data: { type: "kubernetes:core/v1:Secret", properties: { metadata: { namespace, name: "data" } } },
+      data: {
+        type: "kubernetes:core/v1:Secret",
+        properties: { apiVersion: "v1", kind: "Secret", metadata: { namespace, name: "data" } },
+      },
       pool: { type: "plumbline:MachineSet", properties: { ...properties, ...more } },
     };
     const packages = { plumbline: "./node_modules/pulumi-plumbline/plugin" };
@@ -221,7 +224,7 @@ test("a YAML program is warned and waits, and not of a Secret that it depends on
   stack.write(project({ zones: zones("b") }));
   expect(warnings(succeeded(await stack.preview()), "")).toEqual([expect.stringContaining("capacity drops")]);
   stack.write(project({ zones: zones("b"), ...waits(1) }));
-  failed(await stack.up(), "not available within 1s");
+  failed(await stack.up({ args: ["--continue-on-error"] }), "not available within 1s");
   expect(await fleet.sizes()).toEqual({ "pool-a": 1, "pool-b": 1 });
   succeeded(await fleet.withController(stack.up()));
   expect(await fleet.sizes()).toEqual({ "pool-b": 1 });

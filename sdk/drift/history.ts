@@ -5,6 +5,7 @@ import { field, valueAt, type KubeObject, type Location } from "../kube/object";
 import type { Path } from "../kube/path";
 import type { Schema } from "../kube/schema";
 import { compare, type Difference } from "./compare/compare";
+import { creatorOf } from "./creation/creator";
 import { normalize } from "./declaration";
 import { isForeign, ownersOf } from "./field-managers";
 import { keyOfPlace, samePlaceFinder, type Place } from "./same-place";
@@ -107,6 +108,14 @@ export function historyOf(declared: KubeObject, live: KubeObject, schema: Schema
   const wasForeign = remembering((place) =>
     at(inOutputs(), place).some((it) => ownersOf(managers(), it).some(isForeign)),
   );
+  // An import that needs no update leaves no fingerprint, and every field to the tool that deployed the object before.
+  const formerDeployer = once(() =>
+    !match && !stored.isImporting && managers().every(isForeign) ? creatorOf(stored.outputs, managers()) : undefined,
+  );
+  const isFormerDeployers = (difference: Difference): boolean => {
+    const owners = difference.change === "changed" ? ownersOf(managers(), difference) : [];
+    return owners.length > 0 && owners.every((owner) => owner === formerDeployer());
+  };
   const values = (list: Difference[], place: Place): unknown[] => at(list, place).map((it) => it.live);
 
   const onLive = annotation && live.metadata.annotations?.[annotation.key];
@@ -144,6 +153,11 @@ export function historyOf(declared: KubeObject, live: KubeObject, schema: Schema
       (wasForeign(place) || isGone(inOutputs(), place)) &&
       found.every(isSealed) &&
       "recorded",
+    "it is as its former deployer left it for the import": (place) =>
+      formerDeployer() !== undefined &&
+      at(inOutputs(), place).some(isFormerDeployers) &&
+      isDeepStrictEqual(values(inOutputs(), place), values(inLive(), place)) &&
+      "changed",
     "the stored inputs are no copy of an edit, nor of what is live": (place) =>
       !wasForeign(place) && !isDeepStrictEqual(values(inOutputs(), place), values(inLive(), place)) && "changed",
   };

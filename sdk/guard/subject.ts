@@ -44,7 +44,7 @@ const IMPORTING = "(not chosen yet)";
 
 /** What the state will have once the engine has imported an object: all of it, as inputs too. */
 export function asImported(live: KubeObject): StoredObject {
-  return { inputs: withoutServerFields(live), outputs: live, fieldManager: IMPORTING };
+  return { inputs: withoutServerFields(live), outputs: live, fieldManager: IMPORTING, isImporting: true };
 }
 
 /** A resource that the stack has, or that this run imports. */
@@ -74,7 +74,7 @@ export class Subject {
   }
 
   get isImport(): boolean {
-    return this.stored.fieldManager === IMPORTING;
+    return this.stored.isImporting === true;
   }
 
   /** With its live object. */

@@ -3,14 +3,6 @@ import type { EffectiveResources } from "../../limits/effective";
 import { unknownValue } from "../../pulumi/outputs";
 import type { Forecast } from "./forecast";
 
-/** One secret annotation makes all of the child's metadata secret, though its name is not. */
-export function asSecretAs(
-  input: pulumi.Input<string> | undefined,
-  output: pulumi.Output<string>,
-): pulumi.Output<string> {
-  return pulumi.all([input, pulumi.unsecret(output)]).apply(([, value]) => value);
-}
-
 export function effectiveOutput(
   forecast: Promise<Pick<Forecast, "effective" | "secret">>,
 ): pulumi.Output<EffectiveResources> {

@@ -3,6 +3,8 @@ import { Pod as KubernetesPod } from "@pulumi/kubernetes/core/v1";
 import type { Explained } from "../../drift/result";
 import type { KubeObject } from "../../kube/object";
 import type { EffectiveResources } from "../../limits/effective";
+import { failingFast } from "../../pulumi/failing-fast";
+import { asSecretAs } from "../../pulumi/inputs";
 import { unknownValue } from "../../pulumi/outputs";
 import { isMocked } from "../../pulumi/run";
 import { checkArguments } from "../common/arguments";
@@ -12,7 +14,7 @@ import { checkAdmission, refuseCreation, type Admission } from "./admission";
 import type { PodArgs } from "./args";
 import { injectedBeyond } from "./injected";
 import { splitOptions, type PodOptions } from "./options";
-import { asSecretAs, effectiveOutput } from "./outputs";
+import { effectiveOutput } from "./outputs";
 import { expandSpec } from "./pod-spec";
 import { podCheck } from "./validate";
 
@@ -38,14 +40,8 @@ export class Pod extends pulumi.ComponentResource {
     const { name: podName, namespace, labels, annotations, limitRanges, limitCheck, ...specArgs } = checked;
     const spec = expandSpec(specArgs);
     const { provider } = options.child;
-    const admission = checkAdmission(this, subject, {
-      name: podName,
-      namespace,
-      spec,
-      limitRanges,
-      limitCheck,
-      provider,
-    });
+    const candidate = { name: podName, namespace, spec, limitRanges, limitCheck, provider };
+    const admission = failingFast(() => checkAdmission(this, subject, candidate));
 
     const own = {
       // Waiting here keeps a Pod that would be rejected from being registered, and so the old one from being deleted.
@@ -56,6 +52,7 @@ export class Pod extends pulumi.ComponentResource {
     const child = childOptions(this, pulumi.mergeOptions(options.child, own), { imageInPlace: true });
     this.pod = new KubernetesPod(name, { metadata, spec }, child);
 
+    // One secret annotation makes all of the child's metadata secret, though its name is not.
     this.name = asSecretAs(podName, this.pod.metadata.name);
     this.namespace = asSecretAs(namespace, this.pod.metadata.namespace);
     this.injected = injectedOutput(this.pod, admission);

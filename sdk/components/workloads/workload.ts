@@ -3,11 +3,13 @@ import * as pulumi from "@pulumi/pulumi";
 import type { WorkloadGuarding } from "../../guard/workload-child";
 import { typeToken } from "../../kube/pulumi-provider";
 import type { EffectiveResources } from "../../limits/effective";
+import { failingFast } from "../../pulumi/failing-fast";
+import { asSecretAs } from "../../pulumi/inputs";
 import { checkArguments } from "../common/arguments";
 import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
 import { divideOptions, type DividedOptions } from "../pod/forwarded-options";
-import { asSecretAs, effectiveOutput } from "../pod/outputs";
+import { effectiveOutput } from "../pod/outputs";
 import { checkAdmission } from "./admission";
 import type { WorkloadArgs, WorkloadOptions } from "./args";
 import { KINDS, type Kind } from "./kinds";
@@ -42,7 +44,7 @@ export abstract class Workload<Child extends Pick<k8s.apps.v1.Deployment, "metad
     const args: AnyArgs = checkArguments(subject, { ...given, name: given?.name ?? name }, workloadCheck(kind));
     const rendered = renderWorkload(kind, args);
     const { provider } = options.child;
-    const admission = checkAdmission({ component: this, subject, kind, args, rendered, provider });
+    const admission = failingFast(() => checkAdmission({ component: this, subject, kind, args, rendered, provider }));
 
     const own = { dependsOn: admission.then(() => limitRangeResources(args.limitRanges)) };
     const guarding: WorkloadGuarding = { workload: { refusal: async () => (await admission).refusal } };

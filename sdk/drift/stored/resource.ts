@@ -13,6 +13,8 @@ export interface StoredObject {
   fieldManager?: string;
   /** Where the inputs are secret. */
   secrets?: Location[];
+  /** The state does not have it yet: this run imports it. */
+  isImporting?: boolean;
 }
 
 export interface Annotation {

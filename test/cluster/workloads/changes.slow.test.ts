@@ -247,3 +247,32 @@ test("a YAML program has the five kinds, their outputs, their guard and their st
   await cluster.kubectl(["label", "statefulset/statefulset", "debug=true"], { namespace });
   expect(succeeded(await stack.preview()).changes).toEqual({ "StatefulSet statefulset": "update" });
 });
+
+test("the first change to the program after an import is no drift, and an edit still is, even after a refresh", async () => {
+  const stack = await workloadStack();
+  const imported = (name: string, image: string) =>
+    asComponent(manifest("Deployment", name, {}, { image }), { import: `${stack.namespace}/${name}` });
+  await stack.kubectl(["apply", "--filename=-"], manifest("Deployment", "applied"));
+  await stack.kubectl(["create", "--filename=-"], manifest("Deployment", "created"));
+  await stack.kubectl(["apply", "--server-side", "--filename=-"], manifest("Deployment", "server-side"));
+  await stack.kubectl(["apply", "--filename=-"], manifest("Deployment", "edited"));
+  const changed = ["applied", "created", "server-side"];
+  const declare = (image: string) =>
+    stack.declare([...changed.map((name) => imported(name, image)), imported("edited", "app:1")], { mode: "fail" });
+  declare("app:1");
+  succeeded(await stack.up());
+
+  declare("app:2");
+  expect(said(succeeded(await stack.preview()), "warning")).toEqual([]);
+  const update = succeeded(await stack.up());
+  expect(stepsOf(update)).toEqual(Object.fromEntries(changed.map((name) => [`Deployment ${name}`, "update"])));
+  expect(said(update, "warning")).toEqual([]);
+  for (const name of changed)
+    expect((await stack.live("Deployment", name)).spec.template.spec.containers[0].image).toBe("app:2");
+
+  await stack.kubectl(["set", "image", "deployment/edited", "app=app:hotfix"]);
+  succeeded(await stack.refresh());
+  const stopped = await stack.preview();
+  expect(stopped.code).not.toBe(0);
+  expect(said(stopped, "warning")).toEqual([expect.stringMatching(/edited: .*"app:hotfix" by kubectl-set/)]);
+});

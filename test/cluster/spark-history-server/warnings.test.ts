@@ -10,6 +10,10 @@ test("a preview warns of a catch-all route and of what is missing, and not of wh
   await cluster.create({ apiVersion: "v1", kind: "Secret", metadata: { name: "there", namespace } });
   const stack = await Stack.create({
     config: { "kubernetes:namespace": namespace },
+    files: {
+      "chart/Chart.yaml": "{ apiVersion: v2, name: keys, version: 1.0.0 }",
+      "chart/templates/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: released\n",
+    },
     program: `
       import * as k8s from "@pulumi/kubernetes";
       import * as pulumi from "@pulumi/pulumi";
@@ -37,13 +41,22 @@ test("a preview warns of a catch-all route and of what is missing, and not of wh
       });
       new k8s.core.v1.ServiceAccount("later", { metadata: { name: "later" } });
 
-      const objs = [{ apiVersion: "v1", kind: "Secret", metadata: { name: "bundled" } }];
-      server("bundle", { ...bare, s3: keys("bundled") }, { dependsOn: new k8s.yaml.v2.ConfigGroup("keys", { objs }) });
+      const secret = (name: string) => ({ apiVersion: "v1", kind: "Secret", metadata: { name } });
+      const group = new k8s.yaml.v2.ConfigGroup("keys", { objs: [secret("bundled")] });
+      new k8s.yaml.ConfigGroup("old", { objs: [secret("legacy")] });
+      new k8s.helm.v3.Release("release", { chart: "./chart" });
+      new k8s.core.v1.SecretPatch("patch", { metadata: { name: "patched" } });
+      group.urn.apply(() => new k8s.core.v1.Secret("late", secret("late") as {}));
+      const envFrom = ["bundled", "legacy", "released", "late", "patched"].map((name) => ({ secretRef: { name } }));
+      server("bundles", { ...bare, envFrom });
+      server("after", { ...bare, s3: keys("unbundled") }, { dependsOn: group });
     `,
   });
   const { diagnostics, text } = succeeded(await stack.preview());
   const warnings = diagnostics.filter(({ severity }) => severity === "warning").map(({ message }) => message);
   expect(warnings.sort()).toEqual([
+    expect.stringContaining(`"after": its Pods need Secret ${namespace}/unbundled,`),
+    expect.stringContaining(`"bundles": its Pods need Secret ${namespace}/patched,`),
     expect.stringContaining('"lost": its HTTPRoute has no session affinity'),
     expect.stringContaining(`"lost": its Pods need Secret ${namespace}/absent, which does not exist`),
     expect.stringContaining(`"lost": its Pods need ServiceAccount ${namespace}/default-editor, which does not exist`),

@@ -19,7 +19,7 @@ export interface GuardOptions extends Settings {
  * Checks every Kubernetes resource that is registered after this call against its cluster, in each preview and update.
  * An out-of-band change is reported, and planned as a change to that resource.
  *
- * Call it first in the program, but after registering any stack transform of your own, so that it sees their work.
+ * Call it first in the program.
  */
 export function guard(options: GuardOptions = {}): void {
   const problems = new Problems("guard()");

@@ -12,18 +12,18 @@ import { sayOnce } from "./log";
 import { otherCluster, WARN_MODE_HINT } from "./messages";
 import { planNew } from "./plan/new";
 import { ReleaseObjects } from "./release/objects";
-import type { Guarded, GuardedResource } from "./resource";
+import type { ChildGuarding, Guarded, GuardedResource } from "./resource";
 import { reviewDeleted, reviewLive, reviewUnread, stopAt, takesOver } from "./review";
 import { warnOfExpiredRules, warnOfRulePaths } from "./rule-warnings";
 import { guardRun } from "./run";
 import type { StackState } from "./state";
 import { asImported, programOf, Subject } from "./subject";
-import { refusalOf, refuseCreation, unlessRefused } from "./template-limits";
+import { refusalOf, refusingCreation, unlessRefused } from "./template-limits";
 import { inspectWithoutState } from "./without-state";
-import { keepingName, type WorkloadGuarding } from "./workload-child";
+import { keepingName } from "./fixed-name";
 
 /** Finds a resource in the state and its object in the cluster, reports its drift, and says what its registration needs. */
-export async function inspect(resource: GuardedResource, guarding: WorkloadGuarding): Promise<Guarded | undefined> {
+export async function inspect(resource: GuardedResource, guarding: ChildGuarding): Promise<Guarded | undefined> {
   const { providers, log } = currentRun();
   const destination = await providers.destinationOf(resource.opts.provider);
   if (destination.is === "files") return undefined;
@@ -33,8 +33,8 @@ export async function inspect(resource: GuardedResource, guarding: WorkloadGuard
     warnOfExpiredRules();
     const state = await guardRun().state();
     if (state === undefined) {
-      refuseCreation(resource, await guarding.workload?.refusal());
-      return await inspectWithoutState(resource, await checkerOrNone(destination));
+      const guarded = await inspectWithoutState(resource, await checkerOrNone(destination));
+      return refusingCreation(resource, guarded, await guarding.refusal?.());
     }
     const stored = await state.find(resource.urn);
     if (stored) guardRun().proof.noteRegistered(stored, destination);
@@ -76,15 +76,15 @@ async function checkerOrNone(destination: Destination): Promise<Checker | undefi
 async function inspectNew(
   resource: GuardedResource,
   destination: Destination,
-  guarding: WorkloadGuarding,
+  guarding: ChildGuarding,
 ): Promise<Guarded> {
   const checker = await checkerOrNone(destination);
   const declared = checker && placed(resource, checker);
-  refuseCreation(resource, await refusalOf(resource, guarding, declared, checker).catch(() => undefined));
+  const refusal = await refusalOf(resource, guarding, declared, checker).catch(() => undefined);
   const isNamed = checker && declared && resource.object.metadata.name;
   const live = isNamed ? await checker.snapshot.get(refOf(declared)).catch(() => undefined) : undefined;
   const beforeCreate = checker && vacancyHandler(resource, checker.cluster, live);
-  return { plan: planNew(programOf(resource), live), handlers: { beforeCreate } };
+  return refusingCreation(resource, { plan: planNew(programOf(resource), live), handlers: { beforeCreate } }, refusal);
 }
 
 /** The resource's object with its name and namespace filled in, if they are known. */
@@ -100,7 +100,7 @@ async function inspectImport(
   resource: GuardedResource,
   ref: ObjectRef,
   destination: Destination,
-  guarding: WorkloadGuarding,
+  guarding: ChildGuarding,
 ): Promise<Guarded | undefined> {
   const checker = await checkerOrNone(destination);
   if (!checker || destination.is !== "cluster") return undefined;
@@ -120,11 +120,11 @@ async function inspectStored(
   subject: Subject,
   state: StackState | undefined,
   destination: Destination,
-  guarding: WorkloadGuarding,
+  guarding: ChildGuarding,
 ): Promise<Guarded> {
   const mode = guardRun().mode();
   if (mode === "off" || destination.is !== "cluster")
-    return unlessRefused(subject, reviewUnread(subject), await guarding.workload?.refusal());
+    return unlessRefused(subject, reviewUnread(subject), await guarding.refusal?.());
   try {
     return await examine(subject, state, destination, guarding);
   } catch (error) {
@@ -146,7 +146,7 @@ async function examine(
   subject: Subject,
   state: StackState | undefined,
   destination: ClusterDestination,
-  guarding: WorkloadGuarding,
+  guarding: ChildGuarding,
 ): Promise<Guarded> {
   const { resource, declaration, stored, shown } = subject;
   const { proof } = guardRun();
@@ -182,5 +182,5 @@ async function examine(
   if (!state && takesOver(resource, found)) return { plan: planNew(subject.program, live) };
   if (pulumi.runtime.isDryRun()) sayWhatLeavingNeeds(subject, found);
   const guarded = unlessRefused(subject, await reviewLive(subject, found, checker, guarding), refusal, found);
-  return withWait(guarding.workload ? keepingName(guarded, found) : guarded);
+  return withWait(guarding.keepsName ? keepingName(guarded, found) : guarded);
 }

@@ -41,12 +41,21 @@ export interface Guarded {
   /** Those of the plan's live values that contain a secret of the run. */
   pastedSecrets?: LiveValue[];
   handlers?: Partial<Record<"beforeUpdate" | "beforeCreate", Handler>>;
+  /** Why the run must stop if the engine comes to create the resource. */
+  creationRefusal?: string;
 }
+
+/** Why the cluster would reject a workload's Pods. The messages name the workload, and are safe to show. */
+export type Refusal = readonly string[];
 
 /** What a component asks of the guard for one child. */
 export interface ChildGuarding {
   /** Change a Pod's images without replacing it. */
   imageInPlace?: boolean;
+  /** The component has asked the LimitRanges itself, and has given the warnings. This is the refusal that stops the run. */
+  refusal?: () => Promise<Refusal | undefined>;
+  /** A workload under a fixed name. */
+  keepsName?: boolean;
 }
 
 /** Sees each Kubernetes object before the guard does. It may add annotations, or throw to refuse the object. */

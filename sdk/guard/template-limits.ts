@@ -3,15 +3,13 @@ import { readLimitRanges } from "../check/limit-ranges";
 import { hasPodTemplate } from "../kube/kinds";
 import { groupKind, refOf, type KubeObject } from "../kube/object";
 import { isIdle, needsNewPods, predictTemplate, templateWarnings } from "../limits/workloads";
-import { creationStop } from "./hooks/stop";
 import { describeShown, sayOnce } from "./log";
 import { sortDifferences } from "./plan/differences";
 import type { Situation } from "./plan/situation";
-import type { CheckedLiveObject, Guarded, GuardedResource } from "./resource";
+import type { CheckedLiveObject, ChildGuarding, Guarded, GuardedResource, Refusal } from "./resource";
 import { stopAt } from "./review";
 import { guardRun } from "./run";
 import type { Subject } from "./subject";
-import type { Refusal, WorkloadGuarding } from "./workload-child";
 
 // A workload whose Pods the namespace's LimitRanges would refuse. Hooks stop the run, since a transform also runs for a
 // resource that is destroyed, or passed by under `--target`.
@@ -22,11 +20,11 @@ import type { Refusal, WorkloadGuarding } from "./workload-child";
  */
 export async function refusalOf(
   resource: GuardedResource,
-  { workload }: WorkloadGuarding,
+  { refusal }: ChildGuarding,
   declared: KubeObject | undefined,
   checker: Checker | undefined,
 ): Promise<Refusal | undefined> {
-  if (workload) return workload.refusal();
+  if (refusal) return refusal();
   if (resource.partial || !declared || !checker) return undefined;
   const { limitRanges } = guardRun();
   const own = limitRanges.get(checker.cluster) ?? [];
@@ -42,12 +40,12 @@ export async function refusalOf(
   return undefined;
 }
 
-/** Stops the run if the engine comes to create the resource. The hook joins the resource's own. */
-export function refuseCreation({ object, opts, urn }: GuardedResource, refusal: Refusal | undefined): void {
-  if (refusal === undefined) return;
-  if (isIdle(object)) return warnOf(refusal);
-  const hook = creationStop(urn, reasonFor(refusal));
-  opts.hooks = { ...opts.hooks, beforeCreate: [...(opts.hooks?.beforeCreate ?? []), hook] };
+/** Has the run stop if the engine comes to create the resource. */
+export function refusingCreation({ object }: GuardedResource, guarded: Guarded, refusal: Refusal | undefined): Guarded {
+  if (refusal === undefined) return guarded;
+  if (!isIdle(object)) return { ...guarded, creationRefusal: reasonFor(refusal) };
+  warnOf(refusal);
+  return guarded;
 }
 
 /**
@@ -63,11 +61,10 @@ export function unlessRefused(
 ): Guarded {
   if (refusal === undefined) return guarded;
   const situation = found ? subject.situation(found) : subject.situationInState("not read");
-  // For `--replace`, or a refresh that finds it gone.
-  refuseCreation(subject.resource, refusal);
-  if (meetsRefusal(situation, guarded)) return stopAt(situation, reasonFor(refusal));
-  warnOf(refusal);
-  return guarded;
+  const stops = meetsRefusal(situation, guarded);
+  if (!stops) warnOf(refusal);
+  // A create may still come, for `--replace` or a refresh that finds it gone.
+  return refusingCreation(subject.resource, stops ? stopAt(situation, reasonFor(refusal)) : guarded, refusal);
 }
 
 function meetsRefusal(situation: Situation, { plan }: Guarded): boolean {

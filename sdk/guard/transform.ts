@@ -13,6 +13,7 @@ import { keepingOptions } from "../pulumi/transforms";
 import { childUrn, urnOf } from "../pulumi/urns";
 import { shareMarked } from "../secrets/collect";
 import { renderedSecrets, type ComponentSecrets } from "../secrets/rendered";
+import { creationStop } from "./hooks/stop";
 import { inspect } from "./inspect";
 import { sayOnce } from "./log";
 import { applyPlan } from "./plan/registration";
@@ -129,16 +130,18 @@ async function transformResource(
 /** The update hook is there even with no handler: the engine writes the whole state for each resource whose hooks change. */
 function withHooks(
   { urn, opts }: GuardedResource,
-  { plan, handlers = {} }: Guarded,
+  { plan, handlers = {}, creationRefusal }: Guarded,
 ): pulumi.ResourceHookBinding | undefined {
+  const stop = creationRefusal && creationStop(urn, creationRefusal);
+  const hooks = stop ? { ...opts.hooks, beforeCreate: [...(opts.hooks?.beforeCreate ?? []), stop] } : opts.hooks;
   // In a preview only a stop has work to do, and the engine would send a hook the object five times over.
-  if (pulumi.runtime.isDryRun() && plan.step !== "stop" && !savesPlan()) return opts.hooks;
+  if (pulumi.runtime.isDryRun() && plan.step !== "stop" && !savesPlan()) return hooks;
   const listOf = (kind: keyof typeof handlers) => [
-    ...(opts.hooks?.[kind] ?? []),
+    ...(hooks?.[kind] ?? []),
     currentRun().hooks.add(kind, urn, handlers[kind]),
   ];
   return {
-    ...opts.hooks,
+    ...hooks,
     beforeUpdate: listOf("beforeUpdate"),
     ...(handlers.beforeCreate && { beforeCreate: listOf("beforeCreate") }),
   };

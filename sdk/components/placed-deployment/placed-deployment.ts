@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { failingFast } from "../../pulumi/failing-fast";
 import { unknownOutput } from "../../pulumi/outputs";
 import { checkArguments } from "../common/arguments";
 import type { PlacedDeploymentArgs } from "./args";
@@ -19,7 +20,7 @@ export class PlacedDeployment extends pulumi.ComponentResource {
     const subject = `PlacedDeployment ${JSON.stringify(name)}`;
     const checked = checkArguments<PlacedDeploymentArgs>(subject, args, placedDeploymentCheck, { keepPromises: true });
 
-    this.#placed = createChildren(this, subject, name, checked);
+    this.#placed = failingFast(() => createChildren(this, subject, name, checked));
     const placement = pulumi.output(this.#placed.then((placed) => placed ?? unknownOutput<Placement>()));
     this.split = placement.apply(({ split }) => split);
     this.excluded = placement.apply(({ excluded }) => excluded);

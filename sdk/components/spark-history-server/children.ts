@@ -23,6 +23,8 @@ type Dependencies = pulumi.Resource[] | Promise<pulumi.Resource[]>;
 const CONFIG_CHECKSUM = "plumbline/config-checksum";
 const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" };
 const ORIGINAL_KINDS = ["Deployment", "Service", "VirtualService", "EnvoyFilter"];
+/** The component's own `limitCheck` decides, whatever `guard()` says of plain workloads. */
+const LIMITS_CHECKED = { refusal: async () => undefined };
 
 /** Creates the children of one server. */
 export class Children {
@@ -151,7 +153,7 @@ export class Children {
     };
     const ref = { ...kind, name: name as string, namespace: namespace as string };
     const extra = { dependsOn: this.dependsOn(after), ...(adopted ? adoptionOptions(this.context, ref) : {}) };
-    return { metadata, extra, options: childOptions(this.context.component, extra) };
+    return { metadata, extra, options: childOptions(this.context.component, extra, LIMITS_CHECKED) };
   }
 
   private template(selector: StringMap, reader: boolean): k8s.types.input.core.v1.PodTemplateSpec {

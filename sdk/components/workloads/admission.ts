@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Refusal } from "../../guard/workload-child";
+import type { Refusal } from "../../guard/resource";
 import { isIdle, templateWarnings } from "../../limits/workloads";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, isMocked, warnOn } from "../../pulumi/run";

@@ -1,6 +1,5 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { WorkloadGuarding } from "../../guard/workload-child";
 import { typeToken } from "../../kube/pulumi-provider";
 import type { EffectiveResources } from "../../limits/effective";
 import { failingFast } from "../../pulumi/failing-fast";
@@ -47,7 +46,7 @@ export abstract class Workload<Child extends Pick<k8s.apps.v1.Deployment, "metad
     const admission = failingFast(() => checkAdmission({ component: this, subject, kind, args, rendered, provider }));
 
     const own = { dependsOn: admission.then(() => limitRangeResources(args.limitRanges)) };
-    const guarding: WorkloadGuarding = { workload: { refusal: async () => (await admission).refusal } };
+    const guarding = { refusal: async () => (await admission).refusal, keepsName: true };
     const { metadata, spec } = rendered;
     this.child = new Resource(
       name,

@@ -63,6 +63,9 @@ const clusters = (name) => ({
   east: { provider: new k8s.Provider(name + "-east", { namespace }) },
   west: { provider: new k8s.Provider(name + "-west", { kubeconfig: "", renderYamlToDirectory: "west" }) },
 });
+const spark = (image) => new plumbline.SparkHistoryServer("spark", {
+  image, env: { PW: pw }, bucket: "logs", routing: "none", serviceAccountName: "default",
+});
 const pci = (name, marker) => new plumbline.PlacedDeployment(name, {
   clusters: clusters(name),
   deployment: { metadata: metadata(name, { "requires-pci": marker }), spec: workload(name, withPassword()) },

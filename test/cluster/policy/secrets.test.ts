@@ -13,6 +13,11 @@ test("a secret spec is denied, with its place and the ways out", async () => {
   expect(await fixture.list("v1", "Pod")).toEqual([]);
 });
 
+test("a Spark server's secret variable does not hide its image", async () => {
+  fixture.setProgram(`enforce(); spark("elsewhere.test/spark:4");`);
+  expectDenied(await fixture.stack.preview(), "reason(s): elsewhere.test/spark:4 is from a foreign registry");
+});
+
 test("a secret marker does not let a workload go everywhere, even where masks only warn", async () => {
   fixture.setProgram(`enforce(); pci("pay", pulumi.secret("true"));`);
   const outcome = await fixture.stack.up({ config: { secrets: "warn" } });
@@ -39,13 +44,17 @@ test("secrets that the policy does not read deploy with no warning, and a later 
     pod("plain", { containers: [withPassword()] });
     new plumbline.Pod("component", { containers: [app({ env: { PW: pw } })] });
     new k8s.helm.v4.Chart("chart", { chart: "./chart", values: pw.apply((password) => ({ password })) });
+    spark("registry.test/spark:4");
     pci("pay", "true");`);
   const { text } = succeeded(await fixture.stack.up());
   expect(text).not.toContain("scheduling policy");
   expect((await fixture.list("v1", "ConfigMap")).find(({ data }) => data.pw)).toMatchObject({
     metadata: { labels: { owner: "shop" } },
   });
-  expect(await fixture.list("apps/v1", "Deployment")).toMatchObject([{ spec: { replicas: 4 } }]);
+  expect(await fixture.list("apps/v1", "Deployment")).toMatchObject([
+    { spec: { replicas: 4 } },
+    { spec: { replicas: 1 } },
+  ]);
   const { resources } = (await fixture.stack.export()).deployment;
   expect(resources.find(({ urn }: any) => urn.endsWith("::owned")).retainOnDelete).toBe(true);
   expect(JSON.stringify(resources.filter(({ urn }: any) => !urn.includes("Chart")))).not.toContain(PASSWORD);

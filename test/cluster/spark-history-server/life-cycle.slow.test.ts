@@ -194,6 +194,11 @@ test("a preview refuses what only the cluster or the rest of the program reveals
     "1g does not fit LimitRange small's default memory limit of 768Mi",
   );
   expect(await refusal({}, {})).toContain(`is also served at /sparkhistory/${namespace} on host *`);
+  stack.setProgram(`const { guard, SparkHistoryServer } = require("pulumi-plumbline");
+    guard({ limitCheck: "fail" });
+    new SparkHistoryServer("warned", { image: "spark", bucket: "logs", routing: "none", limitCheck: "warn" });`);
+  const { diagnostics } = succeeded(await stack.preview());
+  expect(diagnostics.filter(({ message }) => message.includes("768Mi"))).toHaveLength(1);
   stack.setProgram(
     `new (require("pulumi-plumbline").SparkHistoryServer)("lost", { image: "spark", limitCheck: "warn" })`,
   );

@@ -44,10 +44,11 @@ test("a preview warns of a catch-all route and of what is missing, and not of wh
       const secret = (name: string) => ({ apiVersion: "v1", kind: "Secret", metadata: { name } });
       const group = new k8s.yaml.v2.ConfigGroup("keys", { objs: [secret("bundled")] });
       new k8s.yaml.ConfigGroup("old", { objs: [secret("legacy")] });
-      new k8s.helm.v3.Release("release", { chart: "./chart" });
+      const release = new k8s.helm.v3.Release("release", { chart: "./chart" });
+      server("released", { ...bare, s3: keys("released") }, { dependsOn: release });
       new k8s.core.v1.SecretPatch("patch", { metadata: { name: "patched" } });
       group.urn.apply(() => new k8s.core.v1.Secret("late", secret("late") as {}));
-      const envFrom = ["bundled", "legacy", "released", "late", "patched"].map((name) => ({ secretRef: { name } }));
+      const envFrom = ["bundled", "legacy", "late", "patched"].map((name) => ({ secretRef: { name } }));
       server("bundles", { ...bare, envFrom });
       server("after", { ...bare, s3: keys("unbundled") }, { dependsOn: group });
     `,

@@ -1,18 +1,7 @@
 import { lossByReplacement } from "../drift/known/unsafe-repairs";
 import { describeRef, field } from "../kube/object";
 import { sayOnce } from "./log";
-import type { CheckedLiveObject, ChildGuarding, Guarded } from "./resource";
-
-/** Why the cluster would reject a workload's Pods. The messages name the workload, and are safe to show. */
-export type Refusal = readonly string[];
-
-export interface WorkloadGuarding extends ChildGuarding {
-  /** For the child of a component that has asked the LimitRanges itself, and has given the warnings. */
-  workload?: {
-    /** Only one for which the run is to stop. */
-    refusal(): Promise<Refusal | undefined>;
-  };
-}
+import type { CheckedLiveObject, Guarded } from "./resource";
 
 /**
  * For a workload that stays in its cluster under its fixed name. Unless it is told to delete first, the engine

@@ -103,7 +103,9 @@ export function chartMembers(renderings: Renderings, source: ChartSource, proble
     }
     const byText = () => (isCrd(object) ? [] : renderedSecrets(object, { values: [], texts, everything: false }));
     const secrets = source.secrets.length === 0 ? [] : other ? differences(object, other) : byText();
-    const places = differences(object, again[index] ?? object);
+    // Nothing inside a secret place can be set apart from the rest of it.
+    const widened = (at: Location) => secrets.find((secret) => startsWith(at, secret)) ?? at;
+    const places = differences(object, again[index] ?? object).map(widened);
     // Without the namespace, the object's key stays the same where a preview does not know it.
     const metadata = { ...object.metadata, name, namespace: namespace === source.namespace ? undefined : namespace };
     const member = memberOf({ ...object, metadata }, "operator", `chart (${object.kind} ${name})`);

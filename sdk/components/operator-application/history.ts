@@ -54,7 +54,8 @@ export async function historyOf(list: Member["list"], members: Member[], setting
     const leavesTraces = members.some(
       (member) => !member.hook && !expires(member.manifest) && isBuiltInNamespaced(member.manifest) === true,
     );
-    return { last, finished, isInstalled: !leavesTraces || deployed.objects.some(({ ref }) => ref.namespace) };
+    const traces = [...deployed.objects, ...members.map((member) => deployed.find(member, namespace))];
+    return { last, finished, isInstalled: !leavesTraces || traces.some((stored) => stored?.ref.namespace) };
   }
   // The stack has deployed it with no record if it had no hooks then, or if an older Plumbline did.
   const isInStack = deployed.stash("crds") !== undefined && members.some((member) => deployed.find(member, namespace));

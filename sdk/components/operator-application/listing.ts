@@ -1,4 +1,6 @@
 import { HOOK_ANNOTATION, isKept, RESOURCE_POLICY } from "../../kube/helm-hooks";
+import { groupBy } from "../../kube/lookup";
+import { failingFast } from "../../pulumi/failing-fast";
 import { readAt } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { Problems } from "../../validation/problems";
@@ -39,7 +41,7 @@ export function listingOf(context: OperatorContext, members: Member[], problems:
     return { plan: planned(context, members, problems), revisions: {}, isComplete: true };
   }
   problems.throwIfAny();
-  return lateListing(context, members);
+  return failingFast(() => lateListing(context, members));
 }
 
 async function lateListing(context: OperatorContext, listed: Member[]): Promise<Listing> {
@@ -53,14 +55,9 @@ async function lateListing(context: OperatorContext, listed: Member[]): Promise<
   });
   const members = await Promise.all(annotated);
   const deployed = await readDeployed(context);
-  const bundle = (list: Member["list"]) =>
-    bundleOf(
-      context,
-      deployed,
-      list,
-      members.filter((member) => member.list === list),
-    );
-  const [operator, resources] = [await bundle("operator"), await bundle("resources")];
+  const lists = groupBy(members, ({ list }) => list);
+  const operator = await bundleOf(context, deployed, "operator", lists.get("operator") ?? []);
+  const resources = await bundleOf(context, deployed, "resources", lists.get("resources") ?? []);
 
   // Without the chart there is no workload to give access to.
   const noAccess = { rules: undefined, clusterRules: undefined, watchNamespacesEnv: undefined };

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { failingFast } from "../../pulumi/failing-fast";
 import { resolveOutputs, unknownValue } from "../../pulumi/outputs";
 import { clusterOf, warnOn } from "../../pulumi/run";
 import { urnOf } from "../../pulumi/urns";
@@ -8,6 +9,7 @@ import { providerOf } from "../common/children";
 import type { OperatorApplicationArgs } from "./args";
 import type { OperatorContext } from "./context";
 import { createChildren } from "./create-children";
+import { afterReadingState } from "./deployed";
 import { listingOf, type Listing } from "./listing";
 import { keyOf, loadMembers } from "./members";
 import { unwatched, type Plan } from "./plan";
@@ -32,7 +34,7 @@ export class OperatorApplication extends pulumi.ComponentResource {
   readonly #registered: Promise<Registered>;
 
   constructor(name: string, args: OperatorApplicationArgs, opts?: pulumi.ComponentResourceOptions) {
-    super("plumbline:index:OperatorApplication", name, {}, opts);
+    super("plumbline:index:OperatorApplication", name, {}, afterReadingState(opts));
     const subject = `OperatorApplication ${JSON.stringify(name)}`;
     const checked = checkArguments(subject, args, operatorApplicationCheck(name), { keepPromises: true });
     const cluster = () => urnOf(this).then(() => clusterOf(providerOf(this)));
@@ -41,7 +43,7 @@ export class OperatorApplication extends pulumi.ComponentResource {
     const listing = listingOf(context, loadMembers(checked, problems), problems);
     this.#registered =
       listing instanceof Promise
-        ? listing.then((late) => register(context, late))
+        ? failingFast(async () => register(context, await listing))
         : Promise.resolve(register(context, listing));
 
     const whenReady = <T>(value: (registered: Registered) => T) =>

@@ -274,6 +274,39 @@ data:
     });
   });
 
+  test("that Helm has installed is adopted by an upgrade", async () => {
+    const namespace = await cluster.namespace("adopted");
+    const chart = chartOf([
+      operator("1"),
+      hooked(job("seed"), "pre-install", "0", { "helm.sh/hook-delete-policy": "hook-succeeded" }),
+      hooked(job("migrate"), "pre-upgrade"),
+    ]);
+    const helm = await helmIn(namespace, 3);
+    await helm("install", "app", tempDirectory(chart));
+    const program = programOf({ namespace, chart: "chart", adopt: true });
+    const stack = await Stack.create({
+      program,
+      files: below("chart", chart),
+      kubeconfig: await plainCreateKubeconfig(),
+    });
+    const { events } = await during(namespace, () => stack.up().then(succeeded));
+    expect(created(events)).toEqual(["Job migrate"]);
+    succeeded(await stack.preview({ args: NO_CHANGES }));
+  });
+
+  test("is rendered to a directory with the capabilities that it is given", async () => {
+    const directory = tempDirectory();
+    const provider = `new k8s.Provider("files", { kubeconfig: "", renderYamlToDirectory: ${JSON.stringify(directory)} })`;
+    const chart = { path: "chart", kubeVersion: "1.29.0" };
+    const program = programOf({ namespace: "ops", chart }, "", `{ provider: ${provider} }`);
+    const stack = await Stack.create({ program, files: below("chart", files) });
+    succeeded(await stack.up());
+    const read = (name: string) => readFileSync(path.join(directory, "1-manifest", name), "utf8");
+    expect(read("v1-configmap-ops-app-settings.yaml")).toContain('minor: "29"');
+    succeeded(await stack.up());
+    expect(read("batch_v1-job-ops-check.yaml")).not.toContain("completions");
+  });
+
   test("works in a YAML program", async () => {
     const namespace = await cluster.namespace("yaml");
     const project = (more = "") => `
@@ -293,6 +326,8 @@ resources:
   after:
     type: kubernetes:core/v1:ConfigMap
     properties:
+      apiVersion: v1
+      kind: ConfigMap
       metadata: { name: after, namespace: ${namespace} }
     options: { dependsOn: ["\${app}"] }
 `;

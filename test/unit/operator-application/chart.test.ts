@@ -90,6 +90,13 @@ describe("generated values", () => {
     ]);
   });
 
+  test("may be beside a secret key", async () => {
+    const { members } = membersOf((password) => [settings({ [password]: "a", session: String(++count) })]);
+    const data = { [PASSWORD]: "a", session: "old" };
+    const [member] = withStoredValues(members, () => ({ inputs: { data } }) as any);
+    expect(await readProps(member!.manifest)).toMatchObject({ values: { data }, secrets: [["data"]] });
+  });
+
   test("are all new if one was never deployed", () => {
     const { members } = membersOf(chart);
     expect(withStoredValues(members, ({ manifest }) => (manifest.kind === "Pod" ? undefined : stored.Secret))).toBe(

@@ -56,7 +56,14 @@ describe.each(RELEASES)("the components, deployed with $version", ({ commit }) =
       first = succeeded(await stack.up({ config: { revision: 1 } }));
       inPlaceUid = (await cluster.get(core("Pod", "in-place"))).metadata.uid;
       await Promise.all([
-        kubectl("label", "pod/web", "service/history", "backup/nightly", "machines.cluster.x-k8s.io/single", "debug=1"),
+        kubectl(
+          "label",
+          "pod/web",
+          "service/history",
+          `${crd.metadata.name}/nightly`,
+          "machines.cluster.x-k8s.io/single",
+          "debug=1",
+        ),
         kubectl("set", "env", "deployment/opa", "deployment/api", "DEBUG=1"),
       ]);
       second = succeeded(await stack.up());
@@ -152,7 +159,7 @@ describe.each(RELEASES)("an operator with its Namespace, deployed with $version"
     stack.setProgram(program(component("old", { namespace, operator: all.filter((object) => object !== home) })));
     const { code, text } = await stack.preview();
     expect(code).not.toBe(0);
-    expect(text).toContain(`may be deleted with its old resource, and it holds Secret ${namespace}/theirs.`);
+    expect(text).toMatch(new RegExp(`may be deleted with its old resource, and it holds .*Secret ${namespace}/theirs`));
   });
 
   it("keeps every object through a rename with no alias in the first run, and the Namespace on removal", async () => {

@@ -1,7 +1,6 @@
 import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
 import { conditionalPatch } from "../../drift/repair/plan";
-import { UNRECORDED } from "../../drift/field-managers";
 import { GUARD_PREFIX } from "../../drift/stored/annotations";
 import { releaseMarkedOn } from "../../kube/helm";
 import { isCrd } from "../../kube/kinds";
@@ -33,10 +32,11 @@ function isLeftBehind(live: KubeObject): boolean {
 }
 
 function takeoverWarnings(foreign: KubeObject[]): string[] {
-  return [...groupBy(foreign, (live) => creatorName(live) ?? UNRECORDED)].map(
+  return [...groupBy(foreign, creatorName)].map(
     ([manager, objects]) =>
-      `Already installed, by the field manager ${manager}: ${nameObjects(objects, MOST_NAMED)}. Pulumi would write ` +
-      "over them, and delete them on removal, or fail from provider 4.29 on. Set adopt: true to take them over.",
+      `Already installed, ${manager ? `by the field manager ${manager}` : "with no field manager"}: ` +
+      `${nameObjects(objects, MOST_NAMED)}. Pulumi would write over them as if they were its own, or fail from ` +
+      "provider 4.29 on. Set adopt: true to take them over.",
   );
 }
 
@@ -115,8 +115,7 @@ class Adoption {
 
   private async warn(): Promise<void> {
     const { args, component } = this.context;
-    const settled = await Promise.allSettled(this.found.splice(0));
-    const foreign = settled.flatMap((it) => (it.status === "fulfilled" && it.value) || []);
+    const foreign = (await Promise.all(this.found.splice(0))).filter((live) => live !== undefined);
     for (const warning of (args.adopt ? releaseWarnings : takeoverWarnings)(foreign)) await warnOn(component, warning);
   }
 }

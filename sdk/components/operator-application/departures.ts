@@ -5,17 +5,15 @@ import { describeRef, field, groupKind } from "../../kube/object";
 import { kindOfResource } from "../../kube/pulumi-provider";
 import { partsOfUrn } from "../../pulumi/aliases";
 import { isRegistered, possibleParents } from "../../pulumi/declared";
-import { hostOfRun } from "../../pulumi/host";
+import { failAtEnd, hostOfRun } from "../../pulumi/host";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { programResources } from "../../pulumi/program-resources";
 import { currentRun, isMocked } from "../../pulumi/run";
 import { urnOf } from "../../pulumi/urns";
-import { escapeText } from "../../report/escape";
-import { Problems } from "../../validation/problems";
 import type { OperatorContext } from "./context";
 import { containsData, isWorkload } from "./kinds";
 import { lossIn } from "./namespace-contents";
-import { storedChildren, type StoredChildren } from "./stored-children";
+import { COMPONENT_TYPE, storedChildren, type StoredChildren } from "./stored-children";
 import { successionOf } from "./succession";
 
 // The engine deletes what the program has not registered, once the program has ended well. So only at its end is it
@@ -54,7 +52,7 @@ function mayDelete({ stored, children, context }: Departure): boolean {
 
 function stillListed({ stored, children, successor }: Departure): string | undefined {
   const isOurs = children.componentOf(stored.urn) !== undefined;
-  if (!successor || !(isOurs || /OperatorApplication$/.test(partsOfUrn(successor.urn).parentType))) return undefined;
+  if (!successor || !(isOurs || partsOfUrn(successor.urn).parentType.endsWith(COMPONENT_TYPE))) return undefined;
   const { name } = partsOfUrn(successor.urn);
   const ways = [
     ...(successor.storedUrn ? [] : [`give ${name} the option aliases: ["${stored.urn}"]`]),
@@ -146,13 +144,14 @@ class Departures {
 
   private async check(): Promise<void> {
     const children = await storedChildren();
-    const problems = new Problems("OperatorApplication");
     for (const departure of children ? await departuresOf([...this.contexts], children) : []) {
       const problem = stillListed(departure) ?? (await holdsOthers(departure));
-      const text = problem && currentRun().secrets.mask(`${describeRef(departure.stored.ref)} ${problem}`);
-      if (text) problems.add("", escapeText(text));
+      if (problem === undefined) continue;
+      const { log, secrets } = currentRun();
+      failAtEnd();
+      log.once("error", secrets.mask(`${describeRef(departure.stored.ref)} ${problem}`));
+      await log.flush();
     }
-    problems.throwIfAny();
   }
 }
 

@@ -8,7 +8,7 @@ import { isMocked } from "../../pulumi/run";
 import { childUrn } from "../../pulumi/urns";
 import { RECORDS } from "./history";
 
-const COMPONENT_TYPE = "plumbline:index:OperatorApplication";
+export const COMPONENT_TYPE = "plumbline:index:OperatorApplication";
 
 /** Says which component created a Namespace, claim or volume. No other deletes it. */
 export const CREATED_BY = "plumbline/created-by";

@@ -55,8 +55,10 @@ class Succession {
   of(name: string, manifest: OperatorManifest): { provenance: Promise<Provenance>; options: pulumi.ResourceOptions } {
     const ref = this.refOf(manifest);
     this.refs.push(ref);
-    const provenance = this.find(name, typeToken(manifest), ref);
-    const alias = provenance.then(({ stored }) => stored?.urn ?? { name });
+    const found = this.find(name, typeToken(manifest), ref);
+    const alias = found.then(({ stored }) => stored?.urn ?? { name });
+    // A refusal fails the child through its alias. Through an input, the SDK would garble the message.
+    const provenance = found.catch((): Provenance => ({}));
     const isAtRisk = !isMocked() && !pulumi.runtime.isDryRun() && !isCrd(manifest);
     return { provenance, options: { aliases: [alias], transforms: isAtRisk ? [this.withHook()] : [] } };
   }
@@ -78,14 +80,9 @@ class Succession {
       (workloads.length > 0 ? workloads : all).flatMap((it) => children?.componentOf(it.urn) ?? []),
     );
     formers.delete(await urnOf(this.context.component));
-    for (const former of formers) {
-      const gate = children?.gateOf(former);
-      if (
-        gate &&
-        !(await currentRun().part(Declared).has(gate, this.context.component)) &&
-        currentRun().part(Taken).take(gate)
-      )
-        return gate;
+    for (const gate of [...formers].flatMap((former) => children?.gateOf(former) ?? [])) {
+      const stays = await currentRun().part(Declared).has(gate, this.context.component);
+      if (!stays && currentRun().part(Taken).take(gate)) return gate;
     }
     return { name: gateName(this.context.name) };
   }

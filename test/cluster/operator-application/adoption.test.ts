@@ -64,7 +64,7 @@ test("without adopt, the preview has one warning for each field manager", async 
     expect.stringMatching(/field manager helm: ConfigMap \S+\/helm, .* and \d more/),
     expect.stringMatching(/field manager kubectl-client-side-apply: ConfigMap \S+\/client, /),
     expect.stringMatching(/field manager kubectl: ConfigMap \S+\/server, /),
-    expect.stringMatching(/field manager unrecorded: ServiceAccount /),
+    expect.stringMatching(/with no field manager: ServiceAccount /),
   ]);
 });
 

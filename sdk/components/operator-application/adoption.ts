@@ -5,7 +5,7 @@ import { GUARD_PREFIX } from "../../drift/stored/annotations";
 import { releaseMarkedOn } from "../../kube/helm";
 import { isCrd } from "../../kube/kinds";
 import { groupBy, once, remembered } from "../../kube/lookup";
-import { describeRef, refOf, type KubeObject } from "../../kube/object";
+import { describeRef, refOf, type KubeObject, type Location } from "../../kube/object";
 import { formatLocation } from "../../kube/path";
 import { PATCH_FORCE, PULUMI_UPDATER } from "../../kube/pulumi-provider";
 import { changeAt, mergeMaps, type StringMap } from "../../pulumi/inputs";
@@ -79,9 +79,12 @@ class Adoption {
     if (this.found.push(live) === 1) queueMicrotask(() => void this.warn());
     if (!this.context.args.adopt) return { manifest, options: {} };
 
-    const apply = live.then(
-      async (found) => found && forcedApply(found, (await resolveOutputs(manifest)).known as KubeObject),
-    );
+    const declared = once(async () => (await resolveOutputs(manifest)).known as KubeObject);
+    const apply = live.then(async (found) => found && forcedApply(found, await declared()));
+    const handOver = async (found: KubeObject, lent: Location[] = []): Promise<void> => {
+      const installers = installersOf(found, await declared());
+      await this.changeOwners(found, (now) => withLent(handedOver(now, installers), lent));
+    };
     const isForced = Promise.all([apply, provenance]).then(
       ([now, { stored }]) => now !== undefined || stored?.inputs.metadata.annotations?.[ADOPTED] !== undefined,
     );
@@ -90,8 +93,7 @@ class Adoption {
     const transforms = importing(live, async (found) => {
       const forced = await apply;
       if (!forced) return {};
-      const change = (now: KubeObject) => withLent(handedOver(now, installersOf(found)), forced.filledIn);
-      this.beforeUpdate.set(await urn, () => this.changeOwners(found, change));
+      this.beforeUpdate.set(await urn, () => handOver(found, forced.filledIn));
       if (forced.deferred.length > 0) await warnOn(this.context.component, deferral(found, forced));
       const ignoreChanges = [...forced.filledIn, ...forced.deferred].map(formatLocation);
       return { ignoreChanges, hooks: { beforeUpdate: [this.hook()] } };
@@ -99,7 +101,7 @@ class Adoption {
     const afterwards = async (): Promise<void> => {
       const [found, forced] = await Promise.all([live, apply]);
       // The guard must first see who wrote what, and may then plan no update for a hook to run in.
-      if (found && !forced) await this.changeOwners(found, (now) => handedOver(now, installersOf(found)));
+      if (found && !forced) await handOver(found);
       if (found && forced?.filledIn.length) await this.changeOwners(found, (now) => withLent(now, []));
     };
     const annotated = changeAt(manifest, ["metadata", "annotations"], withForce);

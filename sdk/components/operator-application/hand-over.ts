@@ -26,13 +26,20 @@ export function creatorName(live: KubeObject): string | undefined {
   return creatorOf(live, managersOf(live, live, { deployers: [] }))?.entry.manager;
 }
 
+/** Whether an entry owns any of what a manifest says. */
+function ownsDeclared({ fieldsV1 }: ManagedFieldsEntry, declared: KubeObject): boolean {
+  return countOwned(fieldsV1, { ...declared, metadata: { labels: declared.metadata.labels } }) > 0;
+}
+
 /** The field managers that installed or upgraded an object, as opposed to controllers and people who edited it. */
-export function installersOf(live: KubeObject): string[] {
+export function installersOf(live: KubeObject, manifest: KubeObject): string[] {
+  const entries = live.metadata.managedFields ?? [];
+  const known = entries.flatMap(({ manager = "" }) => (matchesAnyGlob(INSTALLERS, manager) ? manager : []));
   const creator = creatorName(live);
-  const names = (live.metadata.managedFields ?? []).flatMap(({ manager }) => manager ?? []);
-  return names.filter(
-    (name) => matchesAnyGlob(INSTALLERS, name) || (name === creator && !EDITING_TOOLS.includes(name)),
-  );
+  if (known.length > 0 || creator === undefined || EDITING_TOOLS.includes(creator)) return known;
+  // Whoever fills a Secret that was installed empty looks like its creator.
+  const { declared } = normalize(manifest, []);
+  return entries.some((entry) => entry.manager === creator && ownsDeclared(entry, declared)) ? [creator] : [];
 }
 
 /**
@@ -88,6 +95,7 @@ export interface ForcedApply {
 interface Case extends ForcedApply {
   live: KubeObject;
   declared: KubeObject;
+  installers: string[];
 }
 
 const isData = ([top]: Location): boolean => top === "data" || top === "binaryData";
@@ -98,14 +106,12 @@ const AGAINST_FORCE: Record<string, (it: Case) => boolean> = {
     filledIn.some((at) => isData(at) && !isPlain(at)),
   "a map that is declared empty has been filled": ({ declared, deferred }) =>
     deferred.some((at) => isDeepStrictEqual(valueAt(declared, at), {})),
-  "a controller or a person has set a declared field": ({ live, declared }) => {
-    const installers = installersOf(live);
-    const content = { ...declared, metadata: { labels: declared.metadata.labels } };
-    return (live.metadata.managedFields ?? []).some(
-      ({ manager = "", subresource, fieldsV1 }) =>
-        subresource !== "status" && (subresource || !installers.includes(manager)) && countOwned(fieldsV1, content) > 0,
-    );
-  },
+  "a controller or a person has set a declared field": ({ live, declared, installers }) =>
+    (live.metadata.managedFields ?? []).some((entry) => {
+      const { manager = "", subresource } = entry;
+      const isOthers = subresource ? subresource !== "status" : !installers.includes(manager);
+      return isOthers && ownsDeclared(entry, declared);
+    }),
   "the provider writes a CRD whole, and would drop its injected certificate": ({ live }) =>
     valueAt(live, ["spec", "conversion", "webhook", "clientConfig", "caBundle"]) !== undefined,
 };
@@ -116,7 +122,7 @@ export function forcedApply(live: KubeObject, manifest: KubeObject): ForcedApply
   const replacing = seenInState(asImported(live), declared)
     .map(({ at }) => at)
     .filter((at) => providerReplacesAt(declared, at, []));
-  const installers = installersOf(live);
+  const installers = installersOf(live, declared);
   const wasInstalled = (at: Location): boolean =>
     (live.metadata.managedFields ?? []).some(
       ({ manager = "", fieldsV1 }) => installers.includes(manager) && valueAt(fieldsV1, keysOf(at)) !== undefined,
@@ -124,5 +130,7 @@ export function forcedApply(live: KubeObject, manifest: KubeObject): ForcedApply
   const differing = replacing.filter((at) => valueAt(declared, at) != null || (isData(at) && wasInstalled(at)));
   const deferred = ignorablePaths(declared, differing.map(anchorOf));
   const apply = { deferred, filledIn: replacing.filter((at) => !isWithin(at, deferred)) };
-  return Object.values(AGAINST_FORCE).some((applies) => applies({ live, declared, ...apply })) ? undefined : apply;
+  return Object.values(AGAINST_FORCE).some((applies) => applies({ live, declared, installers, ...apply }))
+    ? undefined
+    : apply;
 }

@@ -39,20 +39,23 @@ describe("handing over", () => {
   );
 
   test("the installers' fields go to one manager, and nobody else's do", () => {
-    const after = handedOver(found, installersOf(found));
+    const after = handedOver(found, installersOf(found, found));
     expect(after.metadata.managedFields).toEqual([
       entry("pulumi-kubernetes", inSpec("a", "b", "clusterIP", "c")),
       ...[injector, { ...restart, manager: "plumbline-kept:kubectl-rollout" }, status],
     ]);
-    expect(handedOver(after, installersOf(found))).toEqual(after);
+    expect(handedOver(after, installersOf(found, found))).toEqual(after);
   });
 
-  test("a creator with a name of its own is an installer", () => {
-    expect(installersOf(live("Service", {}, entry("ci", inSpec("a", "b", "c")), injector))).toEqual(["ci"]);
+  test("a creator with a name of its own is an installer, and one that only filled the object is not", () => {
+    const service = live("Service", { spec: { a: 1 } }, entry("ci", inSpec("a", "b", "c")), injector);
+    expect(installersOf(service, service)).toEqual(["ci"]);
+    const filled = live("Secret", { data: { a: "Yg==" } }, entry("operator", { "f:data": { ".": {}, "f:a": {} } }));
+    expect(installersOf(filled, object("v1", "Secret", "it"))).toEqual([]);
   });
 
   test("a lent field is nobody's afterwards", () => {
-    const lent = withLent(handedOver(found, installersOf(found)), [["spec", "clusterIP"]]);
+    const lent = withLent(handedOver(found, installersOf(found, found)), [["spec", "clusterIP"]]);
     expect(lent.metadata.managedFields).toContainEqual(entry("plumbline-adoption", inSpec("clusterIP")));
     expect(JSON.stringify(withLent(lent, []))).not.toContain("clusterIP");
   });

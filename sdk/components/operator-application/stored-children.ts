@@ -1,14 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
 import { guardRun } from "../../guard/run";
-import { isPatch, type StackState, type StoredResource } from "../../guard/state";
+import { isPatch, StackState, type StoredResource } from "../../guard/state";
 import { groupBy, remembered } from "../../kube/lookup";
-import { groupKind, valueAt, type ObjectRef } from "../../kube/object";
+import { groupKind, valueAt, type Fields, type ObjectRef } from "../../kube/object";
 import { partsOfUrn } from "../../pulumi/aliases";
 import { isMocked } from "../../pulumi/run";
 import { childUrn } from "../../pulumi/urns";
 import { RECORDS } from "./history";
 
 export const COMPONENT_TYPE = "plumbline:index:OperatorApplication";
+const STASH = "pulumi:index:Stash";
 
 /** Says which component created a Namespace, claim or volume. No other deletes it. */
 export const CREATED_BY = "plumbline/created-by";
@@ -78,12 +79,31 @@ export class StoredChildren {
   }
 
   private stashOf(component: string, name: string): string | undefined {
-    const urn = childUrn(component, "pulumi:index:Stash", name);
+    const urn = childUrn(component, STASH, name);
     return this.state.resources.has(urn) ? urn : undefined;
   }
 }
 
-const childrenIn = remembered((state: StackState) => new StoredChildren(state));
+/**
+ * An update may save a component under its new name before the state is read, while its children still have their old
+ * ones. Its gate, which comes late, shows what it was called.
+ */
+export function withFormerNames(resources: ReadonlyMap<string, Fields>): ReadonlyMap<string, Fields> {
+  const gated = [...resources.keys()].flatMap((urn) => {
+    const { parentType, type, name } = partsOfUrn(urn);
+    const isGate = type === STASH && parentType.endsWith(COMPONENT_TYPE) && name.endsWith(gateName(""));
+    return isGate ? [...urn.split("::").slice(0, 2), parentType, name.slice(0, -gateName("").length)].join("::") : [];
+  });
+  const former = gated.filter((urn) => !resources.has(urn));
+  if (former.length === 0) return resources;
+  const rest = [...resources].filter(([urn]) => partsOfUrn(urn).type !== COMPONENT_TYPE || gated.includes(urn));
+  return new Map([...rest, ...former.map((urn): [string, Fields] => [urn, { type: COMPONENT_TYPE }])]);
+}
+
+const childrenIn = remembered((state: StackState) => {
+  const resources = withFormerNames(state.resources);
+  return new StoredChildren(resources === state.resources ? state : new StackState(resources));
+});
 
 /** Undefined under mocks, and if the engine does not give the state. */
 export async function storedChildren(): Promise<StoredChildren | undefined> {

@@ -7,7 +7,11 @@ import {
 } from "../../../sdk/components/operator-application/hand-over";
 import { othersAmong } from "../../../sdk/components/operator-application/namespace-contents";
 import { RECOVERIES } from "../../../sdk/components/operator-application/render-application";
-import { CREATED_BY, KEEPS_NAMESPACES } from "../../../sdk/components/operator-application/stored-children";
+import {
+  CREATED_BY,
+  KEEPS_NAMESPACES,
+  withFormerNames,
+} from "../../../sdk/components/operator-application/stored-children";
 import { object } from "./fixtures";
 
 const entry = (manager: string, fieldsV1: object, more: object = {}) => ({
@@ -114,4 +118,14 @@ test("other people's objects in a namespace", () => {
     "of-a-cluster-scoped-owner",
     "of-a-stateful-set",
   ]);
+});
+
+test("a component that was saved under a new name before its children counts under the old one", () => {
+  const type = "shop:index:Platform$plumbline:index:OperatorApplication";
+  const component = (name: string) => `urn:pulumi:test::test::${type}::${name}`;
+  const gate = (name: string) => `urn:pulumi:test::test::${type}$pulumi:index:Stash::${name}-crds`;
+  const corrected = (...urns: string[]) => [...withFormerNames(new Map(urns.map((urn) => [urn, {}]))).keys()];
+  const other = [component("other"), gate("other")];
+  expect(corrected(...other, component("new"), gate("old"))).toEqual([...other, gate("old"), component("old")]);
+  expect(corrected(...other, component("unfinished"))).toEqual([...other, component("unfinished")]);
 });

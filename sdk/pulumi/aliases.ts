@@ -55,11 +55,16 @@ export class Aliases {
 
   /** Undefined for a resource that is new. */
   async storedUrnOf(urn: string, isStored: (urn: string) => boolean): Promise<string | undefined> {
-    if (isStored(urn)) return urn;
+    return isStored(urn) ? urn : (await this.formerUrnsOf(urn, isStored)).find(isStored);
+  }
+
+  private async formerUrnsOf(urn: string, isStored: (urn: string) => boolean): Promise<string[]> {
     const { parent, aliases } = await this.lineageOf(urn);
-    const former = parent && (await this.storedUrnOf(parent, isStored));
-    const inherited = former && former !== parent ? [urn, ...aliases].map((it) => inherit(it, parent, former)) : [];
-    return [...aliases, ...inherited].find(isStored);
+    if (parent === undefined) return aliases;
+    // An update saves a renamed parent at once, maybe before the state is read, while its children keep their old names.
+    // A former URN that is stored beside the parent's is another resource's.
+    const formers = (await this.formerUrnsOf(parent, isStored)).filter((it) => isStored(it) !== isStored(parent));
+    return [...aliases, ...formers.flatMap((former) => [urn, ...aliases].map((it) => inherit(it, parent, former)))];
   }
 
   private async lineageOf(urn: string): Promise<Lineage> {

@@ -13,6 +13,18 @@ export class Denial extends Error {
   }
 }
 
+/** What the engine and the SDK put before a denial on its way back from a transform, or into a component's outputs. */
+const WRAPPING =
+  /^(?:error serializing property "[^"]*": )*(?:failed to register new resource .*?transform failed: Denial: )?/;
+
+/** Leaves only the denial of an error that carries one. The runtime would print it with a stack and a dump of promises. */
+export function unwrapDenial(error: unknown): void {
+  if (!(error instanceof Error)) return;
+  if (!(error instanceof Denial) && !error.message.includes("transform failed: Denial: ")) return;
+  const message = error.message.replace(WRAPPING, "");
+  Object.assign(error, { message, stack: message, __pulumiRunError: true });
+}
+
 function shownAt(redacted: KubeObject, key: "name" | "namespace"): string | undefined {
   const value = textAt(redacted, "metadata", key);
   return value === MASK ? undefined : value;

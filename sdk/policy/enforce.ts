@@ -5,8 +5,10 @@ import { once } from "../kube/lookup";
 import { sourcesOf } from "../pulumi/outputs";
 import { resolveInputs } from "../pulumi/props";
 import { clusterOf, currentRun, isMocked } from "../pulumi/run";
+import { beforePrintingErrors } from "../pulumi/unhandled-errors";
 import { InputError } from "../validation/problems";
 import { readConfigFile, type AdmissionConfig } from "./config-file";
+import { unwrapDenial } from "./denial";
 import { endpointOf, type PlainOptions } from "./endpoint";
 import { askEngine, readPolicy } from "./opa-client";
 import type { SchedulingPolicyOptions } from "./options";
@@ -73,6 +75,7 @@ export function enforceSchedulingPolicy(options: SchedulingPolicyOptions): void 
     warn,
   });
   run.reviewer = reviewer;
+  beforePrintingErrors(unwrapDenial);
 
   async function decide(resource: GuardedResource): Promise<ReviewOutcome> {
     const childReview = await run.reviewOf(resource);

@@ -6,6 +6,8 @@ import {
   hidden,
   isCollection,
   isScalar,
+  keyed,
+  lookUp,
   lookUpPath,
   orElse,
   presenceReads,
@@ -63,7 +65,7 @@ function ofNumbers(compute: (a: number, b: number) => Value): Builtin {
 }
 
 /** Patterns that mean the same to RE2 and to JavaScript. No group is repeated, so no match takes long. */
-const PORTABLE_PATTERN = /^(?:(?:[\w .:/=-]|\\[.dw]|\[\^?(?:a-z|A-Z|0-9|\w)+-?\])[*+?]?|[(|^$]|\)\??)*$/;
+const PORTABLE_PATTERN = /^(?:(?:[\w .:/=-]|\\[.dw]|\[\^?-?(?:a-z|A-Z|0-9|\w)+-?\])[*+?]?|[(|^$]|\)\??)*$/;
 
 function matches(pattern: string, text: string): boolean | undefined {
   const source = pattern.replace(/^\(\?i\)/, "");
@@ -73,6 +75,29 @@ function matches(pattern: string, text: string): boolean | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The strings in a collection, or the one that is given, if all are known. */
+function textsIn(value: Value): string[] | undefined {
+  if (isPlainText(value)) return [value];
+  if (!isCollection(value) || value.type === "object" || !value.isExact) return undefined;
+  const items = value.entries.map((entry) => entry.value);
+  return items.every(isPlainText) ? items : undefined;
+}
+
+function anyMatch(test: (text: string, part: string) => boolean): Builtin {
+  return (a, b) => {
+    const [texts, parts] = [textsIn(a), textsIn(b)];
+    return texts && parts && surely(texts.some((text) => parts.some((part) => test(text, part))));
+  };
+}
+
+/** Only a word with a star at either end, against a word with no delimiter. OPA's library has quirks beyond that. */
+function globMatch(pattern: Value, delimiters: Value, text: Value): Outcome[] | undefined {
+  const separators = delimiters === null ? [] : isA("array", delimiters) ? textsIn(delimiters) : undefined;
+  if (!isPlainText(pattern) || !isPlainText(text) || !separators?.every((it) => /^\W$/.test(it))) return undefined;
+  if (!/^\*?\w+\*?$/.test(pattern) || !/^\w+$/.test(text)) return undefined;
+  return surely(new RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(text));
 }
 
 /** A message exists whatever is printed in it. */
@@ -91,6 +116,26 @@ function objectGet(object: Value, key: Value, fallback: Value): Outcome[] | unde
   if (!isA("object", object) || !(isPath || isScalar(key))) return undefined;
   const path = isPath ? key.entries.map(({ value }) => value) : [key];
   return orElse(lookUpPath(object, path), () => surely(fallback));
+}
+
+/** The entries of an object that are kept, by whether their keys are listed. */
+function filterObject(keepsListed: boolean): Builtin {
+  return (object, keys) => {
+    const listed = isCollection(keys) ? textsIn(keys) : undefined;
+    if (!isA("object", object) || !object.isExact || listed === undefined) return undefined;
+    const kept = object.entries.filter(({ key }) => listed.some((it) => it === key) === keepsListed);
+    return surely(keyed("object", kept));
+  };
+}
+
+/** Objects are merged at any depth. Anything else gives way to the second. */
+function merged(a: Value, b: Value): Value {
+  if ([a, b].some((it) => (typeOf(it) ?? "object") !== "object")) return b;
+  if (!isA("object", a) || !isA("object", b) || !a.isExact || !b.isExact) return hidden(readsOf(a), readsOf(b));
+  return keyed("object", [
+    ...a.entries.filter(({ key }) => lookUp(b, key).length === 0),
+    ...b.entries.map((entry) => ({ ...entry, value: merged(lookUp(a, entry.key)[0]?.value ?? null, entry.value) })),
+  ]);
 }
 
 function concatArrays(a: Value, b: Value): Outcome[] | undefined {
@@ -128,6 +173,13 @@ export const BUILTINS = new Map<string, Builtin>([
   ["endswith", ofTexts((text, end) => text.endsWith(end))],
   ["contains", ofTexts((text, part) => text.includes(part))],
   ["split", ofTexts((text, separator) => arrayOf(text.split(separator)))],
+  ["indexof", ofTexts((text, part) => (part === "" ? undefined : text.indexOf(part)))],
+  ["trim_space", ofText((text) => text.trim())],
+  ["trim_prefix", ofTexts((text, start) => (text.startsWith(start) ? text.slice(start.length) : text))],
+  ["trim_suffix", ofTexts((text, end) => (text.endsWith(end) ? text.slice(0, text.length - end.length) : text))],
+  ["strings.any_prefix_match", anyMatch((text, start) => text.startsWith(start))],
+  ["strings.any_suffix_match", anyMatch((text, end) => text.endsWith(end))],
+  ["glob.match", globMatch],
   ["regex.match", ofTexts(matches)],
   ["re_match", ofTexts(matches)],
   ["sprintf", (format, values) => (isScalar(format) && isA("array", values) ? printed(values) : undefined)],
@@ -142,6 +194,9 @@ export const BUILTINS = new Map<string, Builtin>([
     (object) =>
       isA("object", object) ? surely(setOf(object.entries.map(({ key, when }) => ({ value: key, when })))) : undefined,
   ],
+  ["object.filter", filterObject(true)],
+  ["object.remove", filterObject(false)],
+  ["object.union", (a, b) => (isA("object", a) && isA("object", b) ? surely(merged(a, b)) : undefined)],
   ["array.concat", concatArrays],
   ["or", (a, b) => (isA("set", a) && isA("set", b) ? surely(setOf([...a.entries, ...b.entries])) : undefined)],
   ["and", filterSet((isInOther) => isInOther)],

@@ -48,6 +48,17 @@ const unread: Record<string, string> = {
   "variables' names": deny("some e in variables; e.name in data.reserved"),
   "another variable's value": deny('some e in variables; e.value != "live"; e.name == "MODE"'),
   "values under a pattern": deny('some e in variables; regex.match("(?i)pass|token", e.name); e.value != ""'),
+  "values under a glob": deny('some e in variables; glob.match("AWS_*", [], e.name); e.value != ""'),
+  "values under suffixes": deny('some e in variables; strings.any_suffix_match(e.name, {"_KEY"}); e.value != ""'),
+  "values under a trimmed name": deny('some e in variables; trim_prefix(e.name, "X_") == "MODE"; e.value != "live"'),
+  "a class that starts with a dash": deny('some e in variables; regex.match("API[-_]KEY", e.name); e.value != ""'),
+  "a container over defaults": deny(
+    'some c in containers; object.union({"securityContext": {"privileged": true}}, c).securityContext.privileged',
+  ),
+  "a container without its variables": deny(
+    'some c in containers; contains(json.marshal(object.remove(c, ["env"])), "AKIA")',
+  ),
+  "some fields of a container": deny('some c in containers; object.filter(c, {"name", "image"}) in data.banned'),
   "whether a value is given": deny("some e in variables; not e.value; not e.valueFrom"),
   "a message that prints the container": `errors contains sprintf("%v", [c]) if { some c in containers; c.image in data.banned }`,
   "required keys": deny("count({k | some k in data.required} - object.keys(input.metadata.annotations)) > 0"),
@@ -66,6 +77,14 @@ const read: Record<string, [string, Location]> = {
   "an annotation for an annotation": ['annotations["copy"] := input.metadata.annotations.key', ANNOTATION],
   "a key into data": [deny("data.banned[input.metadata.annotations.key]"), ANNOTATION],
   "a boolean": [deny("some c in containers; c.securityContext.privileged"), FLAG],
+  "a boolean over a default": [
+    deny('some c in containers; object.union({"securityContext": {"privileged": true}}, c).securityContext.privileged'),
+    FLAG,
+  ],
+  "a value under a glob that matches": [
+    deny('some e in variables; glob.match("*_URL", [], e.name); e.value != ""'),
+    VARIABLE,
+  ],
   "a number": [deny("input.spec.priority > 100"), ["spec", "priority"]],
   "a name": [deny('startswith(input.metadata.name, "kube-")'), ["metadata", "name"]],
   "a key of a secret map": [deny("input.metadata.labels.legacy"), ["metadata", "labels"]],

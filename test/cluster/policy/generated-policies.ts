@@ -63,6 +63,9 @@ const test = (subject: fc.Arbitrary<string>) =>
         fc.constantFrom(
           ...["$", "is_string($)", "is_boolean($)", "lib.is_a($)", 'lib.kind_of($) == "other"', "count($) > 1"],
           ...['startswith($, "a")', 'lower($) == "debug"', 'regex.match("(?i)^(debug|a)$", $)', '$ in {"a", "true"}'],
+          ...['glob.match("DE*", [], $)', 'glob.match("*u*", null, $)', 'strings.any_prefix_match($, ["a", "t"])'],
+          ...['strings.any_suffix_match($, "b")', 'trim_prefix($, "a") == ""', 'trim_suffix($, "") == "a"'],
+          ...['indexof($, "r") == 1', 'trim_space($) == "b"'],
           ...["$ in data.words", "data.flags[$]", 'contains(sprintf("%v", [$]), "ru")', '[$, 1] == ["a", 1]'],
           ...['contains(json.marshal($), "b")', 'count({$, "a"}) == 1', "$.a", '{"a": 1, "true": false}[$]'],
         ),
@@ -83,6 +86,9 @@ const ofObject = fc.constantFrom(
 const ofContainer = fc.constantFrom(
   ...["c.name", "c.image", "c.env", "c", "c.securityContext.privileged", "lib.privileged(c)"],
   'object.get(c, ["securityContext", "privileged"], true)',
+  'object.union({"securityContext": {"privileged": true}}, c).securityContext.privileged',
+  'object.union(c, {"securityContext": {"a": 1}, "image": "a"}).securityContext.privileged',
+  ...['object.remove(c, ["env"])', 'object.filter(c, {"name", "image"}).image'],
 );
 const ofVariable = fc.constantFrom("e.name", "e.name", "e.value", "lib.value_of(e)", 'object.get(e, "value", "b")');
 const tests = (subject: fc.Arbitrary<string>) =>

@@ -3,14 +3,8 @@ import * as pulumi from "@pulumi/pulumi";
 import { textAt, type KubeObject } from "../../kube/object";
 import type { EffectiveResources } from "../../limits/effective";
 import { resolveOutputs } from "../../pulumi/outputs";
-import {
-  enforcePrediction,
-  rejectionError,
-  type LimitCheck,
-  type LimitRangeQuery,
-  type LimitRangeSet,
-} from "../common/limit-ranges";
-import { forecastPod } from "./forecast";
+import { enforcePrediction, rejectionError, type LimitCheck, type LimitRangeSet } from "../common/limit-ranges";
+import { forecastPod, type ForecastQuery } from "./forecast";
 import { includes } from "./includes";
 
 export interface Admission {
@@ -24,7 +18,7 @@ export interface Admission {
   refusal?: Error;
 }
 
-interface Candidate extends LimitRangeQuery {
+interface Candidate extends ForecastQuery {
   name: pulumi.Input<string>;
   spec: object;
   limitCheck?: pulumi.Input<LimitCheck>;

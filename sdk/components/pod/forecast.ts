@@ -3,7 +3,14 @@ import type { Fields } from "../../kube/object";
 import type { EffectiveResources } from "../../limits/effective";
 import type { Prediction } from "../../limits/predict";
 import { resolveOutputs } from "../../pulumi/outputs";
+import { providerOf } from "../common/children";
 import { limitRangesFor, predictPod, type LimitRangeQuery, type LimitRangeSet } from "../common/limit-ranges";
+import { withEarlierRanges } from "./earlier-ranges";
+
+export interface ForecastQuery extends LimitRangeQuery {
+  /** What `earlierRanges` returned. */
+  earlier: readonly pulumi.Resource[];
+}
 
 /** What the namespace's LimitRanges make of a component's Pod. */
 export interface Forecast {
@@ -20,13 +27,14 @@ export interface Forecast {
 /** @param rendered what `expandSpec` returned */
 export async function forecastPod(
   component: pulumi.ComponentResource,
-  query: LimitRangeQuery,
+  query: ForecastQuery,
   rendered: object,
 ): Promise<Forecast> {
   // Resolved as they are, the spec's Promises would each be unknown as a whole for one unknown value inside.
   const fields = Object.entries(rendered).map(async ([key, value]: [string, unknown]) => [key, await value]);
   const spec = Object.fromEntries(await Promise.all(fields)) as Fields;
-  const set = await limitRangesFor(component, query);
+  const { earlier, provider = providerOf(component) } = query;
+  const set = await withEarlierRanges(component, await limitRangesFor(component, query), earlier, provider);
   const prediction = await predictPod(spec, set);
   const { effective, secret } = prediction;
   return {

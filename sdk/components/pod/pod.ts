@@ -12,6 +12,7 @@ import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
 import { checkAdmission, refuseCreation, type Admission } from "./admission";
 import type { PodArgs } from "./args";
+import { earlierRanges } from "./earlier-ranges";
 import { injectedBeyond } from "./injected";
 import { splitOptions, type PodOptions } from "./options";
 import { effectiveOutput } from "./outputs";
@@ -40,7 +41,15 @@ export class Pod extends pulumi.ComponentResource {
     const { name: podName, namespace, labels, annotations, limitRanges, limitCheck, ...specArgs } = checked;
     const spec = expandSpec(specArgs);
     const { provider } = options.child;
-    const candidate = { name: podName, namespace, spec, limitRanges, limitCheck, provider };
+    const candidate = {
+      name: podName,
+      namespace,
+      spec,
+      limitRanges,
+      limitCheck,
+      provider,
+      earlier: earlierRanges(this),
+    };
     const admission = failingFast(() => checkAdmission(this, subject, candidate));
 
     const own = {

@@ -20,6 +20,8 @@ export interface Candidate {
   rendered: Rendered;
   /** @default the component's */
   provider?: pulumi.ProviderResource;
+  /** What `earlierRanges` returned. */
+  earlier: readonly pulumi.Resource[];
 }
 
 export interface Admission extends Forecast {
@@ -30,9 +32,9 @@ export interface Admission extends Forecast {
 /** Predicts the resources of a workload's Pods, and what the namespace's LimitRanges and ResourceQuotas say to them. */
 export async function checkAdmission(given: Candidate): Promise<Admission> {
   const candidate = { ...given, provider: given.provider ?? providerOf(given.component) };
-  const { component, subject, args, rendered, provider } = candidate;
+  const { component, subject, args, rendered, provider, earlier } = candidate;
   const { namespace, limitRanges } = args;
-  const forecast = await forecastPod(component, { namespace, limitRanges, provider }, rendered.podSpec);
+  const forecast = await forecastPod(component, { namespace, limitRanges, provider, earlier }, rendered.podSpec);
   const { prediction } = forecast;
   const { known: check = "fail" } = await resolveOutputs(args.limitCheck);
   const messages = templateWarnings(prediction).map((it) => `${subject}: ${it}`);

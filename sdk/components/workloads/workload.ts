@@ -7,6 +7,7 @@ import { asSecretAs } from "../../pulumi/inputs";
 import { checkArguments } from "../common/arguments";
 import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
+import { earlierRanges } from "../pod/earlier-ranges";
 import { divideOptions, type DividedOptions } from "../pod/forwarded-options";
 import { effectiveOutput } from "../pod/outputs";
 import { checkAdmission } from "./admission";
@@ -43,7 +44,8 @@ export abstract class Workload<Child extends Pick<k8s.apps.v1.Deployment, "metad
     const args: AnyArgs = checkArguments(subject, { ...given, name: given?.name ?? name }, workloadCheck(kind));
     const rendered = renderWorkload(kind, args);
     const { provider } = options.child;
-    const admission = failingFast(() => checkAdmission({ component: this, subject, kind, args, rendered, provider }));
+    const candidate = { component: this, subject, kind, args, rendered, provider, earlier: earlierRanges(this) };
+    const admission = failingFast(() => checkAdmission(candidate));
 
     const own = { dependsOn: admission.then(() => limitRangeResources(args.limitRanges)) };
     const guarding = { refusal: async () => (await admission).refusal, keepsName: true };

@@ -4,13 +4,14 @@ import { detached } from "../../pulumi/detached";
 import { derive, mergeMaps, pick } from "../../pulumi/inputs";
 import { checksum } from "../common/checksums";
 import type { MachineArgs, MachineSetArgs } from "./args";
+import { awsMachineSources, bootstrapSources, fieldByField, taintByTaint } from "./field-sources";
 import { KEYS } from "./keys";
 import { machineChild, type MachineChild } from "./machine-child";
 import { KINDS } from "./manifests";
 import { freeTemplateName } from "./pending-deletes";
 import type { Pool } from "./pool";
 import { awsMachineSpec } from "./render-aws";
-import { clusterApiBootstrap, clusterApiTaints, kubernetesVersion, rollout, scaleFromZeroHints } from "./render-fields";
+import { clusterApiBootstrap, clusterApiTaint, kubernetesVersion, rollout, scaleFromZeroHints } from "./render-fields";
 import type { ZoneSet } from "./zone-set";
 
 const INFRASTRUCTURE = groupOf(KINDS.template);
@@ -33,11 +34,12 @@ function nameByContent(prefix: pulumi.Input<string>, content: pulumi.Input<Field
 
 /** The part of a Machine's spec that only takes effect on a new instance. */
 function birthFields({ args, clusterName }: Pool, zone: pulumi.Input<string> | undefined, bootstrapKind: string) {
+  const bootstrap = pulumi.output(args.bootstrap).apply((given) => clusterApiBootstrap(given, bootstrapKind));
   return {
     clusterName,
     version: pick(args.version, "version").apply(kubernetesVersion),
     failureDomain: zone,
-    bootstrap: pulumi.output(args.bootstrap).apply((bootstrap) => clusterApiBootstrap(bootstrap, bootstrapKind)),
+    bootstrap: fieldByField(bootstrap, bootstrapSources(args)),
   };
 }
 
@@ -60,7 +62,7 @@ export function clusterApiSet(
     {
       ...KINDS.template,
       metadata: { name: templateName, namespace, labels },
-      spec: { template: { spec } },
+      spec: { template: { spec: fieldByField(spec, awsMachineSources(args, set.zone), args.providerSpec) } },
     },
     { retainOnDelete: args.keepOldTemplates },
   );
@@ -92,7 +94,7 @@ export function clusterApiSet(
           spec: {
             ...birthFields(pool, set.zone, "KubeadmConfigTemplate"),
             infrastructureRef: { apiGroup: INFRASTRUCTURE, kind: "AWSMachineTemplate", name: templateName },
-            taints: pulumi.output(taints).apply(clusterApiTaints),
+            taints: taintByTaint(taints, clusterApiTaint),
           },
         },
       },
@@ -115,7 +117,7 @@ export function clusterApiMachine(pool: Pool<MachineArgs>): ClusterApiChildren {
   const infrastructure = machineChild(pool, `${componentName}-infrastructure`, {
     ...KINDS.awsMachine,
     metadata: { name: infrastructureName, namespace, labels },
-    spec,
+    spec: fieldByField(spec, awsMachineSources(args, args.zone), args.providerSpec),
   });
 
   const role = derive(args.nodeType, (type): Record<string, string> =>
@@ -130,7 +132,7 @@ export function clusterApiMachine(pool: Pool<MachineArgs>): ClusterApiChildren {
       spec: {
         ...birth,
         infrastructureRef: { apiGroup: INFRASTRUCTURE, kind: "AWSMachine", name: infrastructureName },
-        taints: pulumi.output(args.taints).apply(clusterApiTaints),
+        taints: taintByTaint(args.taints, clusterApiTaint),
       },
     },
     {

@@ -2,12 +2,11 @@ import type * as pulumi from "@pulumi/pulumi";
 import type { Fields, KindRef } from "../../kube/object";
 import { detached } from "../../pulumi/detached";
 import { manifestChild, type ManifestChild } from "../common/manifest-child";
-import { narrowSecrets } from "./narrow-secrets";
 import type { Pool } from "./pool";
 
 export interface MachineManifest extends KindRef {
   metadata: Fields;
-  spec: Fields | pulumi.Output<Fields>;
+  spec: Fields | Promise<unknown>;
 }
 
 export interface MachineChild {
@@ -24,6 +23,5 @@ export function machineChild(
 ): MachineChild {
   const { labels, annotations } = declared.metadata;
   const metadata = { ...declared.metadata, ...detached({ labels, annotations }) };
-  const spec = narrowSecrets(declared.spec, pool.secrets);
-  return { declared, resource: manifestChild(pool.parent, name, { ...declared, metadata, spec }, options) };
+  return { declared, resource: manifestChild(pool.parent, name, { ...declared, metadata }, options) };
 }

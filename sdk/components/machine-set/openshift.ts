@@ -1,12 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
-import { derive, mergeMaps, pick } from "../../pulumi/inputs";
+import { derive, fromEntriesOf, mergeMaps, pick } from "../../pulumi/inputs";
 import type { MachineArgs, MachineSetArgs } from "./args";
+import { fieldByField, providerConfigSources, taintByTaint } from "./field-sources";
 import { KEYS } from "./keys";
 import { machineChild, type MachineChild } from "./machine-child";
 import { KINDS } from "./manifests";
 import type { Pool } from "./pool";
 import { awsProviderConfig } from "./render-aws";
-import { openShiftRole, openShiftTaints } from "./render-fields";
+import { openShiftRole, openShiftTaint } from "./render-fields";
 import type { ZoneSet } from "./zone-set";
 
 function metadataOf({ args, clusterName }: Pool) {
@@ -26,9 +27,9 @@ function machineSpec({ args, machine, nodeLabels }: Pool, zone: pulumi.Input<str
     .output({ instance: { machine, zone, providerSpec: args.providerSpec }, userData })
     .apply(({ instance, userData }) => awsProviderConfig(instance, userData));
   return {
-    metadata: derive(nodeLabels, (labels) => labels && { labels }),
-    taints: pulumi.output(args.taints).apply(openShiftTaints),
-    providerSpec: { value },
+    metadata: fromEntriesOf([nodeLabels], ([labels]) => labels && { labels }),
+    taints: taintByTaint(args.taints, openShiftTaint),
+    providerSpec: { value: fieldByField(value, providerConfigSources(args, zone), args.providerSpec) },
   };
 }
 

@@ -27,8 +27,6 @@ export interface Pool<Args extends CommonMachineArgs = CommonMachineArgs> {
   nodeLabels: StringMap;
   machine: pulumi.Output<ResolvedMachine>;
   sources: pulumi.Output<Sources>;
-  /** The values of the arguments that are secret. */
-  secrets: Promise<unknown[]>;
   stored: Promise<StoredSet[]>;
   cluster(): Promise<Cluster | undefined>;
   /** A message with the subject before it, and no secret in it. */
@@ -63,9 +61,8 @@ export function preparePool<Args extends CommonMachineArgs>(
   const args = checkArguments(subject, given, machineCheck(kind, componentName));
   // Arguments that turn out to be invalid fail the children.
   const settled = resolveOutputs(args).catch(() => ({ known: undefined, secrets: [] }));
-  const secrets = settled.then((resolved) => resolved.secrets);
   const shown = async (message: string) =>
-    `${subject}: ${currentRun().secrets.mask(message, SecretSet.ofValues(await secrets))}`;
+    `${subject}: ${currentRun().secrets.mask(message, SecretSet.ofValues((await settled).secrets))}`;
   void settled.then(({ known }) => {
     for (const warning of isFields(known) ? warningsFor(known) : []) {
       void shown(warning).then((text) => warnOn(parent, text));
@@ -83,7 +80,6 @@ export function preparePool<Args extends CommonMachineArgs>(
     nodeLabels: mergeMaps(derive(args.infra, infraLabel), args.nodeLabels),
     machine: resolved.apply(({ machine }) => machine),
     sources: resolved.apply(({ sources }) => sources),
-    secrets,
     stored: storedSets(parent).catch(() => []),
     cluster: () => clusterOf(providerOf(parent)),
     shown,

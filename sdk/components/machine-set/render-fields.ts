@@ -4,7 +4,7 @@ import type { MachineBootstrap, MachineRolloutStrategy, MachineTaint, NodeType }
 import { KEYS, reachesNode } from "./keys";
 
 type Labels = Record<string, string>;
-type Taints = Unwrap<MachineTaint>[] | undefined;
+type Taint = Unwrap<MachineTaint>;
 
 /** Cluster API's webhook adds a missing `v`, which would then differ from what was declared. */
 export function kubernetesVersion(version: string | undefined): string | undefined {
@@ -17,21 +17,13 @@ export function clusterApiBootstrap(bootstrap: Unwrap<MachineBootstrap> | undefi
   return { configRef: { apiGroup, kind, name } };
 }
 
-export function clusterApiTaints(taints: Taints): Fields[] | undefined {
-  if (!taints?.length) return undefined;
+export function clusterApiTaint({ key, value, effect, propagation = "Always" }: Taint): Fields {
   // The schema refuses an empty value.
-  return taints.map(({ key, value, effect, propagation = "Always" }) => ({
-    key,
-    value: value || undefined,
-    effect,
-    propagation,
-  }));
+  return { key, value: value || undefined, effect, propagation };
 }
 
-export function openShiftTaints(taints: Taints): Fields[] | undefined {
-  return taints?.length
-    ? taints.map(({ key, value, effect }) => ({ key, value: value || undefined, effect }))
-    : undefined;
+export function openShiftTaint({ key, value, effect }: Taint): Fields {
+  return { key, value: value || undefined, effect };
 }
 
 export function rollout(strategy: Unwrap<MachineRolloutStrategy> | undefined): Fields | undefined {
@@ -50,7 +42,12 @@ export function openShiftRole({ nodeType, infra }: { nodeType?: NodeType; infra?
 }
 
 /** A set with no machines has no Node from which the autoscaler could learn its labels and taints. */
-export function scaleFromZeroHints(set: { min: number; labels?: Labels; taints: Taints; patterns?: string[] }): Labels {
+export function scaleFromZeroHints(set: {
+  min: number;
+  labels?: Labels;
+  taints?: Taint[];
+  patterns?: string[];
+}): Labels {
   if (set.min > 0) return {};
   const labels = Object.entries(set.labels ?? {})
     .filter(([key, value]) => value !== undefined && reachesNode(key, set.patterns))

@@ -373,15 +373,15 @@ describe("a secret argument", () => {
     [() => ({ version: { ...base.version, version: pulumi.secret("1.34.3") } }), ["version"]],
     [() => ({ bootstrap: { configRef: { name: hidden() } } }), ["bootstrap.configRef.name"]],
     [() => ({ taints: [{ key: "a", value: hidden(), effect: "NoSchedule" }] }), ["taints.0.value"]],
-    [() => ({ ...onShift, subnet: hidden() }), ["providerSpec.value.subnet.id"]],
-    [() => ({ ...onShift, bootstrap: { dataSecretName: hidden() } }), ["providerSpec.value.userDataSecret.name"]],
+    [() => ({ ...onShift, subnet: hidden() }), ["providerSpec.value.subnet"]],
+    [() => ({ ...onShift, bootstrap: { dataSecretName: hidden() } }), ["providerSpec.value.userDataSecret"]],
     [() => ({ ...onShift, nodeLabels: { a: hidden(), b: "b" } }), ["metadata.labels.a"]],
-    [() => ({ ...onShift, infra: true, nodeLabels: pulumi.secret({ a: "b" }) }), ["metadata.labels"]],
+    [() => ({ ...onShift, infra: true, nodeLabels: pulumi.secret({ a: "b" }) }), ["metadata"]],
   ])("is secret only at its own place, case %#", async (args, places) => {
     expect(await secretPlaces(args())).toEqual(places);
   });
 
   test("does not cover an AWSMachine's spec", async () => {
-    expect(await secretPlaces({ subnet: hidden() }, Machine)).toEqual(["spec.subnet.id"]);
+    expect(await secretPlaces({ subnet: hidden() }, Machine)).toEqual(["spec.subnet"]);
   });
 });

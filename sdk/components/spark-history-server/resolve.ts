@@ -39,12 +39,16 @@ function ingressOf({ ingress }: Named) {
 function resolveRoute(context: ServerContext, args: Named): pulumi.Output<Route> {
   const { name, namespace, routing, path, publicUrl, istio, gatewayApi } = args;
   const given = { name, namespace, routing, path, publicUrl, istio, gatewayApi, ingress: ingressOf(args) };
-  return pulumi.output(given).apply(async (resolved) => {
-    const address = { ...resolved, ...addressOf(resolved) };
-    const wildcard = needsKubeflowWildcard(address) && (await mayHaveKubeflowGateway(context));
-    const route = { ...address, hosts: wildcard ? undefined : hostsOf(address) };
-    await failingFast(() => reserveRoute(context, placesOf(route)));
-    return route;
+  return pulumi.output(given).apply((resolved) => {
+    const reserved = failingFast(async () => {
+      const address = { ...resolved, ...addressOf(resolved) };
+      const wildcard = needsKubeflowWildcard(address) && (await mayHaveKubeflowGateway(context));
+      const route = { ...address, hosts: wildcard ? undefined : hostsOf(address) };
+      reserveRoute(context, placesOf(route));
+      return route;
+    });
+    // An awaited Promise would put "node_modules/@pulumi/output.ts" in an error's stack, which Node 20.20 never finishes printing.
+    return pulumi.output(reserved) as pulumi.Output<Route>;
   });
 }
 

@@ -1,0 +1,43 @@
+import { run } from "../../../dev/process";
+import { testCluster } from "../../support/cluster";
+import { Stack, succeeded } from "../../support/stack";
+
+const cluster = testCluster();
+
+test("an inline program is warned of what is missing", async () => {
+  const namespace = await cluster.namespace("spark");
+  const inline = `
+    const program = async () => void require("./index.js");
+    require("@pulumi/pulumi/automation")
+      .LocalWorkspace.selectStack({ stackName: "test", projectName: "test", program }, { workDir: process.cwd() })
+      .then(async (stack) => console.log((await stack.preview()).stdout));`;
+  const stack = await Stack.create({
+    config: { "kubernetes:namespace": namespace, "kubernetes:kubeconfig": cluster.kubeconfig },
+    files: { "inline.js": inline },
+    program: `
+      import * as k8s from "@pulumi/kubernetes";
+      import { SparkHistoryServer } from "pulumi-plumbline";
+      const envFrom = [{ secretRef: { name: "absent" } }];
+      const server = new SparkHistoryServer("history", { image: "spark", bucket: "logs", routing: "none", envFrom });
+      // The warning has to wait for this, the program's last resource.
+      new k8s.core.v1.Secret("last", { metadata: { name: "last" } }, { dependsOn: server });`,
+  });
+  const { text } = succeeded(await run(process.execPath, ["inline.js"], { cwd: stack.directory, env: stack.env }));
+  expect(text).toContain(`its Pods need ServiceAccount ${namespace}/default-editor, which does not exist`);
+  expect(text).toContain(`its Pods need Secret ${namespace}/absent, which does not exist`);
+});
+
+test("two servers on one HTTPRoute's path end the preview with a message", async () => {
+  const stack = await Stack.create({
+    config: { "kubernetes:namespace": await cluster.namespace("spark") },
+    // A program that hangs over the error fills its memory. This ends it soon.
+    env: { NODE_OPTIONS: "--max-old-space-size=512" },
+    program: `
+      import { SparkHistoryServer } from "pulumi-plumbline";
+      const gatewayApi = { parentRefs: [{ name: "web" }] };
+      for (const name of ["a", "b"]) new SparkHistoryServer(name, { image: "spark", logDirectory: "s3a://logs/" + name, gatewayApi });`,
+  });
+  const { code, text } = await stack.preview();
+  expect(code).not.toBe(0);
+  expect(text).toContain('SparkHistoryServer "b": path: SparkHistoryServer "a" is also served at');
+});

@@ -1,3 +1,8 @@
+import { beforePrintingErrors, dropUnprintableFrames } from "./pulumi/unhandled-errors";
+
+// On import, since the first call may be one that throws.
+beforePrintingErrors(dropUnprintableFrames);
+
 // The whole public API. A type is here if and only if a public signature leads to it.
 export { guard, type GuardOptions } from "./guard/guard";
 export type { ControllerRule, DriftPolicy, IgnoreRule, Mode } from "./drift/settings";

@@ -7,7 +7,6 @@ import { Hooks } from "./hooks";
 import { Log } from "./log";
 import { Providers } from "./providers";
 import { SecretInputs } from "./secret-inputs";
-import { beforePrintingErrors, dropUnprintableFrames } from "./unhandled-errors";
 
 /** Everything that lasts for one run of a program. The Automation API runs a program several times in one process. */
 export class Run {
@@ -32,7 +31,6 @@ const NO_ENGINE = {};
 
 export function currentRun(): Run {
   const monitor = pulumi.runtime.getMonitor() ?? NO_ENGINE;
-  if (!runs.has(monitor)) beforePrintingErrors(dropUnprintableFrames);
   const run = runs.get(monitor) ?? new Run();
   runs.set(monitor, run);
   return run;

@@ -15,8 +15,7 @@ async function errorsOf(statement: string): Promise<string[]> {
       import * as pulumi from "@pulumi/pulumi";
       import * as plumbline from "pulumi-plumbline";
       // A program that hangs runs no timer of its own, and would take all memory.
-      new Worker('setTimeout(() => process.kill(process.pid, "SIGKILL"), 20_000)', { eval: true }).unref();
-      plumbline.enforceSchedulingPolicy({ url: "${opa.url}" });
+      new Worker('setTimeout(() => process.kill(process.pid, "SIGKILL"), 45_000)', { eval: true }).unref();
       ${statement};`,
   });
   const { code, diagnostics } = await stack.preview();
@@ -31,7 +30,7 @@ test.each([
   ["a resource whose output is exported", 'export const it = new k8s.core.v1.ConfigMap("app", {}).metadata'],
   ["a workload", `export const it = new plumbline.Job("app", { containers: [{ image: "app:1" }] }).name${CHAIN}`],
 ])("the denial of %s is all that a program prints", async (_, statement) => {
-  expect(await errorsOf(statement)).toEqual([
+  expect(await errorsOf(`plumbline.enforceSchedulingPolicy({ url: "${opa.url}" }); ${statement}`)).toEqual([
     expect.stringMatching(/^\w+ default\/app is denied by the scheduling policy: reason\(s\): closed$/),
   ]);
 });

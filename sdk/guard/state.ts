@@ -5,6 +5,7 @@ import { field, isKubeObject, refOf, textAt, type Fields, type KubeObject, type 
 import { kindOfResource, PROVIDER_TYPE } from "../kube/pulumi-provider";
 import { currentRun } from "../pulumi/run";
 import { readStoredResources } from "../pulumi/stack-state";
+import { typeOfUrn } from "../pulumi/urns";
 import { openProperties, withoutProviderKeys } from "../sources/stack/properties";
 
 /** A Kubernetes resource as the state has it. Its values are in the clear, and may be secret. */
@@ -15,7 +16,7 @@ export interface StoredResource extends StoredObject {
 }
 
 export function isPatch({ urn, inputs }: StoredResource): boolean {
-  return kindOfResource(urn.split("::")[2]?.split("$").at(-1) ?? "", inputs).partial;
+  return kindOfResource(typeOfUrn(urn), inputs).partial;
 }
 
 /** The stack's state from before this run. */

@@ -1,3 +1,4 @@
+import { HOOK_ANNOTATION } from "./helm-hooks";
 import { field, textAt, withValueAt, type KubeObject, type ObjectRef } from "./object";
 
 // What Helm 3 and Helm 4 write into objects. None of it needs Helm.
@@ -11,7 +12,7 @@ export interface ReleaseId {
 export const MANAGED_BY = ["metadata", "labels", "app.kubernetes.io/managed-by"] as const;
 export const RELEASE_NAME = ["metadata", "annotations", "meta.helm.sh/release-name"] as const;
 export const RELEASE_NAMESPACE = ["metadata", "annotations", "meta.helm.sh/release-namespace"] as const;
-export const HOOK = ["metadata", "annotations", "helm.sh/hook"] as const;
+export const HOOK = ["metadata", "annotations", HOOK_ANNOTATION] as const;
 
 /** The field managers of Helm, and of the common programs that have it built in. */
 export const HELM_MANAGERS = [

@@ -5,9 +5,18 @@ const OPERATORS: Record<string, (label: unknown, values: unknown[]) => boolean> 
   NotIn: (label, values) => !values.includes(label),
   Exists: (label) => label !== undefined,
   DoesNotExist: (label) => label === undefined,
-  Gt: (label, [bound]) => Number(label) > Number(bound),
-  Lt: (label, [bound]) => Number(label) < Number(bound),
+  Gt: (label, [bound]) => isAbove(label, bound),
+  Lt: (label, [bound]) => isAbove(bound, label),
 };
+
+/** Whether a label's value is one that `Gt` and `Lt` can compare. */
+export function isInteger(text: unknown): text is string {
+  return typeof text === "string" && /^[-+]?\d+$/.test(text);
+}
+
+function isAbove(one: unknown, other: unknown): boolean {
+  return isInteger(one) && isInteger(other) && BigInt(one) > BigInt(other);
+}
 
 /** Whether labels meet one `{ key, operator, values }` of a label selector or a node selector. */
 export function meetsRequirement(labels: unknown, requirement: unknown): boolean {

@@ -1,16 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { internalsOf } from "./outputs";
+import type { ResourceInternals } from "./sdk-internals";
 import { childUrn, typeOfUrn, urnOf } from "./urns";
 
 interface Lineage {
   parent: string | undefined;
   aliases: string[];
-}
-
-/** The SDK's own view of a resource. It has no public way to a resource's parent or aliases. */
-interface ResourceInternals extends pulumi.Resource {
-  __parentResource?: pulumi.Resource;
-  __aliases?: pulumi.Input<string>[];
 }
 
 /** Finds the URN under which the state has a resource, as the engine does: by its own aliases and its parents'. */

@@ -3,14 +3,9 @@ import * as pulumi from "@pulumi/pulumi";
 import { partsOfUrn } from "./aliases";
 import { hostOfRun } from "./host";
 import { programResources } from "./program-resources";
+import type { ResourceInternals } from "./sdk-internals";
 import { registeredState } from "./stack-state";
 import { childUrn } from "./urns";
-
-/** The SDK's own view of a resource. */
-interface ResourceInternals extends pulumi.Resource {
-  __parentResource?: pulumi.Resource;
-  __childResources?: Set<pulumi.Resource>;
-}
 
 /** How long what is made out of this process's sight gets to register. */
 const PATIENCE_MS = 10_000;

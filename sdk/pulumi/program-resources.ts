@@ -1,14 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-
-/** The SDK's own view of a resource. It has no public way to a resource's parent or children. */
-interface ResourceInternals extends pulumi.Resource {
-  __parentResource?: pulumi.Resource;
-  __childResources?: Set<pulumi.Resource>;
-}
-
-function below({ __childResources: children = new Set() }: ResourceInternals): pulumi.Resource[] {
-  return [...children].flatMap((child) => [child, ...below(child)]);
-}
+import type { ResourceInternals } from "./sdk-internals";
 
 /**
  * Every resource that a component's program has constructed so far, but for those that a plugin makes, as for a chart.
@@ -16,5 +7,9 @@ function below({ __childResources: children = new Set() }: ResourceInternals): p
  */
 export function programResources(component: pulumi.Resource): pulumi.Resource[] {
   const { __parentResource: parent }: ResourceInternals = component;
-  return parent ? programResources(parent) : below(component);
+  if (parent) return programResources(parent);
+  const all = [component];
+  for (const { __childResources: children = [] } of all as ResourceInternals[])
+    for (const child of children) all.push(child);
+  return all.slice(1);
 }

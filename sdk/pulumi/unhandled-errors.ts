@@ -4,8 +4,8 @@ import { hostOfRun } from "./host";
  * Lets a function edit each unhandled error before Pulumi's runtime prints it. Only in a process that this runtime
  * owns, since a listener changes how Node ends any other.
  */
-export function beforePrintingErrors(edit: (error: unknown) => void): void {
-  if (hostOfRun() !== "program") return;
+export function beforePrintingErrors(edit: (error: unknown) => void, isOwned = hostOfRun() === "program"): void {
+  if (!isOwned) return;
   process.prependListener("unhandledRejection", edit);
   process.prependListener("uncaughtExceptionMonitor", edit);
 }

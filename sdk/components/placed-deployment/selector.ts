@@ -1,3 +1,4 @@
+import { isInteger, meetsRequirement } from "../../kube/label-selector";
 import { textAt, type Fields } from "../../kube/object";
 import { listOf, objectOf, oneOf, required } from "../../validation/checks";
 import { labelKey, labelValue } from "../../validation/names";
@@ -38,15 +39,11 @@ const SPELLINGS = new Map(
   FORMS.flatMap(([spellings, operator, takes]) => spellings.map((spelling) => [spelling, { operator, takes }])),
 );
 
-function integer(text: unknown): bigint | undefined {
-  return typeof text === "string" && /^[-+]?\d+$/.test(text) ? BigInt(text) : undefined;
-}
-
 const FITS: Record<Takes, (values: unknown[]) => boolean> = {
   "no values": (values) => values.length === 0,
   "exactly one value": (values) => values.length === 1,
   "at least one value": (values) => values.length > 0,
-  "exactly one integer, as a string": (values) => values.length === 1 && integer(values[0]) !== undefined,
+  "exactly one integer, as a string": (values) => values.length === 1 && isInteger(values[0]),
 };
 
 function checkValueCount(problems: Problems, path: string, { operator, values = [] }: Fields): void {
@@ -80,31 +77,12 @@ export function parseSelector(selector: unknown, subject: string, path: string):
   });
 }
 
-function isMet({ operator, values }: Requirement, label: string | undefined): boolean {
-  switch (operator) {
-    case "In":
-      return label !== undefined && values.includes(label);
-    case "NotIn":
-      return label === undefined || !values.includes(label);
-    case "Exists":
-      return label !== undefined;
-    case "DoesNotExist":
-      return label === undefined;
-    case "Gt":
-    case "Lt": {
-      const [actual, bound] = [integer(label), integer(values[0])];
-      if (actual === undefined || bound === undefined) return false;
-      return operator === "Gt" ? actual > bound : actual < bound;
-    }
-  }
-}
-
 /** Why these labels fail the selector, or undefined if they satisfy it. */
 export function whyNotSelected(selector: readonly Requirement[], labels: unknown): string | undefined {
   const reasons = selector.flatMap((requirement) => {
     const { key, operator, values } = requirement;
     const label = textAt(labels, key);
-    if (isMet(requirement, label)) return [];
+    if (meetsRequirement(labels, requirement)) return [];
     const wanted = `${key} ${operator}${values.length > 0 ? ` (${values.join(", ")})` : ""}`;
     return [`${wanted}, and ${label === undefined ? "it has no such label" : `it has ${key}=${label}`}`];
   });

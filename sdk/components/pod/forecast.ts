@@ -5,7 +5,7 @@ import type { Prediction } from "../../limits/predict";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { providerOf } from "../common/children";
 import { limitRangesFor, predictPod, type LimitRangeQuery, type LimitRangeSet } from "../common/limit-ranges";
-import { withEarlierRanges } from "./earlier-ranges";
+import { withEarlierRanges } from "../common/earlier-ranges";
 
 export interface ForecastQuery extends LimitRangeQuery {
   /** What `earlierRanges` returned. */

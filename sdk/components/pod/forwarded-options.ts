@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { typeOfUrn } from "../../pulumi/urns";
 
 export interface DividedOptions {
   component: pulumi.ComponentResourceOptions;
@@ -32,7 +33,7 @@ export function divideOptions(
 type AliasInput = NonNullable<pulumi.ResourceOptions["aliases"]>[number];
 
 function namesType(alias: AliasInput, type: string): boolean {
-  if (typeof alias === "string") return alias.split("::")[2]?.split("$").at(-1) === type;
+  if (typeof alias === "string") return typeOfUrn(alias) === type;
   return !pulumi.Output.isInstance(alias) && "type" in alias && alias.type === type;
 }
 

@@ -12,7 +12,7 @@ import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
 import { checkAdmission, refuseCreation, type Admission } from "./admission";
 import type { PodArgs } from "./args";
-import { earlierRanges } from "./earlier-ranges";
+import { earlierRanges } from "../common/earlier-ranges";
 import { injectedBeyond } from "./injected";
 import { splitOptions, type PodOptions } from "./options";
 import { effectiveOutput } from "./outputs";

@@ -10,6 +10,8 @@ export interface ServerContext {
   cluster(): Promise<Cluster | undefined>;
   /** The user's `dependsOn`: what a preview misses may yet be created by one of them. */
   dependsOn: unknown[];
+  /** The LimitRanges that the program has declared before it. */
+  earlierRanges: readonly pulumi.Resource[];
 }
 
 /** The checked arguments, with a name and a namespace. */

@@ -1,15 +1,22 @@
 import { UNKNOWN } from "../../kube/unknown";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { Problems } from "../../validation/problems";
+import { providerOf } from "../common/children";
+import { withEarlierRanges } from "../common/earlier-ranges";
 import { enforcePrediction, limitRangesFor, predictPod } from "../common/limit-ranges";
 import type { Named, ServerContext } from "./context";
 import { checkHeapFits, formatMebibytes, heapFor } from "./heap";
 import { defaultResources } from "./spec";
 
 /** The server accepts a Deployment whose Pods it will refuse, and `pulumi up` would then wait ten minutes for them. */
-export async function checkLimits({ component, subject }: ServerContext, args: Named): Promise<void> {
+export async function checkLimits({ component, subject, earlierRanges }: ServerContext, args: Named): Promise<void> {
   const { name, resources = defaultResources(), initContainers, limitCheck } = args;
-  const ranges = await limitRangesFor(component, args);
+  const ranges = await withEarlierRanges(
+    component,
+    await limitRangesFor(component, args),
+    earlierRanges,
+    providerOf(component),
+  );
   const prediction = await predictPod({ containers: [{ name, resources }], initContainers }, ranges);
   await enforcePrediction(component, subject, prediction, limitCheck);
 

@@ -4,6 +4,7 @@ import { asSecretAs } from "../../pulumi/inputs";
 import { clusterOf } from "../../pulumi/run";
 import { checkArguments } from "../common/arguments";
 import { providerOf } from "../common/children";
+import { earlierRanges } from "../common/earlier-ranges";
 import type { ManifestChild } from "../common/manifest-child";
 import type { SparkHistoryServerArgs } from "./args";
 import { Children } from "./children";
@@ -77,6 +78,7 @@ export class SparkHistoryServer extends pulumi.ComponentResource {
       subject: `SparkHistoryServer ${JSON.stringify(name)}`,
       cluster: () => clusterOf(providerOf(this)),
       dependsOn: [opts?.dependsOn ?? []].flat(),
+      earlierRanges: earlierRanges(this),
     };
     const identity = { name: args?.name ?? name, namespace: args?.namespace ?? providerNamespace(context) };
     const checked = checkArguments(context.subject, { ...args, ...identity }, sparkHistoryServerCheck);

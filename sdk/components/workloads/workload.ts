@@ -7,7 +7,7 @@ import { asSecretAs } from "../../pulumi/inputs";
 import { checkArguments } from "../common/arguments";
 import { childOptions } from "../common/children";
 import { limitRangeResources } from "../common/limit-ranges";
-import { earlierRanges } from "../pod/earlier-ranges";
+import { earlierRanges } from "../common/earlier-ranges";
 import { divideOptions, type DividedOptions } from "../pod/forwarded-options";
 import { effectiveOutput } from "../pod/outputs";
 import { checkAdmission } from "./admission";

@@ -1,4 +1,5 @@
 import { isBuiltIn } from "../../kube/kinds";
+import { meetsRequirement } from "../../kube/label-selector";
 import { field, isFields, leavesOf, listAt, textAt, type KubeObject } from "../../kube/object";
 
 // Whether a cluster-scoped object reaches into a namespace. It must single the namespace out: what applies to the whole
@@ -70,11 +71,7 @@ function singlesOut(selector: unknown, labels: Record<string, string>): boolean 
       values: [it],
     })),
     ...listAt(selector, "matchExpressions"),
-  ].map((requirement) => {
-    const operator = textAt(requirement, "operator") ?? "";
-    const value = field(labels, textAt(requirement, "key") ?? "");
-    const has = operator.endsWith("In") ? listAt(requirement, "values").includes(value) : value !== undefined;
-    return { has, wants: operator === "In" || operator === "Exists" };
-  });
-  return requirements.some(({ wants }) => wants) && requirements.every(({ has, wants }) => has === wants);
+  ];
+  const wantsLabel = (requirement: unknown) => ["In", "Exists"].includes(textAt(requirement, "operator") ?? "");
+  return requirements.some(wantsLabel) && requirements.every((requirement) => meetsRequirement(labels, requirement));
 }

@@ -194,6 +194,11 @@ test("a preview refuses what only the cluster or the rest of the program reveals
     "1g does not fit LimitRange small's default memory limit of 768Mi",
   );
   expect(await refusal({}, {})).toContain(`is also served at /sparkhistory/${namespace} on host *`);
+  stack.setProgram(`const spec = { limits: [{ type: "Container", max: { memory: "2Gi" } }] };
+    const limits = { metadata: { name: "small", annotations: { "pulumi.com/patchForce": "true" } }, spec };
+    new (require("@pulumi/kubernetes").core.v1.LimitRange)("raised", limits);
+    new (require("pulumi-plumbline").SparkHistoryServer)("fits", { image: "spark", bucket: "logs", routing: "none" });`);
+  expect(await refusal()).toBe("accepted");
   stack.setProgram(`const { guard, SparkHistoryServer } = require("pulumi-plumbline");
     guard({ limitCheck: "fail" });
     new SparkHistoryServer("warned", { image: "spark", bucket: "logs", routing: "none", limitCheck: "warn" });`);

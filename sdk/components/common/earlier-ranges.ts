@@ -5,7 +5,7 @@ import { typeToken } from "../../kube/pulumi-provider";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { programResources } from "../../pulumi/program-resources";
 import { urnOf } from "../../pulumi/urns";
-import type { LimitRangeSet } from "../common/limit-ranges";
+import type { LimitRangeSet } from "./limit-ranges";
 
 const TYPE = typeToken({ apiVersion: "v1", kind: "LimitRange" });
 

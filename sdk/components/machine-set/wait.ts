@@ -2,7 +2,7 @@ import type { Cluster } from "../../cluster/cluster";
 import { hasStatus } from "../../cluster/errors";
 import { describeRef, refOf, textAt, type KindRef, type KubeObject, type ObjectRef } from "../../kube/object";
 import { UNKNOWN } from "../../kube/unknown";
-import { pollUntilNone, type PollOptions } from "../operator-application/crd-wait";
+import { pollUntilNone, type PollOptions } from "../common/polling";
 import { complaintsOf, rolls, whyUnavailable } from "./availability";
 import { isOpenShift, KINDS } from "./manifests";
 import { peek } from "./partly-known";

@@ -65,8 +65,9 @@ export interface OperatorApplicationArgs {
    */
   deleteCrds?: boolean;
   /**
-   * Leaves the listed Namespaces, PersistentVolumeClaims and PersistentVolumes in place on removal.
-   * @default false: those that the component created are deleted, and those that were there before are left
+   * On removal, `true` leaves the listed Namespaces, PersistentVolumeClaims and PersistentVolumes. `false` deletes those
+   * that the component created, a Namespace with all that is in it. Those that were there before are always left.
+   * @default Namespaces stay, and the claims and volumes that the component created are deleted
    */
   keepData?: boolean;
   /**
@@ -186,7 +187,7 @@ export interface OperatorEntry {
    */
   timeoutSeconds?: number;
   /**
-   * Identifies the manifest in Pulumi's state. Changing it deletes the object.
+   * Identifies the manifest in Pulumi's state. The object is kept when its key changes.
    * @default its name, with its namespace if that is a plain string
    */
   key?: string;

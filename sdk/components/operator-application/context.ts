@@ -2,8 +2,8 @@ import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { urnOf } from "../../pulumi/urns";
+import type { PollOptions } from "../common/polling";
 import type { OperatorApplicationArgs } from "./args";
-import type { PollOptions } from "./crd-wait";
 
 /** What every part of one component needs to know. */
 export interface OperatorContext {

@@ -69,7 +69,7 @@ export function crdGate(context: OperatorContext, plan: Plan, operator: pulumi.R
     .sort();
   // Bound, because a plugin and an inline program find their engine through the async context.
   const transforms = isMocked() ? [] : [AsyncResource.bind(withHooks(context, plan))];
-  const aliases = [successionOf(context).gateAlias(operator)];
+  const aliases = [successionOf(context).gateAlias(operator, crds)];
   return new pulumi.Stash(
     gateName(context.name),
     { input: { crds } },

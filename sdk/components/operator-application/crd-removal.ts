@@ -2,7 +2,8 @@ import type { Cluster } from "../../cluster/cluster";
 import { CRD_KIND } from "../../kube/kinds";
 import { describeRef, refOf, type KubeObject } from "../../kube/object";
 import { escapeText } from "../../report/escape";
-import { pollUntilNone, type PollOptions, type Reader } from "./crd-wait";
+import { pollUntilNone, type PollOptions } from "../common/polling";
+import type { Reader } from "./crd-wait";
 import { servedKinds } from "./crds";
 
 /** How long the garbage collector gets for objects that the stack's resources owned. */

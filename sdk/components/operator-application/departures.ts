@@ -111,9 +111,7 @@ async function departuresOf(contexts: OperatorContext[], children: StoredChildre
   const byUid = new Map(registered.map((it) => [it.uid, it]));
   const byComponent = new Map<string | undefined, OperatorContext>();
   for (const context of contexts) {
-    const urn = await urnOf(context.component);
-    const stored = await currentRun().aliases.storedUrnOf(urn, (it) => children.state.resources.has(it));
-    byComponent.set(stored ?? urn, context);
+    for (const urn of await children.urnsOf(context.component)) byComponent.set(urn, context);
   }
   const leavingOf = (context: OperatorContext | undefined): Departure["leaving"] => {
     const kept = new Set(context && successionOf(context).stored());

@@ -9,7 +9,6 @@ import { providerOf } from "../common/children";
 import type { OperatorApplicationArgs } from "./args";
 import type { OperatorContext } from "./context";
 import { createChildren } from "./create-children";
-import { afterReadingState } from "./deployed";
 import { listingOf, type Listing } from "./listing";
 import { keyOf, loadMembers } from "./members";
 import { unwatched, type Plan } from "./plan";
@@ -34,7 +33,7 @@ export class OperatorApplication extends pulumi.ComponentResource {
   readonly #registered: Promise<Registered>;
 
   constructor(name: string, args: OperatorApplicationArgs, opts?: pulumi.ComponentResourceOptions) {
-    super("plumbline:index:OperatorApplication", name, {}, afterReadingState(opts));
+    super("plumbline:index:OperatorApplication", name, {}, opts);
     const subject = `OperatorApplication ${JSON.stringify(name)}`;
     const checked = checkArguments(subject, args, operatorApplicationCheck(name), { keepPromises: true });
     const cluster = () => urnOf(this).then(() => clusterOf(providerOf(this)));

@@ -72,16 +72,20 @@ class Succession {
    * The gate goes with the operator's workloads. Left behind, it would need a `deleteCrds` hook that nobody registers.
    * @param operator the children before the gate
    */
-  async gateAlias(operator: pulumi.Resource[]): Promise<string | pulumi.Alias> {
+  async gateAlias(operator: pulumi.Resource[], crds: string[]): Promise<string | pulumi.Alias> {
     const [children] = await Promise.all([storedChildren(), ...operator.map(urnOf)]);
+    const { component } = this.context;
+    const urn = await urnOf(component);
     const all = this.stored();
     const workloads = all.filter(({ ref }) => isWorkload(ref));
-    const formers = new Set(
-      (workloads.length > 0 ? workloads : all).flatMap((it) => children?.componentOf(it.urn) ?? []),
-    );
-    formers.delete(await urnOf(this.context.component));
+    const formers = new Set([
+      ...((await children?.urnsOf(component)) ?? []),
+      ...(workloads.length > 0 ? workloads : all).flatMap((it) => children?.componentOf(it.urn) ?? []),
+      ...(all.length > 0 && children && !children.gateOf(urn) ? children.desertedWith(crds) : []),
+    ]);
+    formers.delete(urn);
     for (const gate of [...formers].flatMap((former) => children?.gateOf(former) ?? [])) {
-      const stays = await currentRun().part(Declared).has(gate, this.context.component);
+      const stays = await currentRun().part(Declared).has(gate, component);
       if (!stays && currentRun().part(Taken).take(gate)) return gate;
     }
     return { name: gateName(this.context.name) };
@@ -106,9 +110,8 @@ class Succession {
   ): Promise<Provenance> {
     const run = currentRun();
     const isStored = (candidate: string): boolean => children.state.resources.has(candidate);
-    const component = await run.aliases.storedUrnOf(await urnOf(this.context.component), isStored);
-    const isSibling = (holder: StoredResource): boolean =>
-      component !== undefined && children.componentOf(holder.urn) === component;
+    const own = await children.urnsOf(this.context.component);
+    const isSibling = (holder: StoredResource): boolean => own.includes(children.componentOf(holder.urn) ?? "");
     const isHere = await Promise.all(holders.map(async (it) => isSibling(it) || this.isInThisCluster(it, children)));
     const candidates = holders.filter((_, index) => isHere[index]);
     if (candidates.length === 0) {
@@ -123,7 +126,7 @@ class Succession {
       const stays = await this.stays(holder, children);
       if (isSibling(holder) && (stays || isStored(urn))) throw this.keyReused(ref, holder);
       if (stays || isStored(urn) || !run.part(Taken).take(holder.urn)) continue;
-      if (component === undefined) this.refuseLostHistory(holder, children);
+      if (own.length === 0) this.refuseLostHistory(holder, children);
       return { stored: holder };
     }
     return {};

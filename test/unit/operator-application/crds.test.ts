@@ -1,6 +1,6 @@
 import { ClusterError } from "../../../sdk/cluster/cluster";
+import { pollUntilNone } from "../../../sdk/components/common/polling";
 import { removeCrds } from "../../../sdk/components/operator-application/crd-removal";
-import { pollUntilNone } from "../../../sdk/components/operator-application/crd-wait";
 import { upgradeProblems, whyNotReady } from "../../../sdk/components/operator-application/crds";
 import { otherKeyOf, type Member } from "../../../sdk/components/operator-application/members";
 import { crd, widget } from "./fixtures";

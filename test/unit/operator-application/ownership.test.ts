@@ -1,3 +1,4 @@
+import * as pulumi from "@pulumi/pulumi";
 import { ADOPTED } from "../../../sdk/components/operator-application/adoption";
 import {
   forcedApply,
@@ -10,8 +11,9 @@ import { RECOVERIES } from "../../../sdk/components/operator-application/render-
 import {
   CREATED_BY,
   KEEPS_NAMESPACES,
-  withFormerNames,
+  StoredChildren,
 } from "../../../sdk/components/operator-application/stored-children";
+import { StackState } from "../../../sdk/guard/state";
 import { object } from "./fixtures";
 
 const entry = (manager: string, fieldsV1: object, more: object = {}) => ({
@@ -120,12 +122,27 @@ test("other people's objects in a namespace", () => {
   ]);
 });
 
-test("a component that was saved under a new name before its children counts under the old one", () => {
+describe("a stored child's component", () => {
   const type = "shop:index:Platform$plumbline:index:OperatorApplication";
   const component = (name: string) => `urn:pulumi:test::test::${type}::${name}`;
-  const gate = (name: string) => `urn:pulumi:test::test::${type}$pulumi:index:Stash::${name}-crds`;
-  const corrected = (...urns: string[]) => [...withFormerNames(new Map(urns.map((urn) => [urn, {}]))).keys()];
-  const other = [component("other"), gate("other")];
-  expect(corrected(...other, component("new"), gate("old"))).toEqual([...other, gate("old"), component("old")]);
-  expect(corrected(...other, component("unfinished"))).toEqual([...other, component("unfinished")]);
+  const stash = (name: string) => `urn:pulumi:test::test::${type}$pulumi:index:Stash::${name}`;
+  const child = `urn:pulumi:test::test::${type}$kubernetes:core/v1:PersistentVolumeClaim::db-backup-data`;
+
+  test.each<[string, string[], string, string | undefined, string]>([
+    ["is the one under which it has its own name", ["db", "db-backup"], "backup-data", undefined, "db"],
+    ["is so under the longer name too", ["db", "db-backup"], "data", "db", "db-backup"],
+    ["is its creator, where it has a key", ["db", "db-backup"], "other", "db", "db"],
+    ["may be known only by its gate", ["new", "stash db-crds"], "backup-data", undefined, "db"],
+    ["may be known only by its record", ["new", "stash db-resources-revision"], "backup-data", undefined, "db"],
+    ["may be known only as the creator", ["new"], "backup-data", "db", "db"],
+    ["is no creator that has gone", ["db-backup"], "other", "db", "db-backup"],
+  ])("%s", (_, others, name, creator, expected) => {
+    const annotations = creator && { [CREATED_BY]: `${pulumi.getProject()}/${pulumi.getStack()}/${creator}` };
+    const claim = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name, annotations } };
+    const resources = new Map<string, any>(
+      others.map((it) => [it.startsWith("stash ") ? stash(it.slice("stash ".length)) : component(it), {}]),
+    );
+    resources.set(child, { outputs: { ...claim, __inputs: claim } });
+    expect(new StoredChildren(new StackState(resources)).componentOf(child)).toBe(component(expected));
+  });
 });

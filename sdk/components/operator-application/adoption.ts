@@ -3,6 +3,7 @@ import * as pulumi from "@pulumi/pulumi";
 import { conditionalPatch } from "../../drift/repair/plan";
 import { GUARD_PREFIX } from "../../drift/stored/annotations";
 import { releaseMarkedOn } from "../../kube/helm";
+import { helmHookOf } from "../../kube/helm-hooks";
 import { isCrd } from "../../kube/kinds";
 import { groupBy, once, remembered } from "../../kube/lookup";
 import { describeRef, refOf, type KubeObject, type Location } from "../../kube/object";
@@ -11,12 +12,15 @@ import { PATCH_FORCE, PULUMI_UPDATER } from "../../kube/pulumi-provider";
 import { changeAt, mergeMaps, type StringMap } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, warnOn } from "../../pulumi/run";
+import { awaitDeletion } from "../../repair/deletion";
 import { patchOwnership } from "../../repair/patch";
+import { escapeText } from "../../report/escape";
 import type { OperatorManifest } from "./args";
-import type { OperatorContext } from "./context";
+import { pollOptionsOf, type OperatorContext } from "./context";
 import { nameObjects } from "./crd-removal";
 import { creatorName, forcedApply, handedOver, installersOf, withLent, type ForcedApply } from "./hand-over";
-import { importing, type Child } from "./retention";
+import { runsOnce } from "./kinds";
+import { importing, laterOptions, type Child } from "./retention";
 import type { Provenance } from "./succession";
 
 /**
@@ -63,10 +67,10 @@ function deferral(live: KubeObject, { deferred }: ForcedApply): string {
 /** What one component does about objects that were installed by another tool. */
 class Adoption {
   private readonly found: Promise<KubeObject | undefined>[] = [];
-  /** By the child's URN. */
-  private readonly beforeUpdate = new Map<string, () => Promise<void>>();
+  /** What precedes a child's first write, by its URN. */
+  private readonly beforeWrite = new Map<string, () => Promise<void>>();
   private readonly hook = once(() => {
-    const dispatch = AsyncResource.bind(({ urn }: pulumi.ResourceHookArgs) => this.beforeUpdate.get(urn)?.());
+    const dispatch = AsyncResource.bind(({ urn }: pulumi.ResourceHookArgs) => this.beforeWrite.get(urn)?.());
     return new pulumi.ResourceHook(currentRun().hooks.nameFor("adoption"), dispatch);
   });
 
@@ -79,6 +83,37 @@ class Adoption {
     if (this.found.push(live) === 1) queueMicrotask(() => void this.warn());
     if (!this.context.args.adopt) return { manifest, options: {} };
 
+    const isTurn = resolveOutputs(manifest.metadata.annotations).then(
+      ({ known }) => runsOnce(manifest) && helmHookOf(known) !== undefined,
+    );
+    const foundIf = async (wanted: boolean) => ((await isTurn) === wanted ? live : undefined);
+    const taken = this.takeOver(urn, manifest, provenance, foundIf(false));
+    const transforms = [...(taken.options.transforms ?? []), ...this.makingWay(urn, foundIf(true))];
+    return { ...taken, options: { transforms } };
+  }
+
+  /** A hook's Job or Pod from an earlier release is deleted, as by Helm. Imported, it would count as this one's run. */
+  private makingWay(urn: Promise<string>, leftover: Promise<KubeObject | undefined>): pulumi.ResourceTransform[] {
+    return laterOptions(async () => {
+      const found = await leftover;
+      if (!found) return undefined;
+      this.beforeWrite.set(await urn, async () => {
+        const cluster = await this.context.cluster();
+        await cluster?.delete(refOf(found), { uid: found.metadata.uid });
+        const { timeoutSeconds } = await pollOptionsOf(this.context);
+        if (cluster && !(await awaitDeletion(cluster, found, timeoutSeconds)))
+          throw new Error(`The earlier ${escapeText(describeRef(refOf(found)))} is still being deleted.`);
+      });
+      return { hooks: { beforeCreate: [this.hook()] } };
+    });
+  }
+
+  private takeOver(
+    urn: Promise<string>,
+    manifest: OperatorManifest,
+    provenance: Promise<Provenance>,
+    live: Promise<KubeObject | undefined>,
+  ): Child {
     const declared = once(async () => (await resolveOutputs(manifest)).known as KubeObject);
     const apply = live.then(async (found) => found && forcedApply(found, await declared()));
     const handOver = async (found: KubeObject, lent: Location[] = []): Promise<void> => {
@@ -93,7 +128,7 @@ class Adoption {
     const transforms = importing(live, async (found) => {
       const forced = await apply;
       if (!forced) return {};
-      this.beforeUpdate.set(await urn, () => handOver(found, forced.filledIn));
+      this.beforeWrite.set(await urn, () => handOver(found, forced.filledIn));
       if (forced.deferred.length > 0) await warnOn(this.context.component, deferral(found, forced));
       const ignoreChanges = [...forced.filledIn, ...forced.deferred].map(formatLocation);
       return { ignoreChanges, hooks: { beforeUpdate: [this.hook()] } };

@@ -83,7 +83,8 @@ export async function renderChart(context: OperatorContext, problems: Problems):
     problems.add("chart", `cannot be rendered: ${escapeLines(cause)}`);
     return undefined;
   }
-  if (!renderings) return giveUp("The chart cannot be rendered, since its provider is not known yet.");
+  const lack = isMocked() ? "the mocks give no result for kubernetes:helm:template" : "its provider is not known yet";
+  if (!renderings) return giveUp(`The chart cannot be rendered, since ${lack}.`);
   if (isGuess) await warnOn(component, GUESSED);
   // An empty chart, as from a value that turns it off by mistake, would otherwise delete all that it used to have.
   else if (renderings.objects.length === 0)

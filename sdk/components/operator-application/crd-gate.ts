@@ -10,7 +10,7 @@ import { unreadyCrds, waitForCrds, type Awaited } from "./crd-wait";
 import { APPLICATION_CRD, isWorkload } from "./kinds";
 import type { Plan } from "./plan";
 import { removalOf } from "./removal";
-import { gateName, KEEPS_NAMESPACES } from "./stored-children";
+import { gateName, KEEP_DATA, KEEPS_NAMESPACES } from "./stored-children";
 import { successionOf } from "./succession";
 
 async function workloadRefs({ args }: OperatorContext, { members }: Plan): Promise<ObjectRef[]> {
@@ -72,7 +72,7 @@ export function crdGate(context: OperatorContext, plan: Plan, operator: pulumi.R
   const aliases = [successionOf(context).gateAlias(operator, crds)];
   return new pulumi.Stash(
     gateName(context.name),
-    { input: { crds } },
+    { input: { crds, [KEEP_DATA]: context.args.keepData } },
     { parent: context.component, dependsOn: operator, transforms, aliases },
   );
 }

@@ -45,8 +45,10 @@ const isNamespace = ({ ref }: StoredResource): boolean => groupKind(ref) === "Na
 function mayDelete({ stored, children, context }: Departure): boolean {
   const component = children.componentOf(stored.urn);
   if (component === undefined || isWorkload(stored.ref)) return true;
-  const keepData = context?.args.keepData;
-  const isKept = keepData ?? (isNamespace(stored) && children.keepsNamespaces(component));
+  const keepsNamespaces = children.keepsNamespaces(component);
+  // 0.1 did not record it.
+  const keepData = children.keepDataOf(component) ?? (keepsNamespaces ? undefined : context?.args.keepData);
+  const isKept = keepData ?? (isNamespace(stored) && keepsNamespaces);
   return children.isCreatorsChild(stored) && !isKept;
 }
 
@@ -63,7 +65,7 @@ function stillListed({ stored, children, successor }: Departure): string | undef
 }
 
 async function holdsOthers({ stored, context, leaving }: Departure): Promise<string | undefined> {
-  const cluster = isNamespace(stored) && context?.args.keepData === undefined ? await context?.cluster() : undefined;
+  const cluster = isNamespace(stored) && context?.args.keepData !== false ? await context?.cluster() : undefined;
   const loss = cluster && (await lossIn(cluster, stored.ref.name, leaving));
   return (
     loss &&

@@ -2,6 +2,7 @@ import type { StoredResource } from "../../guard/state";
 import { isCrd } from "../../kube/kinds";
 import { groupBy } from "../../kube/lookup";
 import { groupKind } from "../../kube/object";
+import { partsOfUrn } from "../../pulumi/aliases";
 import { isRegistered } from "../../pulumi/declared";
 import type { OperatorContext } from "./context";
 import { keyOf, type Member } from "./members";
@@ -10,6 +11,8 @@ import { storedChildren, suffixUnder } from "./stored-children";
 /** What the stack has of one component, after the refresh if this run has one. */
 export interface Deployed {
   objects: StoredResource[];
+  /** What the component was called, while it is being renamed. */
+  formerName?: string;
   /** The input of the Stash `<name>-<suffix>`. */
   stash(suffix: string): unknown;
   find(member: Member, ownNamespace: unknown): StoredResource | undefined;
@@ -38,6 +41,7 @@ export async function readDeployed(context: OperatorContext): Promise<Deployed> 
   const isOwn = ({ urn }: StoredResource) => components.includes(children.componentOf(urn) ?? "");
   return {
     objects: objects.filter(isOwn),
+    formerName: components.map((urn) => partsOfUrn(urn).name).find((name) => name !== context.name),
     stash(suffix) {
       const [stash] = components.flatMap((component) => children.stashOf(component, suffix) ?? []);
       return stash && children.inputOf(stash);

@@ -13,6 +13,7 @@ import { withHook } from "./hook-members";
 import { kept } from "./kept";
 import type { Member } from "./members";
 import { plan, type Plan } from "./plan";
+import { checkReleaseName } from "./release-name";
 
 /** What one run registers. */
 export interface Listing {
@@ -55,6 +56,8 @@ async function lateListing(context: OperatorContext, listed: Member[]): Promise<
   });
   const members = await Promise.all(annotated);
   const deployed = await readDeployed(context);
+  await checkReleaseName(context, ofChart ?? [], deployed, problems);
+  problems.throwIfAny();
   const lists = groupBy(members, ({ list }) => list);
   const operator = await bundleOf(context, deployed, "operator", lists.get("operator") ?? []);
   const resources = await bundleOf(context, deployed, "resources", lists.get("resources") ?? []);

@@ -4,6 +4,7 @@ import { unknownValue } from "../../pulumi/outputs";
 import type { ApplicationArgs, OperatorManifest } from "./args";
 import { applicationName, assembledPatch, PHASE } from "./assembly";
 import type { OperatorContext } from "./context";
+import { expires, runsOnce } from "./kinds";
 import { objectChild } from "./object-child";
 import type { Plan, Planned } from "./plan";
 import { APPLICATION_LABEL, mayBeOwned, ownerReference, renderApplication } from "./render-application";
@@ -21,7 +22,9 @@ export class Ownership {
     dependsOn: pulumi.Resource[],
   ) {
     this.name = applicationName(context);
-    const kinds = plan.members.filter(({ namespaced }) => namespaced !== false).map(({ manifest }) => manifest);
+    // A Job or a Pod that may be gone by the next run would make an update of the Application.
+    const passes = ({ manifest, hook }: Planned) => expires(manifest) || (hook !== undefined && runsOnce(manifest));
+    const kinds = plan.members.filter((it) => it.namespaced !== false && !passes(it)).map(({ manifest }) => manifest);
     const manifest = renderApplication(this.name, context.args.namespace, args, kinds);
     const child = objectChild(context, context.name, manifest, { dependsOn, ignoreChanges: [PHASE] });
     this.resource = child;

@@ -46,7 +46,7 @@ async function readLive(
 }
 
 /** Adds options that must be plain values, and are known only later. */
-function laterOptions(
+export function laterOptions(
   optionsFor: (props: unknown) => Promise<pulumi.CustomResourceOptions | undefined>,
 ): pulumi.ResourceTransform[] {
   const transform: pulumi.ResourceTransform = async ({ props, opts }) => {

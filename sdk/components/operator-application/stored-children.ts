@@ -4,6 +4,7 @@ import { isPatch, type StackState, type StoredResource } from "../../guard/state
 import { groupBy, remembered } from "../../kube/lookup";
 import { field, groupKind, isSameValue, type ObjectRef } from "../../kube/object";
 import { partsOfUrn } from "../../pulumi/aliases";
+import { isConstructed } from "../../pulumi/declared";
 import { currentRun, isMocked } from "../../pulumi/run";
 import { childUrn, urnOf } from "../../pulumi/urns";
 import { openProperties } from "../../sources/stack/properties";
@@ -16,6 +17,8 @@ const STASH = "pulumi:index:Stash";
 export const CREATED_BY = "plumbline/created-by";
 /** In the input of a gate that came after 0.1, which stored its Namespaces without `retainOnDelete`. */
 export const KEEPS_NAMESPACES = "keepsNamespaces";
+/** In the input of a gate whose component was deployed with that argument. */
+export const KEEP_DATA = "keepData";
 
 export function creatorNamed(component: string): string {
   return [pulumi.getProject(), pulumi.getStack(), component].join("/");
@@ -27,6 +30,10 @@ const STASHES = [GATE, ...Object.values(RECORDS.resources), ...Object.values(REC
 
 export function gateName(component: string): string {
   return `${component}-${GATE}`;
+}
+
+export function gateUrn(component: string): string {
+  return childUrn(component, STASH, gateName(partsOfUrn(component).name));
 }
 
 /** What follows the component's name in a child's, or "" if nothing does. Undefined if it cannot be that one's child. */
@@ -104,8 +111,8 @@ export class StoredChildren {
     const urn = await urnOf(component);
     const isSaved = (it: string): boolean => this.state.resources.has(it);
     const former = await aliases.storedUrnOf(urn, (it) => it !== urn && (isSaved(it) || this.formers.includes(it)));
-    // What is saved beside the component is another one.
-    const isOwn = former !== undefined && !(isSaved(urn) && isSaved(former));
+    // Both may be saved, after an update that was refused for want of the alias.
+    const isOwn = former !== undefined && !isConstructed(former, component);
     return [...(this.components.includes(urn) ? [urn] : []), ...(isOwn ? [former] : [])];
   }
 
@@ -149,6 +156,12 @@ export class StoredChildren {
 
   keepsNamespaces(component: string): boolean {
     return field(this.inputOf(this.gateOf(component)), KEEPS_NAMESPACES) === true;
+  }
+
+  /** As it was deployed, which is what the engine goes by. */
+  keepDataOf(component: string): boolean | undefined {
+    const keepData = field(this.inputOf(this.gateOf(component)), KEEP_DATA);
+    return typeof keepData === "boolean" ? keepData : undefined;
   }
 
   stashOf(component: string, suffix: string): string | undefined {

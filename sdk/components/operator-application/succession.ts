@@ -17,7 +17,7 @@ import { InputError } from "../../validation/problems";
 import type { OperatorManifest } from "./args";
 import type { OperatorContext } from "./context";
 import { isWorkload } from "./kinds";
-import { gateName, storedChildren, type StoredChildren } from "./stored-children";
+import { gateName, gateUrn, storedChildren, type StoredChildren } from "./stored-children";
 
 // To Pulumi a child with a new name is one resource to create and another to delete, and the deletion comes last and
 // takes the object that both name. So a child finds the resource that has its object, and takes that one's place.
@@ -84,7 +84,8 @@ class Succession {
       ...(all.length > 0 && children && !children.gateOf(urn) ? children.desertedWith(crds) : []),
     ]);
     formers.delete(urn);
-    for (const gate of [...formers].flatMap((former) => children?.gateOf(former) ?? [])) {
+    const gone = [...formers].filter((former) => !this.remains(former));
+    for (const gate of gone.flatMap((former) => children?.gateOf(former) ?? [])) {
       const stays = await currentRun().part(Declared).has(gate, component);
       if (!stays && currentRun().part(Taken).take(gate)) return gate;
     }
@@ -119,14 +120,17 @@ class Succession {
       return live && live !== UNKNOWN && !live.metadata.deletionTimestamp ? { foreign: live } : {};
     }
 
-    // Of several, first the one that would delete the object.
+    // Of several, first the one that would delete the object, and last one whose component is still there.
     const deletes = (it: StoredResource): boolean => !children.componentOf(it.urn) || children.isCreatorsChild(it);
-    const rank = (it: StoredResource): number => (isSibling(it) ? 0 : deletes(it) ? 1 : 2);
+    const hasLeft = (it: StoredResource): boolean => !this.remains(children.componentOf(it.urn));
+    const rank = (it: StoredResource): number => (isSibling(it) ? 0 : deletes(it) ? 1 : hasLeft(it) ? 2 : 3);
     for (const holder of candidates.sort((a, b) => rank(a) - rank(b))) {
       const stays = await this.stays(holder, children);
       if (isSibling(holder) && (stays || isStored(urn))) throw this.keyReused(ref, holder);
       if (stays || isStored(urn) || !run.part(Taken).take(holder.urn)) continue;
-      if (own.length === 0) this.refuseLostHistory(holder, children);
+      // A refused update has saved the component, so that alone does not show that it is installed.
+      const isNew = !own.some((it) => children.gateOf(it) ?? children.hasRevisions(it));
+      if (isNew && !isSibling(holder)) this.refuseLostHistory(holder, children);
       return { stored: holder };
     }
     return {};
@@ -144,7 +148,18 @@ class Succession {
       !isShareable(ref) &&
       children.holdersOf(ref).some(({ urn }) => children.componentOf(urn) === former);
     const isShared = isShareable(holder.ref) && !(former && (await Promise.all(this.refs)).some(isFormers));
-    return isShared ? currentRun().part(Declared).has(holder.urn, component) : isConstructed(holder.urn, component);
+    if (!isShared) return isConstructed(holder.urn, component);
+    return (await currentRun().part(Declared).has(holder.urn, component)) || this.isWaiting(former);
+  }
+
+  private remains(component: string | undefined): boolean {
+    return component !== undefined && isConstructed(component, this.context.component);
+  }
+
+  /** A component with a chart or hooks has no children until its `dependsOn` is done, which may be this one. */
+  private isWaiting(component: string | undefined): boolean {
+    if (component === undefined || !this.remains(component)) return false;
+    return !isConstructed(gateUrn(component), this.context.component);
   }
 
   /** Only an alias brings along which hooks have run, and the passwords that a chart has generated. */

@@ -5,7 +5,7 @@ import { selectHooks } from "../../../sdk/components/operator-application/hook-m
 import { decide, standingOf, type History, type Run } from "../../../sdk/components/operator-application/revision";
 import { helmHookOf, phasesOf } from "../../../sdk/kube/helm-hooks";
 import { hooked, job } from "../../cluster/operator-application/hook-fixtures";
-import { underMocks } from "../../support/mocks";
+import { underMocks, valueOf } from "../../support/mocks";
 import { OperatorApplication } from "../../../sdk/components/operator-application/operator-application";
 import { crd, deployment, object, render, widget } from "./fixtures";
 
@@ -239,4 +239,17 @@ test("the records of a revision keep their names and their fields", async () => 
    ]
   `);
   expect(RECORDS.resources).toEqual({ begun: "resources-revision", finished: "resources-revision-finished" });
+});
+
+test("the Application's kinds leave out the Jobs that may be gone by the next run", async () => {
+  const job = (name: string, rest: object) => object("batch/v1", "Job", name, rest);
+  const operator = [
+    core("ConfigMap", "settings"),
+    job("hook", { metadata: { annotations: { "helm.sh/hook": "post-install" } } }),
+    job("expiring", { spec: { ttlSecondsAfterFinished: 1 } }),
+  ];
+  const rendered = await underMocks(() =>
+    valueOf(new OperatorApplication("app", { namespace: "ops", operator, application: {} } as any).crds),
+  );
+  expect(rendered.object("Application").spec.componentKinds.map(({ kind }: any) => kind)).toEqual(["ConfigMap"]);
 });

@@ -10,6 +10,7 @@ import { othersAmong } from "../../../sdk/components/operator-application/namesp
 import { RECOVERIES } from "../../../sdk/components/operator-application/render-application";
 import {
   CREATED_BY,
+  KEEP_DATA,
   KEEPS_NAMESPACES,
   StoredChildren,
 } from "../../../sdk/components/operator-application/stored-children";
@@ -25,8 +26,9 @@ const live = (kind: string, rest: object, ...managedFields: object[]) =>
   object(kind === "Deployment" ? "apps/v1" : "v1", kind, "it", { ...rest, metadata: { managedFields } });
 
 test("the names that are stored in users' stacks and objects", () => {
-  expect([CREATED_BY, KEEPS_NAMESPACES, ADOPTED, RECOVERIES]).toEqual([
+  expect([CREATED_BY, KEEP_DATA, KEEPS_NAMESPACES, ADOPTED, RECOVERIES]).toEqual([
     "plumbline/created-by",
+    "keepData",
     "keepsNamespaces",
     "operator.plumbline/adopted",
     "operator.plumbline/recoveries",

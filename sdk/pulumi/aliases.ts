@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { internalsOf } from "./outputs";
 import type { ResourceInternals } from "./sdk-internals";
-import { childUrn, typeOfUrn, urnOf } from "./urns";
+import { childUrn, partsOfUrn, urnOf } from "./urns";
 
 interface Lineage {
   parent: string | undefined;
@@ -76,11 +76,4 @@ function inherit(child: string, parent: string, formerParent: string): string {
   const [{ type, name }, prefix] = [partsOfUrn(child), partsOfUrn(parent).name];
   const formerName = name.startsWith(prefix) ? partsOfUrn(formerParent).name + name.slice(prefix.length) : name;
   return childUrn(formerParent, type, formerName);
-}
-
-/** @returns `qualifiedType` has the parents' types too, and `parentType` only those. */
-export function partsOfUrn(urn: string): Record<"qualifiedType" | "parentType" | "type" | "name", string> {
-  const [, , qualifiedType = "", ...name] = urn.split("::");
-  const types = qualifiedType.split("$");
-  return { qualifiedType, parentType: types.slice(0, -1).join("$"), type: typeOfUrn(urn), name: name.join("::") };
 }

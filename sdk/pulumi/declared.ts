@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
-import { partsOfUrn } from "./aliases";
 import { hostOfRun } from "./host";
 import { programResources } from "./program-resources";
 import type { ResourceInternals } from "./sdk-internals";
 import { registeredState } from "./stack-state";
-import { childUrn } from "./urns";
+import { childUrn, partsOfUrn } from "./urns";
 
 /** How long what is made out of this process's sight gets to register. */
 const PATIENCE_MS = 10_000;

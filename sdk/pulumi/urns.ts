@@ -16,3 +16,10 @@ export function childUrn(parent: string | undefined, type: string, name: string)
 export function typeOfUrn(urn: string): string {
   return urn.split("::")[2]?.split("$").at(-1) ?? "";
 }
+
+/** @returns `qualifiedType` has the parents' types too, and `parentType` only those. */
+export function partsOfUrn(urn: string): Record<"qualifiedType" | "parentType" | "type" | "name", string> {
+  const [, , qualifiedType = "", ...name] = urn.split("::");
+  const types = qualifiedType.split("$");
+  return { qualifiedType, parentType: types.slice(0, -1).join("$"), type: typeOfUrn(urn), name: name.join("::") };
+}

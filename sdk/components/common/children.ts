@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import type { ChildGuarding } from "../../guard/resource";
 import { guardChild } from "../../guard/transform";
@@ -17,12 +16,4 @@ export function childOptions(
 export function providerOf(component: pulumi.ComponentResource): pulumi.ProviderResource | undefined {
   // Only the token's package counts.
   return component.getProvider("kubernetes:core/v1:Pod");
-}
-
-/**
- * Hook names must be unique in a stack, across its plugins too, and component names need not be. Not for a delete
- * hook, which a later run finds by its name.
- */
-export function uniqueHookName(purpose: string): string {
-  return `plumbline-${purpose}-${randomBytes(4).toString("hex")}`;
 }

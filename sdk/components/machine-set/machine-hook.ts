@@ -2,8 +2,8 @@ import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../../cluster/errors";
 import type { Handler } from "../../pulumi/hooks";
+import { currentRun } from "../../pulumi/run";
 import { escapeLines } from "../../report/escape";
-import { uniqueHookName } from "../common/children";
 import type { Pool } from "./pool";
 
 /** A hook whose error names the component, and has none of its secrets. */
@@ -13,5 +13,5 @@ export function machineHook(pool: Pool, handler: Handler, options?: pulumi.Resou
       throw new Error(escapeLines(await pool.shown(messageOf(error))));
     });
   // Bound, because an inline Automation API program finds its engine through the async context.
-  return new pulumi.ResourceHook(uniqueHookName("machines"), AsyncResource.bind(safely), options);
+  return new pulumi.ResourceHook(currentRun().hooks.nameFor("machines"), AsyncResource.bind(safely), options);
 }

@@ -2,9 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { valueAt, type Location } from "../../kube/object";
 import { resolveOutputs } from "../../pulumi/outputs";
-import { isMocked } from "../../pulumi/run";
+import { currentRun, isMocked } from "../../pulumi/run";
 import { InputError } from "../../validation/problems";
-import { uniqueHookName } from "../common/children";
 import { KEYS } from "./keys";
 import type { Pool } from "./pool";
 import type { ComponentKind } from "./validate";
@@ -33,7 +32,7 @@ export function updateChecks({ parent, subject, args }: Pool, kind: ComponentKin
   const instance: Location = ["spec", kind === "MachineSet" ? "template" : "providerSpec"];
   let warned = false;
   const hook = new pulumi.ResourceHook(
-    uniqueHookName("machines"),
+    currentRun().hooks.nameFor("machines"),
     async ({ oldInputs, newInputs }) => {
       const [{ known: before }, { known: after }] = await Promise.all([
         resolveOutputs(oldInputs),

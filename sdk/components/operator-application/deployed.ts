@@ -2,7 +2,7 @@ import type { StoredResource } from "../../guard/state";
 import { isCrd } from "../../kube/kinds";
 import { groupBy } from "../../kube/lookup";
 import { groupKind } from "../../kube/object";
-import { partsOfUrn } from "../../pulumi/aliases";
+import { partsOfUrn } from "../../pulumi/urns";
 import { isRegistered } from "../../pulumi/declared";
 import type { OperatorContext } from "./context";
 import { keyOf, type Member } from "./members";

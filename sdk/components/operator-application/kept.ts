@@ -4,8 +4,7 @@ import { guardRun } from "../../guard/run";
 import { remembered } from "../../kube/lookup";
 import { field, groupKind } from "../../kube/object";
 import { resolveOutputs } from "../../pulumi/outputs";
-import { isMocked } from "../../pulumi/run";
-import { uniqueHookName } from "../common/children";
+import { currentRun, isMocked } from "../../pulumi/run";
 import type { OperatorContext } from "./context";
 import { runsOnce } from "./kinds";
 import type { Member } from "./members";
@@ -24,7 +23,7 @@ const makingWay = remembered((context: OperatorContext) => {
     const live = await cluster?.get(stored.ref);
     if (live && live.metadata.uid === stored.uid) await cluster?.delete(stored.ref, { uid: stored.uid });
   };
-  return new pulumi.ResourceHook(uniqueHookName("kept"), AsyncResource.bind(deleteOld));
+  return new pulumi.ResourceHook(currentRun().hooks.nameFor("kept"), AsyncResource.bind(deleteOld));
 });
 
 /** A member with `helm.sh/resource-policy: keep`, which stays when it is removed. */

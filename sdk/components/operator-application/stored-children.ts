@@ -3,10 +3,9 @@ import { guardRun } from "../../guard/run";
 import { isPatch, type StackState, type StoredResource } from "../../guard/state";
 import { groupBy, remembered } from "../../kube/lookup";
 import { field, groupKind, isSameValue, type ObjectRef } from "../../kube/object";
-import { partsOfUrn } from "../../pulumi/aliases";
 import { isConstructed } from "../../pulumi/declared";
 import { currentRun, isMocked } from "../../pulumi/run";
-import { childUrn, urnOf } from "../../pulumi/urns";
+import { childUrn, partsOfUrn, urnOf } from "../../pulumi/urns";
 import { openProperties } from "../../sources/stack/properties";
 import { RECORDS } from "./history";
 

@@ -14,6 +14,7 @@ import {
 import { PATCH_FIELD_MANAGER } from "../../kube/pulumi-provider";
 import { sameQuantity } from "../../kube/quantity";
 import { UNKNOWN } from "../../kube/unknown";
+import { failingFast } from "../../pulumi/failing-fast";
 import { changeAt } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { isMocked, warnOn } from "../../pulumi/run";
@@ -79,7 +80,8 @@ export function importing(
 /** A bundled CRD: never deleted by the provider, taken over where it exists, and never upgraded unsafely. */
 export function retainedCrd(context: OperatorContext, manifest: OperatorManifest, source: string): Child {
   const live = readLive(context, manifest);
-  const name = Promise.all([live, resolveOutputs(manifest.spec)]).then(([found, spec]) => {
+  const name = failingFast(async () => {
+    const [found, spec] = await Promise.all([live, resolveOutputs(manifest.spec)]);
     const problems = new Problems(context.subject);
     for (const problem of found ? upgradeProblems(found, spec.known) : []) problems.add(source, problem);
     problems.throwIfAny();

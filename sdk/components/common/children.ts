@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import type { ChildGuarding } from "../../guard/resource";
 import { guardChild } from "../../guard/transform";
@@ -16,4 +17,13 @@ export function childOptions(
 export function providerOf(component: pulumi.ComponentResource): pulumi.ProviderResource | undefined {
   // Only the token's package counts.
   return component.getProvider("kubernetes:core/v1:Pod");
+}
+
+/**
+ * Hook names must be unique in a stack, across its plugins too, and component names need not be. Not for a delete
+ * hook, which a later run finds by its name. This form is in the stacks of 0.1, so its hooks keep it. A new one takes
+ * `Hooks.nameFor`, whose names stay the same from run to run.
+ */
+export function uniqueHookName(purpose: string): string {
+  return `plumbline-${purpose}-${randomBytes(4).toString("hex")}`;
 }

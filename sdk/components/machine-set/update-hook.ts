@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { valueAt, type Location } from "../../kube/object";
 import { resolveOutputs } from "../../pulumi/outputs";
-import { currentRun, isMocked } from "../../pulumi/run";
+import { isMocked } from "../../pulumi/run";
 import { InputError } from "../../validation/problems";
+import { uniqueHookName } from "../common/children";
 import { KEYS } from "./keys";
 import type { Pool } from "./pool";
 import type { ComponentKind } from "./validate";
@@ -32,7 +33,7 @@ export function updateChecks({ parent, subject, args }: Pool, kind: ComponentKin
   const instance: Location = ["spec", kind === "MachineSet" ? "template" : "providerSpec"];
   let warned = false;
   const hook = new pulumi.ResourceHook(
-    currentRun().hooks.nameFor("machines"),
+    uniqueHookName("machines"),
     async ({ oldInputs, newInputs }) => {
       const [{ known: before }, { known: after }] = await Promise.all([
         resolveOutputs(oldInputs),

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { describeRef, field, groupOf, type Fields, type KubeObject, type ObjectRef } from "../../kube/object";
-import { currentRun, isMocked } from "../../pulumi/run";
+import { isMocked } from "../../pulumi/run";
+import { uniqueHookName } from "../common/children";
 import type { ServerContext } from "./context";
 import { ORIGINAL_KIND } from "./from-manifest";
 
@@ -59,6 +60,6 @@ async function release(context: ServerContext, ref: ObjectRef): Promise<void> {
 export function adoptionOptions(context: ServerContext, ref: Required<ObjectRef>): pulumi.CustomResourceOptions {
   const id = `${ref.namespace}/${ref.name}`;
   if (isMocked()) return { import: id };
-  const hook = new pulumi.ResourceHook(currentRun().hooks.nameFor("adopt"), () => release(context, ref));
+  const hook = new pulumi.ResourceHook(uniqueHookName("adopt"), () => release(context, ref));
   return { import: id, hooks: { beforeUpdate: [hook] } };
 }

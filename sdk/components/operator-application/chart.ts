@@ -14,10 +14,11 @@ import { escapeLines } from "../../report/escape";
 import { SecretSet } from "../../secrets/secret-set";
 import type { Problems } from "../../validation/problems";
 import { checksum } from "../common/checksums";
-import { chartMembers, disguise, STAND_IN, type Renderings } from "./chart-objects";
+import { chartMembers, STAND_IN } from "./chart-objects";
 import type { OperatorContext } from "./context";
-import { renderingsOf, templateOptions } from "./helm-template";
+import { template, templateOptions } from "./helm-template";
 import type { Member } from "./members";
+import { renderingsOf, type Renderings } from "./renderings";
 
 const GUESSED =
   "The chart is rendered with stand-ins for values that are not known yet, so pulumi up may create, change or keep " +
@@ -35,10 +36,8 @@ function guessed(values: unknown, standIn: string | undefined): unknown {
 
 /** Undefined where the provider is not known yet. */
 async function render(parent: pulumi.Resource, options: Fields, values: unknown, secrets: Location[]) {
-  const changes = secrets.map((at) => [at, disguise(valueAt(values, at))] as const);
-  const disguised = withValuesAt(values, changes);
   const renderWith = (standIn: string | undefined) =>
-    renderingsOf(parent, options, guessed(values, standIn), guessed(disguised, standIn));
+    renderingsOf((given) => template(parent, options, guessed(given, standIn)), values, secrets);
   // A stand-in is text, which a chart may refuse.
   return hasUnknowns(values) ? renderWith(STAND_IN).catch(() => renderWith(undefined)) : renderWith(undefined);
 }

@@ -2,8 +2,7 @@ import { resolve } from "node:path";
 import { getVersion } from "@pulumi/kubernetes/utilities";
 import * as pulumi from "@pulumi/pulumi";
 import { parseManifests } from "../../input/manifests";
-import { field, isSameValue, type Fields, type KubeObject } from "../../kube/object";
-import type { Renderings } from "./chart-objects";
+import { field, type Fields, type KubeObject } from "../../kube/object";
 import { withFixedName } from "./members";
 
 /** The arguments of `kubernetes:helm:template`, but for the values. */
@@ -26,7 +25,11 @@ export function templateOptions(chart: Fields, releaseName: string, namespace: s
 }
 
 /** Undefined where the provider's own configuration is not known yet. */
-async function template(parent: pulumi.Resource, options: Fields, values: unknown): Promise<KubeObject[] | undefined> {
+export async function template(
+  parent: pulumi.Resource,
+  options: Fields,
+  values: unknown,
+): Promise<KubeObject[] | undefined> {
   const args = { jsonOpts: JSON.stringify({ ...options, values }) };
   const answer: unknown = await pulumi.runtime.invoke("kubernetes:helm:template", args, {
     parent,
@@ -35,21 +38,4 @@ async function template(parent: pulumi.Resource, options: Fields, values: unknow
   const result = field(answer, "result");
   if (!Array.isArray(result)) return undefined;
   return parseManifests(JSON.stringify(result.map(withFixedName)), "chart").map(({ object }) => object);
-}
-
-/**
- * The renderings go one at a time, since the downloads share Helm's cache.
- * @param disguised the values with others in place of the secret ones
- */
-export async function renderingsOf(
-  parent: pulumi.Resource,
-  options: Fields,
-  values: unknown,
-  disguised: unknown,
-): Promise<Renderings | undefined> {
-  const objects = await template(parent, options, values);
-  if (!objects) return undefined;
-  const again = (await template(parent, options, values)) ?? objects;
-  if (isSameValue(values, disguised)) return { objects, again, disguised: objects };
-  return { objects, again, disguised: await template(parent, options, disguised).catch(() => undefined) };
 }

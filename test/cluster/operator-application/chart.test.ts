@@ -3,13 +3,19 @@ import { below } from "../../support/helm";
 import { Stack, succeeded } from "../../support/stack";
 import { chartOf, core, during, finishJob, hooked, job, webhookConfiguration } from "./hook-fixtures";
 
-// A chart with hooks, Jobs that need its webhook configuration, and a secret value. Each test starts where the last ended.
+// A chart with hooks, Jobs that need its webhook configuration, and secret values. Each test starts where the last ended.
 const cluster = testCluster();
 const PASSWORD = "correct-horse-battery";
 
 const OPERATOR = `apiVersion: apps/v1
 kind: Deployment
-metadata: {name: operator}
+metadata:
+  name: operator
+  annotations:
+    plain: visible
+    audit: {{ .Values.audit | quote }}
+    proxy: {{ .Values.proxy | quote }}
+    users: {{ keys .Values.users | sortAlpha | join "," | quote }}
 spec:
   selector: {matchLabels: {app: operator}}
   template:
@@ -35,7 +41,13 @@ const PROGRAM = `
   import { OperatorApplication } from "pulumi-plumbline";
   const config = new pulumi.Config();
   const namespace = config.require("namespace");
-  const values = { tag: config.require("tag"), password: config.requireSecret("password") };
+  const values = {
+    tag: config.require("tag"),
+    password: config.requireSecret("password"),
+    audit: pulumi.secret(true),
+    proxy: pulumi.secret(""),
+    users: pulumi.secret({ alice: "admin" }),
+  };
   const app = new OperatorApplication("app", {
     namespace,
     chart: { path: "chart", values },
@@ -104,6 +116,8 @@ test("a secret value is secret where it lands, and nowhere else", async () => {
     { name: "LOUD", value: "CORRECTHORSEBATTERY" },
   ]);
   expect(inputs.spec.template.metadata).toEqual({ labels: { app: "operator" } });
+  const secret = { ciphertext: expect.any(String) };
+  expect(inputs.metadata.annotations).toMatchObject({ plain: "visible", audit: secret, proxy: secret, users: secret });
 });
 
 test("with the Jobs gone, an unchanged program runs nothing and generates nothing, with or without a refresh", async () => {

@@ -1,28 +1,34 @@
+import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
-import { chartMembers, disguise, STAND_IN } from "../../../sdk/components/operator-application/chart-objects";
+import { chartMembers, STAND_IN } from "../../../sdk/components/operator-application/chart-objects";
 import { withStoredValues } from "../../../sdk/components/operator-application/generated";
+import { renderingsOf } from "../../../sdk/components/operator-application/renderings";
 import { readProps } from "../../../sdk/pulumi/props";
 import { Problems } from "../../../sdk/validation/problems";
 import { unknownLocations } from "../../../sdk/kube/unknown";
-import { object, render } from "./fixtures";
+import { deployment, object, render } from "./fixtures";
 
 const PASSWORD = "correct-horse";
 const settings = (data: object, name = "settings") =>
   object("v1", "ConfigMap", name, { data, metadata: { namespace: "ops" } });
 
 /** The members of a chart that is this function of a secret value. */
-function membersOf(chart: (password: any) => any[], { refuses = false } = {}) {
+async function membersOf(chart: (secret: any) => any[], { refuses = false, secret = PASSWORD as unknown } = {}) {
   const problems = new Problems("app");
-  const renderings = {
-    objects: chart(PASSWORD),
-    again: chart(PASSWORD),
-    disguised: refuses ? [] : chart(disguise(PASSWORD)),
+  const template = async (values: any) => {
+    if (refuses && !isDeepStrictEqual(values.secret, secret)) throw new Error("refused");
+    return chart(values.secret);
   };
-  const members = chartMembers(renderings, { namespace: "ops", secrets: [PASSWORD], digest: "" }, problems);
+  const renderings = await renderingsOf(template, { secret }, [["secret"]]);
+  const members = chartMembers(renderings!, { namespace: "ops", secrets: [secret], digest: "" }, problems);
   return { members, problems: problems.all.map(({ message }) => message) };
 }
 
-const secretsIn = async ({ manifest }: any) => (await readProps(manifest)).secrets.map((at) => at.join(".")).sort();
+/** The secret places in the chart's first object. */
+async function secretsIn(...chart: Parameters<typeof membersOf>) {
+  const { members } = await membersOf(...chart);
+  return (await readProps(members[0]!.manifest as any)).secrets.map((at) => at.join(".")).sort();
+}
 
 describe("a chart's secret value", () => {
   const chart = (password: string) => [
@@ -35,30 +41,90 @@ describe("a chart's secret value", () => {
   ];
 
   test("is secret wherever it lands, in any form, and nowhere else", async () => {
-    expect(await secretsIn(membersOf(chart).members[0])).toEqual(["data.encoded", "data.reversed", "data.url"]);
+    expect(await secretsIn(chart)).toEqual(["data.encoded", "data.reversed", "data.url"]);
   });
 
   test("is found by its text where the chart refuses another value", async () => {
-    expect(await secretsIn(membersOf(chart, { refuses: true }).members[0])).toEqual(["data.encoded", "data.url"]);
+    expect(await secretsIn(chart, { refuses: true })).toEqual(["data.encoded", "data.url"]);
   });
 
   test("makes a map secret if it is a key", async () => {
-    expect(await secretsIn(membersOf((password) => [settings({ [password]: "a" })]).members[0])).toEqual(["data"]);
+    expect(await secretsIn((password) => [settings({ [password]: "a" })])).toEqual(["data"]);
   });
 
-  test("is refused in a name, and not shown", () => {
-    const { members, problems } = membersOf((password) => [settings({}, `of-${password}`)]);
+  test("is refused in a name, and not shown", async () => {
+    const { members, problems } = await membersOf((password) => [settings({}, `of-${password}`)]);
     expect([members, problems]).toEqual([[], [expect.stringContaining("ConfigMap with a secret value in its name")]]);
     expect(problems.join()).not.toContain(PASSWORD);
   });
 
-  test("may be in a name by chance", () => {
-    expect(membersOf(() => [settings({}, PASSWORD)]).problems).toEqual([]);
+  test("may be in a name by chance", async () => {
+    expect((await membersOf(() => [settings({}, PASSWORD)])).problems).toEqual([]);
+  });
+});
+
+describe("a secret that is no long string", () => {
+  const printed = (secret: unknown) => [settings({ plain: "-", json: `x${JSON.stringify(secret)}` })];
+  const inText = (secret: unknown) => [settings({ plain: "-", line: `value=${JSON.stringify(secret)}` })];
+
+  test.each([
+    [true],
+    [false],
+    [null],
+    [""],
+    ["q"],
+    [0],
+    [2 ** 60],
+    [[]],
+    [{}],
+    [[false]],
+    [{ on: true }],
+    [{ no: null }],
+  ])("%j is secret where it lands", async (secret) =>
+    expect(await secretsIn(printed, { secret })).toEqual(["data.json"]),
+  );
+
+  test.each([[true], ["q"], [7], [[false]], [{ alice: null }]])(
+    "%j is found by its text where the chart refuses another value",
+    async (secret) => expect(await secretsIn(inText, { secret, refuses: true })).toEqual(["data.line"]),
+  );
+
+  test("is found inside a word, and as a key, where the chart refuses another value", async () => {
+    const refused = { secret: "q7", refuses: true };
+    expect(await secretsIn((pin) => [settings({ plain: "-", user: `me${pin}x` })], refused)).toEqual(["data.user"]);
+    expect(await secretsIn((pin) => [settings({ [pin]: "-" })], refused)).toEqual(["data"]);
+  });
+
+  test("is secret where the chart prints a map's keys or a list's length", async () => {
+    const chart = ({ users, hosts }: any) => [
+      settings({ plain: "-", users: Object.keys(users).join(), count: String(hosts.length) }),
+    ];
+    const secret = { users: { alice: "admin" }, hosts: ["one"] };
+    expect(await secretsIn(chart, { secret })).toEqual(["data.count", "data.users"]);
+    expect(await secretsIn((users) => [settings(users)], { secret: secret.users })).toEqual(["data"]);
+  });
+
+  test("may turn off the object in which it lands beside a password", async () => {
+    const chart = ({ on, password }: any) => {
+      const spec = { on, size: 1, reversed: [...password].reverse().join("") };
+      return on ? [object("example.com/v1", "Widget", "w", { spec })] : [];
+    };
+    expect(await secretsIn(chart, { secret: { on: true, password: PASSWORD } })).toEqual(["spec.on", "spec.reversed"]);
+  });
+
+  test.each([[true], ["tls"]])("%j may turn on a part of a Pod spec, whose rest stays open", async (secret) => {
+    const chart = (given: unknown) => [deployment("manager", given === secret ? { hostNetwork: true } : {})];
+    expect(await secretsIn(chart, { secret })).toEqual(["spec.template.spec.hostNetwork"]);
+  });
+
+  test.each([[true], ["q"], [7]])("%j is refused in a name", async (secret) => {
+    const { problems } = await membersOf((given) => [settings({}, `of-${given}`)], { secret });
+    expect(problems).toEqual([expect.stringContaining("a secret value in its name")]);
   });
 });
 
 test("a stand-in is unknown where it lands", async () => {
-  const [member] = membersOf(() => [settings({ a: "b", role: `arn:${STAND_IN}` })]).members;
+  const [member] = (await membersOf(() => [settings({ a: "b", role: `arn:${STAND_IN}` })])).members;
   expect(unknownLocations((await readProps(member!.manifest)).values)).toEqual([["data", "role"]]);
 });
 
@@ -83,7 +149,7 @@ describe("generated values", () => {
   };
 
   test("stay as they were deployed", async () => {
-    const members = withStoredValues(membersOf(chart).members, ({ manifest }) => stored[manifest.kind]);
+    const members = withStoredValues((await membersOf(chart)).members, ({ manifest }) => stored[manifest.kind]);
     expect((await readProps({ all: members.map(({ manifest }) => manifest) })).values.all).toMatchObject([
       { stringData: { key: "old key" } },
       { spec: { env: [{ name: "CA", value: "old ca" }] } },
@@ -91,14 +157,14 @@ describe("generated values", () => {
   });
 
   test("may be beside a secret key", async () => {
-    const { members } = membersOf((password) => [settings({ [password]: "a", session: String(++count) })]);
+    const { members } = await membersOf((password) => [settings({ [password]: "a", session: String(++count) })]);
     const data = { [PASSWORD]: "a", session: "old" };
     const [member] = withStoredValues(members, () => ({ inputs: { data } }) as any);
     expect(await readProps(member!.manifest)).toMatchObject({ values: { data }, secrets: [["data"]] });
   });
 
-  test("are all new if one was never deployed", () => {
-    const { members } = membersOf(chart);
+  test("are all new if one was never deployed", async () => {
+    const { members } = await membersOf(chart);
     expect(withStoredValues(members, ({ manifest }) => (manifest.kind === "Pod" ? undefined : stored.Secret))).toBe(
       members,
     );

@@ -7,6 +7,7 @@ import { ClusterError, codeOf, hasStatus, refusal } from "./errors";
 import type { ResolvedContext } from "./kubeconfig";
 import type { StderrListener } from "./plugin-stderr";
 import { followRedirects, type Hop, type Redirectable } from "./redirects";
+import { requestedPause } from "./retry-after";
 import { Wire, type Answer } from "./wire";
 
 export interface Tuning {
@@ -120,7 +121,8 @@ export class Transport {
         throw error;
       }
       const backoff = this.tuning.backoffMs * 2 ** (attempt - 1) * (1 + Math.random() / 4);
-      await sleep(Math.min(Math.max(backoff, requestedPause(answer)), LONGEST_PAUSE_MS), undefined, { signal });
+      const pause = Math.max(backoff, requestedPause(answer?.retryAfter));
+      await sleep(Math.min(pause, LONGEST_PAUSE_MS), undefined, { signal });
     }
   }
 
@@ -183,12 +185,6 @@ function attemptsFor({ status, reason, uncertain }: ClusterError): number {
   if (status === 429) return ATTEMPTS.throttled;
   if (status === 401) return ATTEMPTS.unauthorized;
   return status === undefined || status === 408 || status >= 500 ? ATTEMPTS.failing : 1;
-}
-
-/** Retry-After is a number of seconds or a date. */
-function requestedPause(answer: Answer | undefined): number {
-  const value = answer?.retryAfter ?? "0";
-  return (/^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now()) || 0;
 }
 
 function configuredTimeout(): number {

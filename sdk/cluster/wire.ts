@@ -7,12 +7,7 @@ import { textAt } from "../kube/object";
 import type { Identity } from "./credentials";
 import { ClusterError, codeOf } from "./errors";
 import { dataOrFile, type Entry, type ResolvedCluster } from "./kubeconfig";
-import { hostOf, isLoopback, proxyFor } from "./proxy";
-
-/* eslint-disable @typescript-eslint/no-require-imports -- Loaded only for a proxy. Inside Jest, import() fails. */
-const socksAgent = () => require("socks-proxy-agent") as typeof import("socks-proxy-agent");
-const httpAgents = () => require("hpagent") as typeof import("hpagent");
-/* eslint-enable @typescript-eslint/no-require-imports */
+import { hostOf, isLoopback, proxyAgent, proxyFor } from "./proxy";
 
 export interface Message {
   method: "GET" | "POST" | "PATCH" | "DELETE";
@@ -159,16 +154,8 @@ async function connectionOptions(
       checkServerIdentity: (_: string, peer: PeerCertificate) =>
         checkServerIdentity(servername || hostOf(server), peer),
     };
-    if (!proxy) return { ...tls, agent: secure ? new https.Agent(pool) : new http.Agent(pool) };
-    if (proxy.startsWith("socks")) {
-      const { SocksProxyAgent } = socksAgent();
-      // kubectl lets the proxy resolve names, which this library calls socks5h.
-      return { ...tls, agent: new SocksProxyAgent(proxy.replace(/^socks5:/, "socks5h:"), { keepAlive: true }) };
-    }
-    const { HttpProxyAgent, HttpsProxyAgent } = httpAgents();
-    // Without this timeout, a CONNECT that the proxy never answers would outlive its request and keep the process alive.
-    const options = { keepAlive: true, proxy, timeout: timeoutMs + 500 };
-    return { ...tls, agent: new (secure ? HttpsProxyAgent : HttpProxyAgent)(options) };
+    if (proxy) return { ...tls, agent: proxyAgent(proxy, server, { keepAlive: true, timeoutMs }) };
+    return { ...tls, agent: secure ? new https.Agent(pool) : new http.Agent(pool) };
   } catch (error) {
     const message = `the kubeconfig's certificates, key or proxy cannot be used (${codeOf(error)})`;
     throw new ClusterError(message, { reason: "Kubeconfig" });

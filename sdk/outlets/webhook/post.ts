@@ -1,7 +1,7 @@
 import * as http from "node:http";
 import * as https from "node:https";
 import { codeOf } from "../../cluster/errors";
-import { proxyFor } from "../../cluster/proxy";
+import { ambientProxy, proxyAgent } from "../../cluster/proxy";
 
 const TIMEOUT_MS = 15_000;
 
@@ -16,15 +16,6 @@ export interface Outcome {
 
 export type Post = (body: string, contentType: string, signal: AbortSignal) => Promise<Outcome>;
 
-/** Without a proxy there is a connection for each request: one that is kept may be closing when it is next used. */
-async function agentFor(url: URL): Promise<http.Agent | false> {
-  const proxy = proxyFor({ server: url, cluster: { fields: {}, directory: "." } });
-  if (!proxy) return false;
-  if (proxy.startsWith("socks")) return new (await import("socks-proxy-agent")).SocksProxyAgent(proxy);
-  const { HttpProxyAgent, HttpsProxyAgent } = await import("hpagent");
-  return new (url.protocol === "https:" ? HttpsProxyAgent : HttpProxyAgent)({ proxy, timeout: TIMEOUT_MS });
-}
-
 function outcomeOf({ statusCode: status = 0, headers }: http.IncomingMessage): Outcome {
   if (status >= 200 && status < 300) return { status };
   const failure = `HTTP ${status}${status >= 300 && status < 400 ? ", a redirect, which is not followed" : ""}`;
@@ -37,7 +28,10 @@ export function postTo(url: URL, timeoutMs = TIMEOUT_MS): Post {
     const headers = { "Content-Type": contentType, "User-Agent": "plumbline" };
     let timer: NodeJS.Timeout | undefined;
     try {
-      const options = { method: "POST", headers, signal, agent: await agentFor(url) };
+      const proxy = ambientProxy(url, process.env);
+      // Each request has its own connection: one that is kept may be closing when it is next used.
+      const agent = proxy ? proxyAgent(proxy, url, { keepAlive: false, timeoutMs }) : false;
+      const options = { method: "POST", headers, signal, agent };
       return await new Promise<Outcome>((resolve, reject) => {
         const request = (url.protocol === "https:" ? https : http).request(url, options, (response) => {
           resolve(outcomeOf(response));

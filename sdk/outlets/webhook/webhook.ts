@@ -1,3 +1,4 @@
+import { requestedPause } from "../../cluster/retry-after";
 import { plural } from "../../report/report";
 import type { WatchEvent } from "../../watch/events";
 import { Backlog } from "../backlog";
@@ -13,12 +14,6 @@ const FLUSH_MS = 3000;
 /** These say that the body is at fault. To send it for ever would hold up all that follows. */
 const REFUSALS = [400, 413, 422];
 const TRIES_OF_REFUSED = 3;
-
-/** Retry-After is a number of seconds or a date. */
-function requestedPause({ retryAfter = "0" }: Outcome): number {
-  const pause = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
-  return Math.min(pause || 0, LONGEST_RETRY_AFTER_MS);
-}
 
 function backoff(failures: number): number {
   return Math.min(BACKOFF_MS.first * 2 ** (failures - 1), BACKOFF_MS.longest) * (1 - Math.random() / 4);
@@ -117,9 +112,10 @@ export class Webhook implements Outlet {
     const body = this.format.body(items);
     for (let tries = 1, refusals = 0; ; tries++) {
       await this.rest;
-      const outcome = signal.aborted ? {} : await this.post(body, this.format.contentType, signal);
+      const outcome: Outcome = signal.aborted ? {} : await this.post(body, this.format.contentType, signal);
       if (signal.aborted && outcome.status === undefined) return "closed";
-      this.rest = pause(Math.max(this.format.intervalMs, requestedPause(outcome)), signal);
+      const requested = Math.min(requestedPause(outcome.retryAfter), LONGEST_RETRY_AFTER_MS);
+      this.rest = pause(Math.max(this.format.intervalMs, requested), signal);
       this.record(outcome);
       if (outcome.failure === undefined) return "accepted";
       if (REFUSALS.includes(outcome.status ?? 0) && ++refusals === TRIES_OF_REFUSED) return "refused";

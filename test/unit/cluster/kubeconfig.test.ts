@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { type ClusterSettings, contextNames, dataOrFile, selectTarget } from "../../../sdk/cluster/kubeconfig";
-import { proxyFor } from "../../../sdk/cluster/proxy";
+import { ambientProxy } from "../../../sdk/cluster/proxy";
 
 const root = mkdtempSync(join(tmpdir(), "plumbline-kubeconfig-"));
 afterAll(() => rmSync(root, { recursive: true }));
@@ -97,8 +97,8 @@ test.each([
   ["https://[fd00::1]", "10.0.0.0/8,fd00::/8", false],
   ["https://127.0.0.1:6443", "", false],
 ])("%s with NO_PROXY=%s goes through HTTPS_PROXY: %s", (server, NO_PROXY, proxied) => {
-  const target = selectTarget({ kubeconfig: config("a", {}, { server }) });
-  expect(proxyFor(target, { HTTPS_PROXY: "proxy:3128", NO_PROXY })).toBe(proxied ? "http://proxy:3128" : undefined);
+  const proxy = ambientProxy(new URL(server), { HTTPS_PROXY: "proxy:3128", NO_PROXY });
+  expect(proxy).toBe(proxied ? "http://proxy:3128" : undefined);
 });
 
 test("a kubeconfig in UTF-16 is read", () => {

@@ -1,3 +1,6 @@
+import dns from "node:dns";
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer } from "node:net";
 import fc from "fast-check";
 import { Backlog } from "../../../sdk/outlets/backlog";
 import { cloudEventsFormat } from "../../../sdk/outlets/webhook/cloud-events";
@@ -119,5 +122,32 @@ test("a request follows no redirect, has a time limit, and fails without a word 
     expect(await post()).toEqual({ failure: "ECONNRESET" });
   } finally {
     receiver.stop();
+  }
+});
+
+test("a SOCKS proxy resolves the receiver's name, which the watcher may not be able to", async () => {
+  const receiver = await startReceiver();
+  let asked = "";
+  // Whatever it is asked for, it leads to the receiver.
+  const proxy = createServer(async (socket) => {
+    await once(socket, "data");
+    socket.write(Buffer.from([5, 0]));
+    asked = String(await once(socket, "data"));
+    socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+    socket.pipe(connect(Number(new URL(receiver.url).port), "127.0.0.1")).pipe(socket);
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  jest.spyOn(dns, "lookup").mockImplementation(() => {
+    throw Object.assign(new Error(), { code: "ENOTFOUND" });
+  });
+  jest.replaceProperty(process, "env", { HTTP_PROXY: `socks5://127.0.0.1:${(proxy.address() as AddressInfo).port}` });
+  try {
+    const post = postTo(new URL("http://hooks.invalid/"));
+    expect(await post("{}", "application/json", new AbortController().signal)).toEqual({ status: 200 });
+    expect(asked).toContain("hooks.invalid");
+  } finally {
+    jest.restoreAllMocks();
+    receiver.stop();
+    proxy.close();
   }
 });

@@ -5,6 +5,7 @@ import { markedSecretsOf, stateOutputsOf } from "./declaration";
 import { today, type JudgeOptions } from "./judge-input";
 import { resultOf } from "./results";
 import type { CheckedTarget, Source, Target } from "./target";
+import { presenceOf, unrecognizedAmong, type Unrecognized } from "./unrecognized";
 
 export interface CheckAllOptions extends Omit<JudgeOptions, "today"> {
   /** Called after each object. */
@@ -14,18 +15,6 @@ export interface CheckAllOptions extends Omit<JudgeOptions, "today"> {
 export interface CheckedSource {
   checked: CheckedTarget[];
   unrecognized: Unrecognized[];
-}
-
-/** A stack none of whose objects on a server has the UID that it stored. That may be the wrong cluster. */
-export interface Unrecognized {
-  server: string;
-  /** Set in a run that may have several sources. */
-  source?: string;
-  uids: string[];
-}
-
-export function describeUnrecognized({ server, source = "stack" }: Unrecognized): string {
-  return `No object on ${server} has the UID that the ${source} stored`;
 }
 
 /** A checker remembers what it has read, so a new one sees the cluster as it is now. */
@@ -52,7 +41,7 @@ export async function checkAll(source: Source, options: CheckAllOptions): Promis
   const first = await Promise.all(targets.map(check));
   // A live Secret had a value that no declaration has, and some results were masked before it was read.
   const checked = secrets.size > declaredSecrets ? first.map(maskedAgain) : first;
-  return { checked, unrecognized: unrecognizedAmong(checked) };
+  return { checked, unrecognized: unrecognizedAmong(checked.map((it) => ({ ...presenceOf(it), target: it.target }))) };
 }
 
 /** With the secrets that the run has met since. It starts from the verdict, where no mask has broken up a secret. */
@@ -62,19 +51,4 @@ function maskedAgain(checked: CheckedTarget): CheckedTarget {
     ? resultOf(verdict, redactor, stateOutputsOf(target.declaration))
     : { ...result, error: result.error && redactor.text(result.error) };
   return { ...checked, result: masked };
-}
-
-/** Stack by stack, since the UIDs of `prod` say nothing of where `dev` belongs. */
-function unrecognizedAmong(checked: CheckedTarget[]): Unrecognized[] {
-  const places = new Map<string, Unrecognized & { isRead?: boolean; isRecognized?: boolean }>();
-  for (const { target, live, result } of checked.filter((it) => it.target.declaration.origin.kind === "stack")) {
-    const [{ server }, { source }] = [target.cluster, target.provenance];
-    const key = JSON.stringify([server, source]);
-    const place = places.get(key) ?? { server, source, uids: [] };
-    places.set(key, place);
-    if (target.uid) place.uids.push(target.uid);
-    place.isRead ||= result.status !== "error";
-    place.isRecognized ||= Boolean(target.uid) && live?.metadata.uid === target.uid;
-  }
-  return [...places.values()].filter(({ isRead, isRecognized }) => isRead && !isRecognized);
 }

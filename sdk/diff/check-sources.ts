@@ -1,11 +1,6 @@
-import {
-  checkAll,
-  describeUnrecognized,
-  type CheckAllOptions,
-  type CheckedSource,
-  type Unrecognized,
-} from "../check/check-all";
+import { checkAll, type CheckAllOptions, type CheckedSource } from "../check/check-all";
 import type { Source } from "../check/target";
+import { describeUnrecognized, type Unrecognized } from "../check/unrecognized";
 import { readSettings } from "../config/settings";
 import type { Settings } from "../drift/settings";
 import { loadSource } from "../sources/load";

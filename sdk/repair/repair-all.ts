@@ -1,6 +1,7 @@
-import { describeUnrecognized, newChecker, type CheckAllOptions, type CheckedSource } from "../check/check-all";
+import { newChecker, type CheckAllOptions, type CheckedSource } from "../check/check-all";
 import type { Choice } from "../check/entries";
 import type { CheckedTarget, ReportedObject, Source } from "../check/target";
+import { describeUnrecognized } from "../check/unrecognized";
 import type { ObjectResult } from "../drift/result";
 import { tierOf, TIERS } from "../kube/creation-order";
 import { groupKind } from "../kube/object";

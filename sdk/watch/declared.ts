@@ -1,8 +1,10 @@
 import type { Checked } from "../check/checker";
 import { markedSecretsOf } from "../check/declaration";
 import { examinedTarget, type Target } from "../check/target";
+import { presenceOf, unrecognizedAmong, type Presence } from "../check/unrecognized";
 import type { Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
+import { warnOfUnrecognized } from "../diff/check-sources";
 import { groupOf, leavesOf, refOf, type KubeObject } from "../kube/object";
 import { warnOfRules } from "../diff/rule-warnings";
 import { shareSecrets } from "../secrets/collect";
@@ -28,7 +30,7 @@ interface Entry {
   /** Absent for what the first reading declared. */
   declaredAt?: number;
   /** Absent until it is judged, and again when its feed has recovered from what made that fail. */
-  last?: {
+  last?: Presence & {
     writes: readonly string[];
     /** What the result rests on, beside the object and its declaration. */
     restsOnRules: boolean;
@@ -142,6 +144,11 @@ export class DeclaredObjects {
     warnOfRules(this.policy ?? {}, [...this.samples.values()], this.context.streams);
   }
 
+  warnOfWrongClusters(): void {
+    const judged = [...this.entries.values()].flatMap(({ target, last }) => (last ? { ...last, target } : []));
+    warnOfUnrecognized(unrecognizedAmong(judged), this.context.streams);
+  }
+
   tick(): void {
     this.checkers.expire();
   }
@@ -231,6 +238,7 @@ export class DeclaredObjects {
     const isPersonsAlone = findings.length > 0 && findings.every(({ writer }) => writer === "person");
     const isInconclusive = reported.status === "error";
     entry.last = {
+      ...presenceOf(checked),
       writes,
       failing: isInconclusive ? retryOf(last?.failing?.since) : undefined,
       restsOnRules: reported.ignored.some(({ rule }) => rule === "ignore-rule"),

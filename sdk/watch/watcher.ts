@@ -208,6 +208,7 @@ class ClusterWatcher implements Watcher {
     if (hasPassed && ledger.errors.size < ledger.size) {
       this.isReady = true;
       declared.warnOfRules();
+      declared.warnOfWrongClusters();
       outbox.open({ event: "ready", time: today(), summary: countByStatus(this.objects(), request.undeclared) });
     }
   }

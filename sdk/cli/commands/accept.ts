@@ -1,7 +1,7 @@
 import { hiddenBy, hiddenIn, narrowestRule, openIn, overreachOf, type Hideable } from "../../check/acceptance";
-import type { Unrecognized } from "../../check/check-all";
 import { bareEntry, entriesOf, type Entry } from "../../check/entries";
 import { today } from "../../check/judge-input";
+import type { Unrecognized } from "../../check/unrecognized";
 import { changesFor, selectorsOf, type Terms } from "../../config/rule-changes";
 import { settingsPath } from "../../config/settings";
 import { SettingsFile } from "../../config/settings-file";

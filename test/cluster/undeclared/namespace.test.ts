@@ -3,6 +3,7 @@ import { FaultProxy, status } from "../../support/fault-proxy";
 import { tempDirectory, uniqueName } from "../../support/files";
 import { helmIn } from "../../support/helm";
 import { Stack, succeeded } from "../../support/stack";
+import { Watching } from "../../support/watching";
 import { asAdmin, configMap, manifestFile, reportOf } from "../cli/support";
 import { kubectlIn, RBAC, undeclaredIn } from "./support";
 
@@ -64,6 +65,8 @@ beforeAll(async () => {
     cluster.get({ apiVersion: "v1", kind: "PersistentVolumeClaim", namespace, name: "data-db-0" }),
   );
 });
+
+afterEach(Watching.stopAll);
 
 describe("a namespace with workloads, claims, Helm releases and a second stack", () => {
   it("has no undeclared object, and --explain says where each comes from", async () => {
@@ -177,11 +180,15 @@ describe("many sources", () => {
       .replaceAll(/"uid":"/g, '"uid":"0');
     const far = `${tempDirectory({ "far.json": theirs })}/far.json`;
     const sources = ["--state", state, "--state", far];
+    const watching = new Watching(sources, { env: { KUBECONFIG: cluster.kubeconfig } });
     const [diff, repair] = await Promise.all([
       asAdmin(["diff", ...sources]),
       asAdmin(["repair", ...sources, "--dry-run"]),
+      watching.until("ready"),
     ]);
-    expect(diff.stderr).toContain(`has the UID that the state ${far} stored`);
+    await watching.stop();
+    for (const { stderr } of [diff, watching])
+      expect(stderr.match(/has the UID that .* stored/g)).toEqual([`has the UID that the state ${far} stored`]);
     expect(repair).toMatchObject({ code: 2, stderr: expect.stringContaining("may be the wrong cluster") });
   });
 });

@@ -12,6 +12,8 @@ export interface RunOptions {
   input?: string;
   /** Interrupts the program as Ctrl-C would. The run fails once the program has ended. */
   signal?: AbortSignal;
+  /** Gets both streams' text as it arrives. */
+  onText?: (text: string) => void;
 }
 
 export interface Finished {
@@ -35,6 +37,7 @@ export function run(program: string, args: readonly string[], options: RunOption
       child[stream].setEncoding("utf8").on("data", (text: string) => {
         output[stream] += text;
         output.text += text;
+        options.onText?.(text);
       });
     }
     // A program may exit without reading its input; its exit code tells the rest.
@@ -52,6 +55,20 @@ export async function mustRun(program: string, args: readonly string[], options?
   const { code, stdout, text } = await run(program, args, options);
   if (code !== 0) throw new Error(`${path.basename(program)} ${args.join(" ")} exited with ${code}:\n${text}`);
   return stdout;
+}
+
+/** During the work, Ctrl-C and its like abort the signal and do not end the process, so the work can clean up. */
+export async function interruptible<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const names = ["SIGINT", "SIGTERM", "SIGHUP"];
+  const controller = new AbortController();
+  const abort = () => controller.abort(new Error("Interrupted."));
+  for (const name of names) process.on(name, abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const name of names) process.off(name, abort);
+    controller.signal.throwIfAborted();
+  }
 }
 
 export function findOnPath(program: string): string | undefined {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { pathToFileURL } from "node:url";
 import { pathWith } from "./process";
 import { cacheDirectory } from "./toolchain/cache";
-import { pulumiTools } from "./toolchain/pulumi";
+import { type PulumiTools, pulumiTools } from "./toolchain/pulumi";
 
 export interface Sandbox {
   pulumi: string;
@@ -12,8 +12,8 @@ export interface Sandbox {
 }
 
 /** A Pulumi whose state and home are in `directory`, and that knows one cluster. */
-export async function pulumiSandbox(directory: string, kubeconfig: string): Promise<Sandbox> {
-  const { pulumi, directories } = await pulumiTools();
+export async function pulumiSandbox(directory: string, kubeconfig: string, tools?: PulumiTools): Promise<Sandbox> {
+  const { pulumi, directories } = tools ?? (await pulumiTools());
   const [home, state] = [path.join(directory, "home"), path.join(directory, "state")];
   const plugins = path.join(cacheDirectory(), "pulumi-plugins");
   for (const each of [home, state, plugins]) mkdirSync(each, { recursive: true });

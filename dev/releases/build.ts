@@ -20,17 +20,21 @@ export async function missingReleases(): Promise<string[]> {
  * are left in `node_modules`: the Pulumi SDKs are peers, which the program brings.
  */
 export function buildRelease(commit: string): Promise<string> {
-  return cached(path.join("releases", commit), `Building the release ${commit.slice(0, 7)} (once)`, async (cwd) => {
-    const archive = path.join(cwd, "source.tar");
-    const npm = (...args: string[]) => mustRun("npm", [...args, "--no-audit", "--no-fund"], { cwd });
-    mkdirSync(cwd);
-    await mustRun("git", ["archive", "--output", archive, commit], { cwd: repository });
-    await mustRun("tar", ["-xf", archive], { cwd });
-    rmSync(archive);
-    await npm("ci", "--include=dev", "--prefer-offline", "--ignore-scripts");
-    await npm("run", "build");
-    await npm("prune", "--omit=dev", "--omit=peer", "--ignore-scripts");
-    // npm keeps a package that is both a peer and a development dependency.
-    rmSync(path.join(cwd, "node_modules", "@pulumi"), { recursive: true, force: true });
-  });
+  return cached(
+    path.join("releases", commit),
+    `Building the release ${commit.slice(0, 7)} (once)`,
+    async (cwd, signal) => {
+      const archive = path.join(cwd, "source.tar");
+      const npm = (...args: string[]) => mustRun("npm", [...args, "--no-audit", "--no-fund"], { cwd, signal });
+      mkdirSync(cwd);
+      await mustRun("git", ["archive", "--output", archive, commit], { cwd: repository });
+      await mustRun("tar", ["-xf", archive], { cwd });
+      rmSync(archive);
+      await npm("ci", "--include=dev", "--prefer-offline", "--ignore-scripts");
+      await npm("run", "build");
+      await npm("prune", "--omit=dev", "--omit=peer", "--ignore-scripts");
+      // npm keeps a package that is both a peer and a development dependency.
+      rmSync(path.join(cwd, "node_modules", "@pulumi"), { recursive: true, force: true });
+    },
+  );
 }

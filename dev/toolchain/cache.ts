@@ -2,6 +2,7 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { interruptible } from "../process";
 
 /** Where programs are kept, outside the checkout. */
 export function cacheDirectory(): string {
@@ -11,30 +12,38 @@ export function cacheDirectory(): string {
   );
 }
 
-/** A folder of the cache, filled by `install` the first time. Concurrent runs wait for the one that installs. */
-export async function cached(
-  name: string,
-  activity: string,
-  install: (directory: string) => Promise<unknown>,
-): Promise<string> {
-  const directory = path.join(cacheDirectory(), name);
-  const complete = path.join(directory, ".complete");
-  if (existsSync(complete)) return directory;
+/** Creates and fills the folder. Ctrl-C aborts the signal. */
+type Install = (directory: string, signal: AbortSignal) => Promise<unknown>;
 
-  mkdirSync(path.dirname(directory), { recursive: true });
-  const lock = `${directory}.lock`;
-  await withProgress(activity, async () => {
-    while (!takeLock(lock)) await sleep(500);
-    try {
-      if (existsSync(complete)) return;
-      rmSync(directory, { recursive: true, force: true });
-      await install(directory);
-      writeFileSync(complete, "");
-    } finally {
-      rmSync(lock, { force: true });
-    }
-  });
+/** A folder of the cache, filled by `install` the first time. Concurrent runs wait for the one that installs. */
+export async function cached(name: string, activity: string, install: Install): Promise<string> {
+  const directory = path.join(cacheDirectory(), name);
+  if (!isComplete(directory)) {
+    await withProgress(activity, () => interruptible((signal) => installOnce(directory, install, signal)));
+  }
   return directory;
+}
+
+const COMPLETE = ".complete";
+const isComplete = (directory: string) => existsSync(path.join(directory, COMPLETE));
+
+async function installOnce(directory: string, install: Install, signal: AbortSignal): Promise<void> {
+  const lock = `${directory}.lock`;
+  const discard = () => rmSync(directory, { recursive: true, force: true });
+  mkdirSync(path.dirname(directory), { recursive: true });
+  while (!takeLock(lock)) await sleep(500, undefined, { signal });
+  try {
+    if (isComplete(directory)) return;
+    // A run that was killed may have left a part.
+    discard();
+    await install(directory, signal);
+    writeFileSync(path.join(directory, COMPLETE), "");
+  } catch (error) {
+    discard();
+    throw error;
+  } finally {
+    rmSync(lock, { force: true });
+  }
 }
 
 async function withProgress(activity: string, work: () => Promise<void>): Promise<void> {

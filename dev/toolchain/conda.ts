@@ -8,12 +8,12 @@ import { cached } from "./cache";
  */
 export async function condaPackages(specs: readonly string[], { noDeps = false } = {}): Promise<string> {
   const name = [...specs, ...(noDeps ? ["alone"] : [])].join("_").replace(/[^\w.-]+/g, "-");
-  return cached(path.join("conda", name), `Installing ${specs.join(", ")} from conda-forge`, (directory) => {
+  return cached(path.join("conda", name), `Installing ${specs.join(", ")} from conda-forge`, (directory, signal) => {
     const conda = ["micromamba", "mamba", "conda"].map(findOnPath).find(Boolean);
     if (!conda)
       throw new Error("Install micromamba (https://mamba.readthedocs.io), mamba or conda, and run this again.");
     const flags = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix", directory];
-    return mustRun(conda, ["create", ...flags, ...(noDeps ? ["--no-deps"] : []), ...specs]);
+    return mustRun(conda, ["create", ...flags, ...(noDeps ? ["--no-deps"] : []), ...specs], { signal });
   });
 }
 
@@ -29,7 +29,7 @@ export function kubernetesVersion(): string {
   return version;
 }
 
-/** The folder that holds etcd, kube-apiserver, kube-controller-manager and kubectl. */
+/** The folder of etcd, kube-apiserver, kube-controller-manager and kubectl. */
 export async function kubernetesPrograms(version = kubernetesVersion()): Promise<string> {
   return path.join(
     await condaPackages([`kubernetes-server=${version}`, `kubernetes-client=${version}`, "etcd"]),

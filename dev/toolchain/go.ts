@@ -31,9 +31,9 @@ export async function buildGoProgram(program: GoProgram, adviceWithoutGo: string
   const { name, requires, main, replacesOf, edit, linkerFlags = "", env } = program;
   const hash = createHash("sha256").update(JSON.stringify(program)).digest("hex").slice(0, 10);
   const activity = `Building ${name} from its Go modules (once; it can take 10 minutes on two cores)`;
-  const directory = await cached(path.join("go", `${name}-${hash}`), activity, async (cwd) => {
+  const directory = await cached(path.join("go", `${name}-${hash}`), activity, async (cwd, signal) => {
     if (!findOnPath("go")) throw new Error(adviceWithoutGo);
-    const go = (...args: string[]) => mustRun("go", args, { cwd, env: { GOWORK: "off", ...env } });
+    const go = (...args: string[]) => mustRun("go", args, { cwd, signal, env: { GOWORK: "off", ...env } });
     mkdirSync(cwd);
     await go("mod", "init", "plumbline/tool");
     if (typeof main !== "string") {

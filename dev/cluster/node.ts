@@ -98,11 +98,11 @@ function statusOf(pod: KubeObject, fate: Fate): object {
     phase,
     startTime: now,
     podIP: `10.244.${address >> 8}.${address & 255}`,
-    conditions: Object.entries(conditions).map(([type, holds]) => ({
+    conditions: Object.entries(conditions).map(([type, isTrue]) => ({
       type,
-      status: holds ? "True" : "False",
+      status: isTrue ? "True" : "False",
       lastTransitionTime: now,
-      ...(!holds && { reason: phase === "Pending" ? "ContainersNotReady" : "PodCompleted" }),
+      ...(!isTrue && { reason: phase === "Pending" ? "ContainersNotReady" : "PodCompleted" }),
     })),
     containerStatuses: statuses("containers", () => state),
     initContainerStatuses: statuses("initContainers", (container) =>

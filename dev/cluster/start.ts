@@ -14,7 +14,7 @@ export interface ClusterOptions {
 }
 
 export interface LocalCluster {
-  /** Holds the kubeconfig and the logs, until the cluster stops. */
+  /** Has the kubeconfig and the logs, until the cluster stops. */
   directory: string;
   kubeconfig: string;
   stopped: Promise<unknown>;

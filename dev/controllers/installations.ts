@@ -23,7 +23,7 @@ export interface Installation {
   env?: NodeJS.ProcessEnv;
   /** Creates what the controller needs, and returns its arguments. */
   install(site: Site): Promise<string[]>;
-  /** It is ready once it holds this Lease, or else once it has logged this. */
+  /** It is ready once it has taken this Lease, or else once it has logged this. */
   ready: { lease: { namespace: string; name: string } } | { logged: RegExp };
 }
 

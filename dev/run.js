@@ -21,6 +21,9 @@ if (!existsSync(path.join(root, "node_modules", ".package-lock.json"))) {
   if (install.status !== 0) process.exit(1);
 }
 
+// Without this, ts-node leaves a cache in the system's temporary folder, which saves it hardly any time.
+process.env.DISABLE_V8_COMPILE_CACHE = "1";
 require("ts-node").register({ transpileOnly: true, project: path.join(root, "tsconfig.json") });
+delete process.env.DISABLE_V8_COMPILE_CACHE;
 process.argv.splice(1, 2, path.resolve(process.argv[2]));
 require(process.argv[1]);

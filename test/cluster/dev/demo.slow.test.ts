@@ -1,40 +1,67 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { readlink } from "node:fs/promises";
+import path from "node:path";
 import { mustRun, repository, run, waitFor } from "../../../dev/process";
 import { tempDirectory } from "../../support/files";
+import { startReceiver } from "../../support/receiver";
 import { succeeded } from "../../support/stack";
 
-/** Every program that is started for the cluster names its temporary folder. */
-async function leftIn(temporary: string): Promise<string[]> {
-  const processes = (await mustRun("ps", ["-A", "-ww", "-o", "args"])).split("\n");
-  const folders = readdirSync(temporary).filter((name) => name.startsWith("plumbline-"));
-  return [...processes.filter((line) => line.includes(temporary)), ...folders];
+/** The processes that name the folder or work in it. */
+async function processesIn(temporary: string): Promise<string[]> {
+  const lines = (await mustRun("ps", ["-A", "-ww", "-o", "pid=,args="])).trim().split("\n");
+  const described = lines.map(
+    async (line) => `${line} ${await readlink(`/proc/${parseInt(line)}/cwd`).catch(() => "")}`,
+  );
+  return (await Promise.all(described)).filter((line) => line.includes(temporary));
 }
 
-describe("npm run demo", () => {
-  it("explains the injected fields, finds the hand edits, repairs them and cleans up", async () => {
-    const TMPDIR = tempDirectory();
-    const { text } = succeeded(await run("npm", ["run", "demo"], { cwd: repository, env: { TMPDIR } }));
-    const section = (title: string) => text.split("\n== ").find((part) => part.startsWith(title));
-    expect(section("The cluster added")).toMatch(/LimitRange/);
-    expect(section("The cluster added")).toMatch(/kube-api-access/);
-    expect(section("The cluster added")).toMatch(/imagePullSecrets/);
-    for (const finding of ["spec.containers[name=app].image", "debug", "automountServiceAccountToken", "kubectl"]) {
-      expect(section("The preview fails")).toContain(finding);
-    }
-    expect(section("An update")).toMatch(/nginx-unprivileged:1\.27 +map\[app:web\]/);
-    expect(section("The preview is quiet again")).not.toContain("warning");
+const leftIn = async (temporary: string) => [...(await processesIn(temporary)), ...readdirSync(temporary)];
+
+/** A terminal sends Ctrl-C to a whole process group. */
+function startInGroup(script: string, TMPDIR: string) {
+  const options = { cwd: repository, env: { ...process.env, TMPDIR }, detached: true };
+  const child = spawn(process.execPath, ["dev/run.js", script], options);
+  let errors = "";
+  child.stdout.resume();
+  child.stderr.on("data", (data) => (errors += data));
+  return { group: -child.pid!, closed: once(child, "close"), errors: () => errors };
+}
+
+const running = (program: string, TMPDIR: string) =>
+  waitFor(program, async () => (await processesIn(TMPDIR)).some((line) => line.includes(program)), 500);
+
+describe("the demo", () => {
+  it("plays every step, draws its picture, uses none of the user's settings and cleans up", async () => {
+    const [TMPDIR, picture] = [tempDirectory(), path.join(tempDirectory(), "demo.svg")];
+    const receiver = await startReceiver();
+    const env = { TMPDIR, HELM_KUBECONTEXT: "production", PLUMBLINE_WEBHOOK_URL: receiver.url };
+    const args = ["dev/run.js", "dev/demo/picture.ts", picture];
+    const { stdout } = succeeded(await run(process.execPath, args, { cwd: repository, env }).finally(receiver.stop));
+
+    const [tour = ""] = stdout.split("\nWrote ");
+    expect(tour).toMatch(/\$ pulumi preview --diff.*guard\.plumbline\/undoes.*\$ helm install.*\$ plumbline watch/s);
+    expect(tour).not.toMatch(/\$PATH|127\.0\.0\.1|plumbline-demo-/);
+    expect(receiver.requests).toEqual([]);
     expect(await leftIn(TMPDIR)).toEqual([]);
+
+    const withoutTimes = (file: string) => readFileSync(file, "utf8").replace(/\d{4}-\d\d-\d\dT[\d:]+Z/g, "TIME");
+    // If this fails, the output has changed: run npm run demo:picture.
+    expect(withoutTimes(picture)).toBe(withoutTimes(path.join(repository, "docs", "demo.svg")));
   });
 
-  it("leaves nothing behind after Ctrl-C", async () => {
+  it.each([
+    ["the cluster starts", "kube-apiserver"],
+    ["Pulumi deploys", "pulumi-resource-kubernetes"],
+    ["the watcher runs", "plumbline watch"],
+  ])("leaves nothing behind after Ctrl-C while %s", async (_, program) => {
     const TMPDIR = tempDirectory();
-    const { group, exited, output } = startInGroup("dev/demo.ts", TMPDIR);
-    await waitFor("the first update", () => output().includes("$ pulumi up"), 300);
-    await waitFor("its program", async () => (await leftIn(TMPDIR)).some((line) => line.includes("cmd/run")));
+    const { group, closed, errors } = startInGroup("dev/demo/main.ts", TMPDIR);
+    await running(program, TMPDIR);
     process.kill(group, "SIGINT");
-    expect(await exited).toEqual([1, null]);
+    expect(await closed).toEqual([1, null]);
+    expect(errors()).toMatch(/^Interrupted\.$/m);
     // Pulumi's own plugins may notice its end a moment later.
     await waitFor("its processes to end", async () => (await leftIn(TMPDIR)).length === 0, 15).catch(() => undefined);
     expect(await leftIn(TMPDIR)).toEqual([]);
@@ -44,16 +71,7 @@ describe("npm run demo", () => {
 it("stops the cluster even when the process that started it is killed", async () => {
   const TMPDIR = tempDirectory();
   const { group } = startInGroup("dev/cluster/main.ts", TMPDIR);
-  await waitFor("the API server", async () => (await leftIn(TMPDIR)).some((line) => line.includes("kube-apiserver")));
+  await running("kube-apiserver", TMPDIR);
   process.kill(group, "SIGKILL");
   await waitFor("the cluster to go", async () => (await leftIn(TMPDIR)).length === 0);
 });
-
-/** A terminal sends Ctrl-C to a whole process group. */
-function startInGroup(script: string, TMPDIR: string) {
-  const options = { cwd: repository, env: { ...process.env, TMPDIR }, detached: true };
-  const child = spawn(process.execPath, ["dev/run.js", script], options);
-  let text = "";
-  child.stdout.on("data", (data) => (text += data));
-  return { group: -child.pid!, exited: once(child, "exit"), output: () => text };
-}

@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { chmodSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { repository, run } from "../../../dev/process";
+import { pathWith, repository, run } from "../../../dev/process";
 import { cached } from "../../../dev/toolchain/cache";
 import { pulumiTools } from "../../../dev/toolchain/pulumi";
 import { tempDirectory } from "../../support/files";
@@ -20,6 +20,12 @@ afterEach(() => {
   jest.restoreAllMocks();
 });
 
+function folderWithProgram(name: string, script: string): string {
+  const folder = tempDirectory({ [name]: `#!/bin/sh\n${script}\n` });
+  chmodSync(path.join(folder, name), 0o755);
+  return folder;
+}
+
 describe("the tool cache", () => {
   it("installs once, however many ask at the same time", async () => {
     const install = jest.fn(async (directory: string) => sleep(20).then(() => mkdirSync(directory)));
@@ -28,12 +34,17 @@ describe("the tool cache", () => {
     expect(install).toHaveBeenCalledTimes(1);
   });
 
-  it("starts afresh after an install that failed half way", async () => {
+  it("keeps nothing of an install that failed half way", async () => {
     const broken = async (directory: string) => {
       mkdirSync(path.join(directory, "half"), { recursive: true });
       throw new Error("no network");
     };
     await expect(cached("tool", "Installing", broken)).rejects.toThrow("no network");
+    expect(readdirSync(tools)).toEqual([]);
+  });
+
+  it("starts afresh after an install that was killed", async () => {
+    mkdirSync(path.join(tools, "tool", "half"), { recursive: true });
     expect(readdirSync(await cached("tool", "Installing", async (directory) => mkdirSync(directory)))).toEqual([
       ".complete",
     ]);
@@ -48,10 +59,19 @@ describe("the tool cache", () => {
 
 describe("Pulumi", () => {
   it("is used as it is when it is on PATH", async () => {
-    process.env.PATH = tempDirectory({ pulumi: "" });
+    process.env.PATH = folderWithProgram("pulumi", "exit 0");
     const pulumi = path.join(process.env.PATH, "pulumi");
-    chmodSync(pulumi, 0o755);
     expect(await pulumiTools()).toEqual({ pulumi, directories: [] });
+  });
+
+  it("is built with the hosts of the languages that are asked for, or else with all", async () => {
+    process.env.PATH = folderWithProgram("go", "exit 0");
+    const built = () => readdirSync(path.join(tools, "go")).map((name) => name.replace(/-\w+$/, ""));
+    await pulumiTools(["nodejs"]);
+    expect(built().sort()).toEqual(["pulumi", "pulumi-language-nodejs", "pulumi-resource-kubernetes"]);
+    await pulumiTools();
+    expect(built()).toContain("pulumi-language-yaml");
+    expect(built()).toHaveLength(4);
   });
 
   it("says what to install when there is neither Pulumi nor Go", async () => {
@@ -62,7 +82,16 @@ describe("Pulumi", () => {
 
 it("ends the demo with one line when no conda program is installed", async () => {
   const env = { PATH: tempDirectory(), PLUMBLINE_TOOLS: tools };
-  const { code, text } = await run(process.execPath, ["dev/run.js", "dev/demo.ts"], { cwd: repository, env });
+  const { code, text } = await run(process.execPath, ["dev/run.js", "dev/demo/main.ts"], { cwd: repository, env });
   expect(text).toMatch(/^Installing .*\nInstall micromamba .*\n$/);
   expect(code).toBe(1);
+});
+
+it("stops an install at Ctrl-C, and keeps nothing of it", async () => {
+  const half = 'while [ "$1" != --prefix ]; do shift; done; mkdir -p "$2/half"; kill -INT $PPID; exec sleep 600';
+  const env = { PATH: pathWith(folderWithProgram("micromamba", half)), PLUMBLINE_TOOLS: tools };
+  const { code, text } = await run(process.execPath, ["dev/run.js", "dev/demo/main.ts"], { cwd: repository, env });
+  expect(text).toMatch(/\nInterrupted\.\n$/);
+  expect(code).toBe(1);
+  expect(readdirSync(path.join(tools, "conda"))).toEqual([]);
 });

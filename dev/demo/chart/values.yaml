@@ -1,0 +1,1 @@
+image: valkey/valkey:8.1

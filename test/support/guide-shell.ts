@@ -7,7 +7,7 @@ import { tempDirectory } from "./files";
 export interface Command {
   /** Both streams so far. */
   printed(): string;
-  /** The exit code, or 128 after a signal. */
+  /** The exit code, or 128 after a signal. Ctrl-C counts as 0, since `npx` dies of it however its program ends. */
   ended: Promise<number>;
   /** As Ctrl-C does. */
   interrupt(): void;
@@ -36,7 +36,7 @@ export class Shell {
     child.stdout.setEncoding("utf8").on("data", (more: string) => (text += more));
     return {
       printed: () => text.replaceAll(/.*\n/g, (line) => (isToolchainNoise(line) ? "" : line)),
-      ended: once(child, "close").then(([code]) => code ?? 128),
+      ended: once(child, "close").then(([code, signal]) => code ?? (signal === "SIGINT" ? 0 : 128)),
       interrupt: () => void (child.exitCode ?? child.signalCode ?? process.kill(-child.pid!, "SIGINT")),
     };
   }

@@ -95,7 +95,7 @@ test("a Secret's value is masked where someone has copied it into another object
   expect(objects[0].drift.map((it: any) => it.live)).toEqual(["[secret]", "db://me:[secret]@db"]);
 });
 
-test("the role in docs/ci.md is enough to check its kinds, and no more", async () => {
+test("the role in docs/permissions.md is enough to check its kinds, and no more", async () => {
   const namespace = await cluster.namespace("role");
   const limits = [{ type: "Container", default: { cpu: "1" } }];
   await cluster.create({
@@ -109,7 +109,7 @@ test("the role in docs/ci.md is enough to check its kinds, and no more", async (
   await cluster.patch(declared[1], [
     { op: "add", path: "/spec/tolerations/-", value: { key: "gpu", operator: "Exists" } },
   ]);
-  const { rules } = parseYaml(documentedYaml("kind: ClusterRole"), "ci.md")[0]!.value as any;
+  const { rules } = parseYaml(documentedYaml("kind: ClusterRole"), "permissions.md")[0]!.value as any;
   const kubeconfig = await cluster.kubeconfigFor({ namespace, rules });
   const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "a", namespace } };
 

@@ -29,7 +29,7 @@ export async function reportOf(args: string[], options: RunOptions = {}) {
 }
 
 /** The YAML block of a page in docs/ that has this text. */
-export function documentedYaml(text: string, page = "ci.md"): string {
+export function documentedYaml(text: string, page = "permissions.md"): string {
   const blocks = readFileSync(path.join(repository, "docs", page), "utf8").matchAll(/```yaml\n(.*?)```/gs);
   return [...blocks].map((block) => block[1]!).find((block) => block.includes(text))!;
 }

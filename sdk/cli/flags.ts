@@ -2,15 +2,26 @@ import { parseArgs } from "node:util";
 import { CommandError } from "../validation/problems";
 import { closestMatch, didYouMean } from "../validation/spelling";
 
+/** The words that may be given, each with its meaning. */
+export type Choices<Word extends string = string> = Record<Word, string>;
+
 export interface Flag {
-  /** One line for --help. */
+  /** What it does, for --help and for completion. */
   about: string;
+  /** What --help lists it under. */
+  heading?: string;
   short?: string;
-  /** The name of its value in --help. A flag without one is a switch. */
+  /** The name of its value in --help, where `,...` ends that of a list. A flag without one is a switch. */
   value?: string;
   /** What the flag means when it is given no value. Without this, the value is required. */
   bare?: string;
   repeatable?: boolean;
+  /** The values that --help and completion offer. The command checks what it is given. */
+  choices?: Choices;
+  /** Those that are offered as `CHOICE=FILE`. */
+  choicesWithFile?: Choices;
+  /** What the value is the name of, if completion can find such names on this machine. */
+  names?: "file" | "directory" | "context" | "stack";
 }
 
 export type Flags<Name extends string = string> = Record<Name, Flag>;
@@ -24,17 +35,7 @@ export class Arguments<Name extends string> {
 
   constructor(argv: readonly string[], flags: Flags<Name>) {
     const known = new Map<string, Flag>(Object.entries(flags));
-    const options = Object.fromEntries(
-      [...known].map(([name, { value, short }]) => {
-        return [name, { type: value ? ("string" as const) : ("boolean" as const), ...(short && { short }) }];
-      }),
-    );
-    const args = argv.map((word, index) => {
-      const bare = word.startsWith("--") ? known.get(word.slice(2))?.bare : undefined;
-      return bare !== undefined && (argv[index + 1] ?? "-").startsWith("-") ? `${word}=${bare}` : word;
-    });
-    // Not strict, because Node's own messages suggest nothing.
-    for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+    for (const token of tokensOf(argv, flags)) {
       if (token.kind === "positional") this.positionals.push(token.value);
       if (token.kind !== "option") continue;
       const flag = known.get(token.name);
@@ -70,14 +71,18 @@ export function choice<T extends string>(flag: string, value: string, choices: r
   return found;
 }
 
-/** The aligned lines of --help. */
-export function describeFlags(flags: Flags): string {
-  const rows = Object.entries(flags).map(([name, { short, value, bare, about }]) => {
-    const argument = value === undefined ? "" : bare === undefined ? ` ${value}` : `[=${value}]`;
-    return { usage: `${short ? `-${short},` : "   "} --${name}${argument}`, about };
+/** Tells flags, their values and other words apart. It refuses nothing, because Node's own messages suggest nothing. */
+export function tokensOf(argv: readonly string[], flags: Flags) {
+  const options = Object.fromEntries(
+    Object.entries(flags).map(([name, { value, short }]) => {
+      return [name, { type: value ? ("string" as const) : ("boolean" as const), ...(short && { short }) }];
+    }),
+  );
+  const args = argv.map((word, index) => {
+    const bare = word.startsWith("--") ? flags[word.slice(2)]?.bare : undefined;
+    return bare !== undefined && (argv[index + 1] ?? "-").startsWith("-") ? `${word}=${bare}` : word;
   });
-  const width = Math.max(...rows.map(({ usage }) => usage.length));
-  return rows.map(({ usage, about }) => `  ${usage.padEnd(width)}  ${about}`).join("\n");
+  return parseArgs({ args, options, strict: false, tokens: true }).tokens;
 }
 
 interface OptionToken {

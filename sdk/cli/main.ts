@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { fstatSync, writeFileSync } from "node:fs";
+import { splitCommand } from "./command-table";
 import { EXIT } from "./exit";
 import { reportFailure, run } from "./run";
 import { processTerminal } from "./terminal";
@@ -41,5 +42,5 @@ if (fstatSync(process.stdout.fd).isFile()) {
 
 const argv = process.argv.slice(2);
 void run(argv, terminal).then((code) => (process.exitCode = lostOutput ? EXIT.error : code));
-if (argv.includes("watch")) tuneForLongRun();
+if (splitCommand(argv).name === "watch") tuneForLongRun();
 else tuneForShortRun();

@@ -93,7 +93,7 @@ describe.each(RELEASES)("the command line of $version", ({ commit }) => {
     expect(commands).toEqual(expect.arrayContaining(["diff", "repair", "export"]));
 
     for (const command of commands) {
-      const rows = (await help(command)).split("\nFlags:\n")[1]!.split("\n\n")[0]!.trimEnd().split("\n");
+      const rows = (await help(command)).match(/^ {2}(-\w,| {3}) --.*/gm)!;
       const spellings = rows.flatMap((row) => {
         const [, short, long, value] = /^ +(?:(-\w), )?(--[\w-]+)(\[=| \S)?/.exec(row)!;
         if (value === "[=") return [[long!], [`${long}=Pod`]];

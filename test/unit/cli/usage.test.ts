@@ -1,8 +1,12 @@
 import { Readable } from "node:stream";
 import { version } from "../../../package.json";
+import { COMMANDS } from "../../../sdk/cli/command-table";
+import { readTypedLine } from "../../../sdk/cli/completion/typed-line";
 import { Arguments } from "../../../sdk/cli/flags";
 import { run } from "../../../sdk/cli/run";
 import { REPAIR_FLAGS } from "../../../sdk/cli/usage";
+import { plumbline as inChild } from "../../support/cli";
+import { tempDirectory } from "../../support/files";
 
 async function plumbline(line: string, input = "") {
   const streams = { stdout: "", stderr: "" };
@@ -16,12 +20,36 @@ async function plumbline(line: string, input = "") {
   return { code, ...streams };
 }
 
-test.each(["--help", "help", "diff --help", "help repair", "export -h", "watch -h"])(
-  "%s shows examples",
-  async (line) => {
-    expect(await plumbline(line)).toEqual({ code: 0, stdout: expect.stringContaining("Examples:"), stderr: "" });
-  },
-);
+test.each(["help", "-h", "help repair", "export -h", "-n shop watch -h"])("%s shows help", async (line) => {
+  const heading = ["help", "-h"].includes(line) ? "Common tasks:" : "Examples:";
+  expect(await plumbline(line)).toEqual({ code: 0, stdout: expect.stringContaining(heading), stderr: "" });
+});
+
+test("--help fits one screen", async () => {
+  expect((await plumbline("--help")).stdout.split("\n").length).toBeLessThanOrEqual(24);
+});
+
+describe.each(["", ...Object.keys(COMMANDS)])("plumbline %s --help", (command) => {
+  let help: string;
+  beforeAll(async () => void (help = (await plumbline(`${command} --help`)).stdout));
+
+  it("fits 80 columns", () => {
+    expect(help.split("\n").filter((line) => line.length > 80)).toEqual([]);
+  });
+
+  it("leads with examples that get as far as reading a source or a cluster", async () => {
+    const examples = help.split("\n\n")[1]!.match(/plumbline [^)\n]*/g)!;
+    expect(examples.length).toBeGreaterThan(1);
+    // With no kubeconfig, no pulumi and no files, nothing can be read.
+    const env = { PATH: "", HOME: tempDirectory(), KUBECONFIG: undefined, KUBERNETES_SERVICE_HOST: undefined };
+    for (const example of examples) {
+      const { before } = readTypedLine(`${example} `, {});
+      const { code, stderr } = await inChild(before, { env });
+      if (command === "completion") expect(code).toBe(0);
+      else expect(stderr).toMatch(/no such file|No kubeconfig|pulumi.*PATH|needs a terminal/i);
+    }
+  });
+});
 
 test("--version is the package's", async () => {
   expect(await plumbline("--version")).toEqual({ code: 0, stdout: `${version}\n`, stderr: "" });
@@ -47,6 +75,9 @@ test.each([
   ["diff -f -", "No objects were found in standard input"],
   ["repair -f a.yaml --yes=no", "--yes takes no value"],
   ["export", "KIND/NAME"],
+  ["completion", "Name a shell. Run plumbline completion bash or plumbline completion zsh."],
+  ["completion fish", 'There is no completion for "fish".'],
+  ["completion bash zsh", 'Unexpected argument "zsh"'],
 ])("%j is an error, with nothing on stdout", async (line, message) => {
   expect(await plumbline(line, "# empty\n")).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
 });

@@ -1,5 +1,5 @@
-import type { LastDeployment } from "../drift/history";
 import type { Hook, ReleaseFacts } from "../drift/judge/input";
+import type { LastDeployment } from "../drift/state-comparison";
 import type { KubeObject, Location } from "../kube/object";
 
 /** Where a declaration comes from, which decides who its deployer is and whether it is known to be deployed. */

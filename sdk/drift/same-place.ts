@@ -1,5 +1,5 @@
 import { LocationIndex } from "../kube/location-index";
-import { identityOf } from "../kube/lookup";
+import { computedIn, identityOf } from "../kube/lookup";
 import { isSameValue, type Location } from "../kube/object";
 import type { ItemStep } from "../kube/path";
 import type { Difference } from "./compare/compare";
@@ -36,12 +36,18 @@ function locationOf({ declaredAt, path }: Place): Location {
 }
 
 /** The same for two places that `isSamePlace` cannot tell apart. */
-export function keyOfPlace(place: Place): string {
+function keyOfPlace(place: Place): string {
   const keys = place.declaredAt.map((step, depth) => {
     const item = place.path[depth];
     return step === -1 && typeof item === "object" ? [identityOf(item.key)] : step;
   });
   return JSON.stringify([place.change === "reordered", keys]);
+}
+
+/** Computes once for each place. */
+export function rememberedByPlace<Answer>(answer: (place: Place) => Answer): (place: Place) => Answer {
+  const answers = new Map<string, Answer>();
+  return (place) => computedIn(answers, keyOfPlace(place), () => answer(place));
 }
 
 /** Finds those of many differences for which `isSamePlace` holds, without trying each. */

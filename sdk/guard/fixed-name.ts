@@ -12,7 +12,7 @@ export function keepingName(guarded: Guarded, found: CheckedLiveObject): Guarded
   return { ...guarded, plan: { ...guarded.plan, deleteBeforeReplace: true } };
 }
 
-/** A made selector is easily deployed by mistake over that of an object which is being adopted. */
+/** This happens by mistake when a component adopts an object, and the component's default selector is not the object's. */
 function warnOfOutage({ verdict, result, redactor }: CheckedLiveObject): void {
   if (result.kind === "Job") return;
   const { live, pending, drift } = verdict;

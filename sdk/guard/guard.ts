@@ -3,9 +3,9 @@ import { validateSettings } from "../config/validate";
 import type { Settings } from "../drift/settings";
 import { isFields } from "../kube/object";
 import { Problems } from "../validation/problems";
+import { guardStack } from "./install";
 import { reasonSettingsAreLate } from "./late-settings";
 import { guardRun } from "./run";
-import { guardStack } from "./transform";
 
 export interface GuardOptions extends Settings {
   /**

@@ -6,21 +6,22 @@ import { refOfId } from "../kube/pulumi-provider";
 import type { ClusterDestination, Destination } from "../pulumi/providers";
 import { currentRun } from "../pulumi/run";
 import { Redactor } from "../secrets/redactor";
+import { keepingName } from "./fixed-name";
 import { vacancyHandler } from "./hooks/before-create";
 import { sayWhatLeavingNeeds } from "./leaving";
 import { sayOnce } from "./log";
 import { otherCluster, WARN_MODE_HINT } from "./messages";
 import { planNew } from "./plan/new";
 import { ReleaseObjects } from "./release/objects";
-import type { ChildGuarding, Guarded, GuardedResource } from "./resource";
-import { reviewDeleted, reviewLive, reviewUnread, stopAt, takesOver } from "./review";
+import type { ChildGuarding, Guarded, GuardedResource, Refusal } from "./resource";
+import { reviewLive, reviewUnread, stopAt, takesOver } from "./review";
+import { reviewDeleted } from "./review-deleted";
 import { warnOfExpiredRules, warnOfRulePaths } from "./rule-warnings";
 import { guardRun } from "./run";
 import type { StackState } from "./state";
 import { asImported, programOf, Subject } from "./subject";
 import { refusalOf, refusingCreation, unlessRefused } from "./template-limits";
 import { inspectWithoutState } from "./without-state";
-import { keepingName } from "./fixed-name";
 
 /** Finds a resource in the state and its object in the cluster, reports its drift, and says what its registration needs. */
 export async function inspect(resource: GuardedResource, guarding: ChildGuarding): Promise<Guarded | undefined> {
@@ -149,7 +150,6 @@ async function examine(
   guarding: ChildGuarding,
 ): Promise<Guarded> {
   const { resource, declaration, stored, shown } = subject;
-  const { proof } = guardRun();
   const checker = guardRun().checkerFor(await destination.connect());
   state?.announceTo(checker.snapshot);
   const refusal = await refusalOf(resource, guarding, declaration.object, checker);
@@ -163,14 +163,12 @@ async function examine(
   // Such as a Job that its TTL has removed.
   if (!verdict && result.status !== "missing") return unlessRefused(subject, reviewUnread(subject), refusal);
 
+  const { proof } = guardRun();
   const isStoredOne = live?.metadata.uid === stored.outputs.metadata.uid;
   if (state && isStoredOne) proof.noteFound(destination);
-  if (state && !isStoredOne && !ofRelease && !(await proof.holds(state, destination, checker.snapshot))) {
-    const message = otherCluster(shown, checker.cluster.server);
-    if (guardRun().mode() === "fail") return stopAt(subject.situationInState("not read"), message);
-    sayOnce("warn", message);
-    return unlessRefused(subject, reviewUnread(subject), refusal);
-  }
+  const needsProof = state && !isStoredOne && !ofRelease;
+  if (needsProof && !(await proof.isProven(state, destination, checker.snapshot)))
+    return reviewElsewhere(subject, checker, refusal);
 
   const beforeCreate = vacancyHandler(resource, checker.cluster, live);
   const withWait = (guarded: Guarded): Guarded => ({ ...guarded, handlers: { ...guarded.handlers, beforeCreate } });
@@ -183,4 +181,12 @@ async function examine(
   if (pulumi.runtime.isDryRun()) sayWhatLeavingNeeds(subject, found);
   const guarded = unlessRefused(subject, await reviewLive(subject, found, checker, guarding), refusal, found);
   return withWait(guarding.keepsName ? keepingName(guarded, found) : guarded);
+}
+
+/** Nothing shows that this is the stack's cluster, so the guard writes nothing. */
+function reviewElsewhere(subject: Subject, { cluster }: Checker, refusal: Refusal | undefined): Guarded {
+  const message = otherCluster(subject.shown, cluster.server);
+  if (guardRun().mode() === "fail") return stopAt(subject.situationInState("not read"), message);
+  sayOnce("warn", message);
+  return unlessRefused(subject, reviewUnread(subject), refusal);
 }

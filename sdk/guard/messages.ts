@@ -1,41 +1,22 @@
 import { settingsFor } from "../check/advice";
 import { UNRECORDED } from "../drift/field-managers";
-import { leavesNoManager } from "../drift/judge/attribution";
-import type { Judged, Verdict } from "../drift/judge/verdict";
-import type { Settings } from "../drift/settings";
-import { matchesAnyGlob } from "../kube/glob";
+import type { Judged } from "../drift/judge/verdict";
 import type { ReleaseId } from "../kube/helm";
-import { describeRef, groupKind, type ObjectRef } from "../kube/object";
+import { describeRef, type ObjectRef } from "../kube/object";
 import { escapeText } from "../report/escape";
-import type { CheckedLiveObject, RunSettings } from "./resource";
+import type { CheckedLiveObject } from "./resource";
 
 export const WARN_MODE_HINT = "To go on without a repair, set PLUMBLINE_MODE=warn.";
 
-/** A change that may be a controller's, which would only make it again. */
-function isContested(judged: Judged<"drift">, { managers }: Verdict, { repairWriters = [] }: Settings): boolean {
-  const { manager } = judged;
-  // A removal, a move or a scale to zero never has a field manager, and any update by Pulumi would undo it.
-  if (manager ? manager.role === "person" : leavesNoManager(judged)) return false;
-  // The server keeps no managedFields for an object that was declared with only a name, as a Namespace often is.
-  if (managers.length === 0 && judged.path[1] === "labels") return false;
-  return !matchesAnyGlob([repairWriters].flat(), manager?.name ?? UNRECORDED);
+export function driftInFailMode(ref: ObjectRef): string {
+  return `${describeRef(ref)} has drifted, and the mode is "fail". To repair it, set PLUMBLINE_MODE=repair. ${WARN_MODE_HINT}`;
 }
 
-/** Why the run must stop before this object is written, if it must. */
-export function reasonToStop(
+export function mayBeController(
   drift: readonly Judged<"drift">[],
-  { result: ref, verdict, redactor }: CheckedLiveObject,
-  settings: RunSettings,
-): string | undefined {
-  const { mode, strict } = settings;
-  if (mode === "fail" && drift.some(({ spared }) => strict || spared !== "common work")) {
-    return `${describeRef(ref)} has drifted, and the mode is "fail". To repair it, set PLUMBLINE_MODE=repair. ${WARN_MODE_HINT}`;
-  }
-  const contested =
-    mode === "repair" ? drift.filter((judged) => !judged.unrepairable && isContested(judged, verdict, settings)) : [];
-  if (contested.length === 0) return undefined;
-
-  const { writers, ignore, repair } = settingsFor(contested, ref, redactor);
+  { result: ref, redactor }: CheckedLiveObject,
+): string {
+  const { writers, ignore, repair } = settingsFor(drift, ref, redactor);
   const who = writers
     .map((name) => (name === UNRECORDED ? "a writer that is not on record" : JSON.stringify(name)))
     .join(" and ");
@@ -87,12 +68,24 @@ export function replacementNotAllowed(ref: ObjectRef, loss: string | undefined):
   );
 }
 
+export function replacedToRepair(ref: ObjectRef, loss: string | undefined): string {
+  return `${describeRef(ref)} is replaced to repair it.${loss ? ` ${loss}` : ""}`;
+}
+
 export function replacementOfProtected(ref: ObjectRef): string {
   return `${describeRef(ref)} must be replaced to repair it, but its Release is protected. ${WARN_MODE_HINT}`;
 }
 
 export function replacementRejected(ref: ObjectRef, rejection: string): string {
   return `${describeRef(ref)} must be replaced to repair it, but is left as it is, since the server would refuse the new one: ${rejection}. ${WARN_MODE_HINT}`;
+}
+
+export function editsGoWithOld(ref: ObjectRef): string {
+  return `${describeRef(ref)} is replaced for a change to the program, and its edits go with the old one.`;
+}
+
+export function sparedChangesGoWithOld(ref: ObjectRef): string {
+  return `${describeRef(ref)} is replaced, so the changes that were to stay go with the old one.`;
 }
 
 export function newPodRefusedNow(ref: ObjectRef, rejection: string): string {
@@ -110,17 +103,12 @@ export function deleted(ref: ObjectRef): string {
   return `${describeRef(ref)} was deleted outside Pulumi.`;
 }
 
-/**
- * Why a deleted object is not created again, if it is not.
- * @param command what creates it anyway
- */
-export function reasonToLeaveDeleted(
-  ref: ObjectRef,
-  { mode }: RunSettings,
-  command = "pulumi up --refresh",
-): string | undefined {
-  if (mode === "fail") return `${deleted(ref)} The mode is "fail". To create it again, set PLUMBLINE_MODE=repair.`;
-  if (!["PersistentVolumeClaim", "PersistentVolume"].includes(groupKind(ref))) return undefined;
+export function deletedInFailMode(ref: ObjectRef): string {
+  return `${deleted(ref)} The mode is "fail". To create it again, set PLUMBLINE_MODE=repair.`;
+}
+
+/** @param command what creates it anyway */
+export function deletedWithItsData(ref: ObjectRef, command: string): string {
   return (
     `${deleted(ref)} A new one would not have its data, so it is not created again unasked. ` +
     `Restore it, or create an empty one with: ${command}. ${WARN_MODE_HINT}`

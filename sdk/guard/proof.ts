@@ -20,7 +20,7 @@ export class ClusterProof {
     this.proven.add(destination);
   }
 
-  async holds(state: StackState, destination: ClusterDestination, snapshot: Snapshot): Promise<boolean> {
+  async isProven(state: StackState, destination: ClusterDestination, snapshot: Snapshot): Promise<boolean> {
     if (this.proven.has(destination)) return true;
     // Looking in the wrong place, the guard could find the objects of the stack's other provider.
     const needsOwn = destination.mayBeElsewhere && state.hasSeveralProviders();
@@ -32,13 +32,13 @@ export class ClusterProof {
   }
 
   /** For a Helm release, which has no stored UID: whether the provider has objects, and none of them is there. */
-  async fails(state: StackState, destination: ClusterDestination, snapshot: Snapshot): Promise<boolean> {
+  async isDisproven(state: StackState, destination: ClusterDestination, snapshot: Snapshot): Promise<boolean> {
     const assumed = state.hasSeveralProviders() ? undefined : destination;
     // A Patch's object may be one of the release's own, which was deleted.
     const hasWitness = state
       .objects()
       .some((it) => !isPatch(it) && (this.destinations.get(it.urn) ?? assumed) === destination);
-    return hasWitness && !(await this.holds(state, destination, snapshot));
+    return hasWitness && !(await this.isProven(state, destination, snapshot));
   }
 }
 

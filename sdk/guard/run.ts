@@ -5,14 +5,15 @@ import type { Cluster } from "../cluster/cluster";
 import { mergeSettings, readSettings } from "../config/settings";
 import { MODES, type Mode, type Settings } from "../drift/settings";
 import { Storage } from "../helm/storage";
+import { computedIn } from "../kube/lookup";
 import type { KubeObject } from "../kube/object";
 import { currentRun } from "../pulumi/run";
 import { InputError } from "../validation/problems";
 import type { PlannedRepair } from "./late-settings";
 import { ClusterProof } from "./proof";
 import type { ChildGuarding, RunSettings, Stage } from "./resource";
-import { StackState } from "./state";
 import { StackSecrets } from "./stack-secrets";
+import { StackState } from "./state";
 
 /** The guard's part of a run. */
 export class GuardRun {
@@ -56,32 +57,31 @@ export class GuardRun {
   }
 
   mode(): Mode {
-    return modeFromEnvironment() ?? this.settings().mode;
+    return this.settings().mode;
   }
 
   /** Helm's records as they were before this run changed them. */
   storageOf(cluster: Cluster): Storage {
-    const storage = this.storages.get(cluster) ?? new Storage(cluster);
-    this.storages.set(cluster, storage);
-    return storage;
+    return computedIn(this.storages, cluster, () => new Storage(cluster));
   }
 
   checkerFor(cluster: Cluster): Checker {
     const { secrets, providers } = currentRun();
     const settings = (): RunSettings => this.settings();
-    const checker =
-      this.checkers.get(cluster) ??
-      new Checker(cluster, {
-        // A component may be checked before `guard()` adds its rules.
-        get policy() {
-          return settings();
-        },
-        today: this.now,
-        secrets,
-        snapshot: providers.snapshotOf(cluster),
-      });
-    this.checkers.set(cluster, checker);
-    return checker;
+    return computedIn(
+      this.checkers,
+      cluster,
+      () =>
+        new Checker(cluster, {
+          // A component may be checked before `guard()` adds its rules.
+          get policy() {
+            return settings();
+          },
+          today: this.now,
+          secrets,
+          snapshot: providers.snapshotOf(cluster),
+        }),
+    );
   }
 }
 

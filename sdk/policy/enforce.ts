@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
+import { addStage } from "../guard/install";
 import type { GuardedResource } from "../guard/resource";
-import { addStage } from "../guard/transform";
 import { once } from "../kube/lookup";
 import { sourcesOf } from "../pulumi/outputs";
 import { resolveInputs } from "../pulumi/props";

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
+import { guardChild } from "../../guard/install";
 import type { ChildGuarding } from "../../guard/resource";
-import { guardChild } from "../../guard/transform";
 
 /** Options for a component's Kubernetes child: parented, and guarded whether or not `guard()` was called. */
 export function childOptions(

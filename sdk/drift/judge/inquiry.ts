@@ -1,4 +1,5 @@
 import { isPod } from "../../kube/kinds";
+import { remembered } from "../../kube/lookup";
 import { PULUMI_UPDATER } from "../../kube/pulumi-provider";
 import type { Difference } from "../compare/compare";
 import { repeatsAKey } from "../compare/list-items";
@@ -16,17 +17,10 @@ import { signOf, type Sign } from "./signs";
 import { substitutionsAmong } from "./substitutions";
 
 const BUILT_IN = new WriteTable(CONTROLLERS);
-const withUsers = new WeakMap<readonly ControllerRule[], WriteTable<KnownController>>();
-
-function controllersTable(users: readonly ControllerRule[] = []): WriteTable<KnownController> {
-  if (users.length === 0) return BUILT_IN;
-  const known = withUsers.get(users);
-  if (known) return known;
+const withUsers = remembered((users: readonly ControllerRule[]) => {
   const rows = users.map((rule) => ({ ...rule, id: "yours", reason: rule.reason ?? "a controller of yours" }));
-  const table = new WriteTable([...rows, ...CONTROLLERS]);
-  withUsers.set(users, table);
-  return table;
-}
+  return new WriteTable<KnownController>([...rows, ...CONTROLLERS]);
+});
 
 /** One object under judgement: what holds for all of its differences, each worked out once. */
 export class Inquiry {
@@ -57,7 +51,8 @@ export class Inquiry {
     this.ofOtherVersions = writersOfOtherVersions(this.managers, input.live);
     this.hasDeployer = this.managers.some(({ role }) => role === "deployer");
     this.related = evidence.related ?? {};
-    this.controllers = controllersTable(input.policy?.controllers);
+    const users = input.policy?.controllers;
+    this.controllers = users?.length ? withUsers(users) : BUILT_IN;
     this.afterDryRun = remainingAfter(evidence.admitted, input);
   }
 

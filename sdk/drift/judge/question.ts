@@ -101,7 +101,7 @@ export function pastOf({ difference, inquiry }: Pick<Question, "difference" | "i
   return difference.change === "added" ? "unknown" : inquiry.pastOf(difference);
 }
 
-/** An update sends the live value of a place that the guard holds, and so comes to own one that had no owner. */
+/** Where the guard keeps a live value, an update sends that value, and so Pulumi comes to own a place that had no owner. */
 export function mayBeHeld(question: Question): boolean {
   return question.trace === "deployment" && question.difference.change === "changed" && pastOf(question) === "recorded";
 }

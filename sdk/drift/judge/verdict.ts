@@ -68,3 +68,8 @@ export interface Verdict {
   /** The field managers that the evidence `controllers` is to be about. */
   suspects: FieldManager[];
 }
+
+/** The drift that cannot be a change to the declaration instead. */
+export function certainDrift({ drift }: Pick<Verdict, "drift">): Judged<"drift">[] {
+  return drift.filter(({ maybePending }) => !maybePending);
+}

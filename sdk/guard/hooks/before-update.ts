@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import type { Checker } from "../../check/checker";
 import { ClusterError, isOvertaken, messageOf } from "../../cluster/errors";
-import type { Judged } from "../../drift/judge/verdict";
+import { certainDrift, Judged } from "../../drift/judge/verdict";
 import { isCrd } from "../../kube/kinds";
 import { describeRef, refOf, textAt } from "../../kube/object";
 import { PULUMI_UPDATER } from "../../kube/pulumi-provider";
@@ -10,10 +10,11 @@ import type { Handler } from "../../pulumi/hooks";
 import { readProps } from "../../pulumi/props";
 import { patchOwnership } from "../../repair/patch";
 import { loadStackSecrets, reportDrift } from "../log";
-import { deleted, reasonToStop } from "../messages";
+import { deleted } from "../messages";
 import { patchBeforeUpdate, patchToKeepOwners } from "../plan/patch";
 import type { Plan } from "../plan/situation";
 import { guardRun } from "../run";
+import { reasonToStop } from "../stops";
 import type { Subject } from "../subject";
 import { waitForCrdStatus } from "./wait-for-crd";
 
@@ -50,7 +51,7 @@ export function updateHandler({ subject, checker, plan, inPlace, uid }: Update):
       if (verdict === undefined) return;
 
       const found = { ...checked, verdict, result: { ...result, ...shown } };
-      const drift = verdict.drift.filter(({ maybePending }) => !maybePending);
+      const drift = certainDrift(verdict);
       await reportDrift(drift, found, checker);
       const reason = reasonToStop(drift, found, settings);
       if (reason) throw new Error(reason);

@@ -1,25 +1,22 @@
 import { hash } from "node:crypto";
 import { findingOf } from "../../check/results";
-import { isInDeclaredAtomicValue } from "../../drift/compare/compare";
 import { formatImageChanges } from "../../drift/declaration";
 import { isForeign, ownersOf } from "../../drift/field-managers";
-import { isLostPatch } from "../../drift/judge/rules/release";
 import type { Judged } from "../../drift/judge/verdict";
 import type { Finding } from "../../drift/result";
 import { GUARD_ANNOTATIONS } from "../../drift/stored/annotations";
 import { fingerprintOf, revised, sealOf } from "../../drift/stored/fingerprint";
 import { guardAnnotationsIn, storedFingerprint } from "../../drift/stored/resource";
+import { isWithin, overlapsAny } from "../../kube/locations";
 import { field, textAt, valueAt, type Fields, type KubeObject, type Location } from "../../kube/object";
-import { PATCH_FORCE } from "../../kube/pulumi-provider";
 import { hasUnknowns, UNKNOWN } from "../../kube/unknown";
 import { escapeText } from "../../report/escape";
 import { describeValues } from "../../report/finding";
-import { isWithin, overlapsAny } from "../provider/ignore-changes";
 import { isEdit, type Sorted } from "./differences";
 import { replacesOnAnnotations } from "./replace-on-changes";
 import type { Plan, Program, Situation } from "./situation";
 
-type Annotations = Record<string, string>;
+export type Annotations = Record<string, string>;
 
 /** Keeps the annotation far below the server's limit. The warnings list every finding. */
 const MOST_PATHS = 100;
@@ -103,41 +100,6 @@ export function notice({ stored }: Situation, text: string): Annotations {
   return { [`${GUARD_ANNOTATIONS.undoes}${isTaken ? "-now" : ""}`]: text };
 }
 
-/**
- * `pulumi.com/patchForce`, without which a preview's dry run fails on conflicts that the hook clears only in the update.
- * It is never used against another Pulumi resource's manager.
- */
-export function force(situation: Situation, sorted: Sorted, annotations: Annotations): Annotations {
-  const { undone, overruled, kept } = sorted;
-  const owners = situation.verdict.pending.flatMap((pending) => pending.owners);
-  if (owners.some(({ role }) => role === "peer")) return {};
-  const isNeeded =
-    undone.length + overruled.length > 0 ||
-    situation.verdict.pending.some(isLostPatch) ||
-    owners.some(({ role, entry }) => role === "person" || entry.subresource) ||
-    (owners.some(isForeign) &&
-      !situation.program.partial &&
-      situation.verdict.pending.every(({ certain }) => certain)) ||
-    (!owners.some(isForeign) && kept.some((it) => isRespelledByOthers(it, situation))) ||
-    Object.keys(annotations).some((key) => ownersOfAnnotation(situation, key).some(isForeign));
-  if (!isNeeded) return {};
-  // Only beside one of the guard's annotations can the next run tell this one from one that the program has dropped.
-  const isAlone = Object.keys(annotations).length === 0;
-  return {
-    ...(isAlone && notice(situation, "The program takes fields over from another writer.")),
-    [PATCH_FORCE]: "true",
-  };
-}
-
-/** An operator that writes `5m` back as `5m0s` owns the field, so an apply of the same value conflicts with it. */
-function isRespelledByOthers(judged: Judged, { verdict }: Situation): boolean {
-  const isApplied = judged.change !== "added" || isInDeclaredAtomicValue(judged, verdict.declared);
-  const { equivalence, owners } = judged;
-  const meansTheSame =
-    equivalence !== undefined || (judged.is === "explained" && judged.change === "reordered" && !isEdit(judged));
-  return meansTheSame && isApplied && owners.length > 0 && owners.every(isForeign);
-}
-
 export function imageChanges(inPlace: readonly Judged<"pending">[]): Annotations {
   const changes = inPlace.map(({ path, live, declared }) => ({
     container: textAt(path[2], "item", "name") ?? "",
@@ -159,6 +121,6 @@ export function written(
   return { annotations, hidden };
 }
 
-function ownersOfAnnotation({ verdict }: Situation, key: string) {
+export function ownersOfAnnotation({ verdict }: Situation, key: string) {
   return ownersOf(verdict.managers, { path: ["metadata", "annotations", key], atomicFrom: Infinity });
 }

@@ -1,12 +1,12 @@
 import { isPod, isSecretKind } from "../../kube/kinds";
+import { overlapsAny } from "../../kube/locations";
 import type { Location } from "../../kube/object";
 import { seenInState } from "../provider/diff";
-import { anchorOf, overlapsAny } from "../provider/ignore-changes";
+import { anchorOf } from "../provider/ignore-changes";
 import { WITHOUT_DRY_RUN } from "../provider/previews";
-import { providerReplacesAt } from "../provider/replacements";
 import { nextFingerprint, notice, written } from "./annotations";
 import type { Sorted } from "./differences";
-import { holding } from "./holding";
+import { holding, isReplacedAt } from "./holding";
 import type { Plan, Situation } from "./situation";
 
 /**
@@ -14,11 +14,11 @@ import type { Plan, Situation } from "./situation";
  * same, and Pulumi would then also replace what depends on the object.
  */
 export function planDeleted(situation: Situation, sorted: Sorted): Plan {
-  const { program, stored, settings } = situation;
-  const { declared, partial } = program;
+  const { program, stored } = situation;
+  const { declared } = program;
   const seen = seenInState(stored, declared, { isVerbatim: true }).map(({ at }) => at);
-  const replacing = [...seen, ...(isSecretKind(declared) ? [["data"]] : [])].filter(
-    (at) => !partial && providerReplacesAt(declared, at, settings.mutableKinds),
+  const replacing = [...seen, ...(isSecretKind(declared) ? [["data"]] : [])].filter((at) =>
+    isReplacedAt(situation, at),
   );
   // The provider then takes each ignored field from the new object. A new Pod may lack one, such as `nodeName`.
   const anchor = (at: Location): Location => (isPod(declared) ? ["spec"] : anchorOf(at));

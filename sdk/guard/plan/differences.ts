@@ -1,17 +1,18 @@
 import type { Difference } from "../../drift/compare/compare";
 import { isUnchanged, type Past } from "../../drift/history";
 import { ruleCovering, rulesFromIgnoreChanges } from "../../drift/ignore-rules";
-import type { Judged, Verdict } from "../../drift/judge/verdict";
-import { keyOfPlace, samePlaceFinder } from "../../drift/same-place";
+import { certainDrift, Judged, type Verdict } from "../../drift/judge/verdict";
+import { rememberedByPlace, samePlaceFinder } from "../../drift/same-place";
 import { isSecretData } from "../../kube/kinds";
 import { LocationIndex } from "../../kube/location-index";
-import { computedIn, groupBy, once } from "../../kube/lookup";
+import { overlapsAny, isWithin } from "../../kube/locations";
+import { groupBy, once } from "../../kube/lookup";
 import { field, type Location } from "../../kube/object";
 import { startsWith } from "../../kube/path";
 import { placesIn } from "../../kube/path-pattern";
 import { unknownLocations } from "../../kube/unknown";
 import { seenInState } from "../provider/diff";
-import { anchorOf, isWithin, overlapsAny } from "../provider/ignore-changes";
+import { anchorOf } from "../provider/ignore-changes";
 import type { Situation } from "./situation";
 
 /** An object's differences, by what this run does about each. */
@@ -37,7 +38,7 @@ export function sortDifferences(situation: Situation): Sorted {
   const isUsersToIgnore = (difference: Difference): boolean => ruleCovering(usersRules, difference, []) !== undefined;
 
   const repairs = situation.object === "there" && settings.mode !== "warn";
-  const drift = verdict.drift.filter(({ maybePending }) => !maybePending);
+  const drift = certainDrift(verdict);
   const undone = repairs ? drift.filter(({ unrepairable }) => !unrepairable) : [];
   const staying = [...verdict.explained, ...without(drift, undone)];
   const edits = staying.filter((judged) => isEdit(judged) && !isUsersToIgnore(judged));
@@ -78,8 +79,7 @@ export function isEdit(judged: Judged): boolean {
 /** Tells whether a verdict has a difference at a place. The items of a list without keys are all at one. */
 export function judgedPlaces({ drift, pending, explained }: Verdict): (place: Difference) => boolean {
   const find = once(() => samePlaceFinder([...drift, ...pending, ...explained]));
-  const answers = new Map<string, boolean>();
-  return (place) => computedIn(answers, keyOfPlace(place), () => find()(place).length > 0);
+  return rememberedByPlace((place) => find()(place).length > 0);
 }
 
 export function without<Item>(items: readonly Item[], others: readonly unknown[]): Item[] {

@@ -5,19 +5,13 @@ import type { Judged, Verdict } from "../../drift/judge/verdict";
 import { declaredValueOf } from "../../drift/stored/declared-values";
 import { isCrd, isPod, isSecretData } from "../../kube/kinds";
 import { LocationIndex } from "../../kube/location-index";
+import { before, outermost, overlapsAny, isWithin } from "../../kube/locations";
 import { remembered } from "../../kube/lookup";
 import { ownedPathOf } from "../../kube/managed-fields";
 import { isFields, withValueAt, type KubeObject, type Location } from "../../kube/object";
 import { seenAfterRefresh, seenInState, type Seen } from "../provider/diff";
-import {
-  anchorOf,
-  before,
-  ignorablePaths,
-  isUnignorable,
-  isWithin,
-  outermost,
-  overlapsAny,
-} from "../provider/ignore-changes";
+import { anchorOf, ignorablePaths, isUnignorable } from "../provider/ignore-changes";
+import { providerReplacesAt } from "../provider/replacements";
 import type { LiveValue, Plan, Situation } from "./situation";
 
 // How a plan keeps the provider from seeing, or undoing, a difference that is none of its business. It ignores the
@@ -135,4 +129,9 @@ export function holding(
 /** The places where a write with this holding puts live values into the stored inputs. */
 export function heldPlaces({ ignored, liveValues }: Holding): Location[] {
   return [...ignored, ...liveValues.map(({ declaredAt }) => declaredAt)];
+}
+
+/** Whether the provider answers a difference here by replacing the object. It never replaces a patch's. */
+export function isReplacedAt({ program, settings }: Situation, at: Location): boolean {
+  return !program.partial && providerReplacesAt(program.declared, at, settings.mutableKinds);
 }

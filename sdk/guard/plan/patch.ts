@@ -1,18 +1,18 @@
-import { DEFAULT } from "../../drift/compare/compare";
+import { DEFAULT, type Difference } from "../../drift/compare/compare";
 import { isForeign } from "../../drift/field-managers";
-import { isSamePlace } from "../../drift/history";
 import type { Judged, Verdict } from "../../drift/judge/verdict";
 import { withOwnersOf } from "../../drift/repair/owners";
 import { conditionalPatch, planRepair, type PatchOperation } from "../../drift/repair/plan";
+import { isSamePlace } from "../../drift/same-place";
 import { guardAnnotationsIn } from "../../drift/stored/resource";
 import { isPod } from "../../kube/kinds";
-import { withValueAt, type KubeObject } from "../../kube/object";
+import { isWithin } from "../../kube/locations";
+import { withValueAt, type KubeObject, type ManagedFieldsEntry } from "../../kube/object";
 import { PULUMI_UPDATER } from "../../kube/pulumi-provider";
 import { withoutUndeclaredStructs } from "../provider/creation";
-import { isWithin } from "../provider/ignore-changes";
 import { sharingIgnoredData } from "../provider/ignored-data";
 import { asKept, isTakenOver, protectFromTakeover } from "../provider/takeover";
-import { sortDifferences, without } from "./differences";
+import { sortDifferences, without, type Sorted } from "./differences";
 import { isAdmissions } from "./holding";
 import type { Plan, Situation } from "./situation";
 
@@ -21,51 +21,62 @@ import type { Plan, Situation } from "./situation";
  * provider's apply removes nothing that must stay.
  */
 export function patchBeforeUpdate(situation: Situation, plan: Plan, inPlace: readonly Judged[]): PatchOperation[] {
-  const { program, stored, verdict } = situation;
-  const { live, pending, drift } = verdict;
+  const { program, verdict } = situation;
   if (program.partial) return [];
-  const { undone, kept, overruled, changes } = sortDifferences(situation);
-  // The program's own changes go in the same write, so that there is one rollout.
+
+  const sorted = sortDifferences(situation);
+  const deployed = [...changesToCarry(verdict, sorted, inPlace), ...sorted.overruled];
+  const { patch, restored } = planRepair({ ...verdict, drift: sorted.undone }, deployed);
+  // The fingerprint says that the program is deployed. Unless this patch makes that true, the provider's apply sets it.
+  const isWholeUpdate = patch.length > 0 && !without(sorted.changes, deployed).some((change) => "is" in change);
+  const object = isWholeUpdate ? withAnnotationsOf(plan, situation, restored) : restored;
+  const managedFields = managedFieldsFor(object, situation, sorted, plan);
+  return conditionalPatch(verdict.live, withValueAt(object, ["metadata", "managedFields"], managedFields));
+}
+
+/** The program's own changes that go in the same write as the repair, so that there is one rollout. */
+function changesToCarry(verdict: Verdict, sorted: Sorted, inPlace: readonly Judged[]): Judged[] {
+  const { undone, kept, overruled, changes } = sorted;
   // The provider's write to an atomic list would make a kept edit in it Pulumi's own, and no longer drift.
   const lists = editsInAtomicValues(kept).map(({ declaredAt, atomicFrom }) => declaredAt.slice(0, atomicFrom));
   const besideEdits = changes.filter(({ declaredAt }) => isWithin(declaredAt, lists));
-  const atEdits = [...besideEdits, ...changesOverEdits(verdict)];
-  const repairs = undone.length + overruled.length + atEdits.length > 0 && !isPod(live);
-  const [isAtEdit, isChange] = [new Set<unknown>(atEdits), new Set(changes)];
-  const deployed = [
-    ...pending.filter(
-      (it) => inPlace.some((other) => isSamePlace(it, other)) || (repairs && it.certain) || isAtEdit.has(it),
-    ),
-    ...drift.filter((it) => repairs && it.maybePending && isChange.has(it)),
+  const atEdits = new Set<Difference>([...besideEdits, ...changesOverEdits(verdict)]);
+  const carriesAll = undone.length + overruled.length + atEdits.size > 0 && !isPod(verdict.live);
+  const isInPlace = (change: Judged): boolean => inPlace.some((other) => isSamePlace(change, other));
+  const changed = new Set(changes);
+  return [
+    ...verdict.pending.filter((it) => isInPlace(it) || (carriesAll && it.certain) || atEdits.has(it)),
+    ...verdict.drift.filter((it) => carriesAll && it.maybePending && changed.has(it)),
   ];
-  const repair = planRepair({ ...verdict, drift: undone }, [...deployed, ...overruled]);
+}
 
-  // The fingerprint says that the program is deployed. Unless this patch makes that true, the provider's apply sets it.
-  const remaining = without(changes, [...deployed, ...overruled]).filter((change) => "is" in change);
-  const dropped = Object.keys(guardAnnotationsIn(stored.inputs, program.declared)).map(
-    (key) => [key, undefined] as const,
-  );
-  const annotations =
-    repair.patch.length > 0 && remaining.length === 0 ? [...dropped, ...Object.entries(plan.annotations)] : [];
-  const annotated = annotations.reduce<KubeObject>(
+/** The object with the plan's annotations, in place of those that the guard wrote last. */
+function withAnnotationsOf(plan: Plan, { program, stored }: Situation, object: KubeObject): KubeObject {
+  const old = Object.keys(guardAnnotationsIn(stored.inputs, program.declared)).map((key) => [key, undefined] as const);
+  return [...old, ...Object.entries(plan.annotations)].reduce<KubeObject>(
     (rest, [key, value]) => withValueAt(rest, ["metadata", "annotations", key], value),
-    repair.restored,
+    object,
   );
+}
 
+function managedFieldsFor(
+  repaired: KubeObject,
+  { program, stored, verdict: { live } }: Situation,
+  { kept }: Sorted,
+  { ignored = [] }: Plan,
+): ManagedFieldsEntry[] | undefined {
+  const { fieldManager, inputs } = stored;
+  const entries = live.metadata.managedFields;
+  if (!entries) return undefined;
   const staying = kept.filter(
     (it) => it.equivalence !== DEFAULT && !(it.is === "explained" && ["nothing", "bookkeeping"].includes(it.cause)),
   );
-  // In client-side mode nothing is taken over.
-  const applies = stored.fieldManager !== PULUMI_UPDATER;
-  const entries = live.metadata.managedFields?.map((entry) =>
-    applies ? withoutUndeclaredStructs(entry, live, [stored.inputs, program.declared]) : entry,
-  );
-  const guarded = entries && protectFromTakeover(entries, staying);
-  const shared =
-    guarded && applies && stored.fieldManager
-      ? sharingIgnoredData(guarded, stored.fieldManager, annotated, plan.ignored ?? [])
-      : guarded;
-  return conditionalPatch(live, withValueAt(annotated, ["metadata", "managedFields"], shared));
+  const isClientSide = fieldManager === PULUMI_UPDATER;
+  if (isClientSide) return protectFromTakeover(entries, staying);
+
+  const declared = entries.map((entry) => withoutUndeclaredStructs(entry, live, [inputs, program.declared]));
+  const guarded = protectFromTakeover(declared, staying);
+  return fieldManager ? sharingIgnoredData(guarded, fieldManager, repaired, ignored) : guarded;
 }
 
 /**

@@ -4,15 +4,15 @@ import { unknownStatusFor } from "../provider/previews";
 import { planDeleted } from "./deleted";
 import { withoutChanges, type Sorted } from "./differences";
 import { isReplacedByProgram, planReplaced } from "./replaced";
-import type { Findings, Plan, Situation } from "./situation";
+import type { DryRunAnswers, Plan, Situation } from "./situation";
 import { planStopped } from "./stopped";
 import { planUnchanged } from "./unchanged";
 import { planUpdated } from "./updated";
 
 interface Rule {
   name: string;
-  applies(situation: Situation, sorted: Sorted, findings: Findings): boolean;
-  plan(situation: Situation, sorted: Sorted, findings: Findings): Plan;
+  applies(situation: Situation, sorted: Sorted, answers: DryRunAnswers): boolean;
+  plan(situation: Situation, sorted: Sorted, answers: DryRunAnswers): Plan;
 }
 
 /** The first that applies plans the resource. */
@@ -37,9 +37,9 @@ const RULES: Rule[] = [
 ];
 
 /** The plan for a resource that the stack has. */
-export function planStored(situation: Situation, sorted: Sorted, findings: Findings = {}): Plan {
-  const rule = RULES.find(({ applies }) => applies(situation, sorted, findings));
-  return forAnyReplacement(situation, (rule?.plan ?? planUnchanged)(situation, sorted, findings));
+export function planStored(situation: Situation, sorted: Sorted, answers: DryRunAnswers = {}): Plan {
+  const rule = RULES.find(({ applies }) => applies(situation, sorted, answers));
+  return forAnyReplacement(situation, (rule?.plan ?? planUnchanged)(situation, sorted, answers));
 }
 
 /** The plan for a resource at which the run must stop. */

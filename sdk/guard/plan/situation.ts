@@ -1,7 +1,8 @@
 import type { Difference } from "../../drift/compare/compare";
-import type { History, LastDeployment } from "../../drift/history";
+import type { History } from "../../drift/history";
 import type { Judged, Verdict } from "../../drift/judge/verdict";
 import type { Mode } from "../../drift/settings";
+import type { LastDeployment } from "../../drift/state-comparison";
 import type { DeclaredValue } from "../../drift/stored/declared-values";
 import type { StoredObject } from "../../drift/stored/resource";
 import type { Fields, KubeObject, Location } from "../../kube/object";
@@ -43,7 +44,7 @@ export interface Situation {
 }
 
 /** What only a dry run can tell. */
-export interface Findings {
+export interface DryRunAnswers {
   /** The drift can be undone only by a new object. */
   needsNewObject?: boolean;
   /** Image changes that the hook makes in place. */

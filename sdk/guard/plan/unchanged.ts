@@ -1,5 +1,6 @@
 import { guardAnnotationsIn } from "../../drift/stored/resource";
-import { anchorOf, displacedSpec, isWithin } from "../provider/ignore-changes";
+import { isWithin } from "../../kube/locations";
+import { anchorOf, displacedSpec } from "../provider/ignore-changes";
 import type { Sorted } from "./differences";
 import {
   asLiveValue,

@@ -1,5 +1,5 @@
 import { isPod, isSecretData } from "../../kube/kinds";
-import { indexOfLocations } from "../../kube/location-index";
+import { before, outermost } from "../../kube/locations";
 import type { KubeObject, Location } from "../../kube/object";
 
 // What `ignoreChanges` can and cannot do, in the provider from 4.25 to 4.32.
@@ -40,28 +40,4 @@ export function displacedSpec(object: KubeObject, seen: readonly Location[]): Lo
   const isDisplaced = (at: Location): boolean =>
     at[0] === "spec" && at.at(-1) === "name" && typeof at.at(-2) === "number";
   return isPod(object) && seen.some(isDisplaced) ? [["spec"]] : [];
-}
-
-export function outermost(places: readonly Location[]): Location[] {
-  const kept = new Map<string, Location>();
-  for (const place of places.toSorted((a, b) => a.length - b.length)) {
-    const isCovered = place.some((_, depth) => kept.has(JSON.stringify(place.slice(0, depth + 1))));
-    if (!isCovered) kept.set(JSON.stringify(place), place);
-  }
-  return [...kept.values()];
-}
-
-/** The places are indexed at the first question, so they must not change afterwards. */
-export function isWithin(location: Location, places: readonly Location[]): boolean {
-  return places.length > 0 && indexOfLocations(places).hasAround(location);
-}
-
-/** Whether a location is within one of the places, or has one within it. */
-export function overlapsAny(location: Location, places: readonly Location[]): boolean {
-  return places.length > 0 && indexOfLocations(places).hasOverlapping(location);
-}
-
-export function before(location: Location, isEnd: (step: string | number) => boolean): Location {
-  const end = location.findIndex(isEnd);
-  return end < 0 ? location : location.slice(0, end);
 }

@@ -79,7 +79,7 @@ async function inspectStored(
     const options = { ignore, today: guardRun().now, secrets: currentRun().secrets, isInUpdate: true, patches };
     const release = await readStoredRelease(stored, guardRun().storageOf(checker.cluster), options);
     const isOwnName = release.newest !== undefined && AUTONAMED_RELEASE.test(stored.name) && args.props.name == null;
-    if (!isOwnName && (await guardRun().proof.fails(state, destination, checker.snapshot)))
+    if (!isOwnName && (await guardRun().proof.isDisproven(state, destination, checker.snapshot)))
       return stopOrWarn(otherCluster(releaseRef(stored), checker.cluster.server));
     return await planFor({ release, stored, checker, options });
   } catch (error) {
@@ -90,10 +90,10 @@ async function inspectStored(
 
 async function planFor(guarded: GuardedRelease): Promise<Inspected> {
   const { release, checker } = guarded;
-  const { findings, checked } = await reviewRelease(guarded);
-  const plan = planRelease(guarded, findings, warningOfResets(checked, checker));
+  const { items, checked } = await reviewRelease(guarded);
+  const plan = planRelease(guarded, items, warningOfResets(checked, checker));
   const created = new Set(
-    findings.flatMap(({ object, isMissing, stop }) => (plan.step && isMissing && !stop ? [object] : [])),
+    items.flatMap(({ object, isMissing, stop }) => (plan.step && isMissing && !stop ? [object] : [])),
   );
   const objects = currentRun().part(ReleaseObjects);
   const noteObjects = (repaired: Promise<unknown>): void => {

@@ -8,9 +8,10 @@ import { tierOf, TIERS } from "../../kube/creation-order";
 import { describeRef } from "../../kube/object";
 import { Repair } from "../../repair/repair";
 import { reportDrift } from "../log";
-import { reasonToLeaveDeleted, reasonToStop, repairCommand } from "../messages";
+import { repairCommand } from "../messages";
 import { guardRun } from "../run";
-import type { Finding, GuardedRelease } from "./review";
+import { reasonToLeaveDeleted, reasonToStop } from "../stops";
+import type { GuardedRelease, ReleaseItem } from "./review";
 
 /**
  * Repairs the objects that the plan has named. It reads the release again, since the same run may have upgraded it.
@@ -18,7 +19,7 @@ import type { Finding, GuardedRelease } from "./review";
  */
 export async function repairRelease(
   { release, stored, checker, options }: GuardedRelease,
-  findings: readonly Finding[],
+  items: readonly ReleaseItem[],
 ): Promise<string[]> {
   const storage = new Storage(checker.cluster);
   const history = await storage.historyOf(stored, stored.driver);
@@ -28,18 +29,18 @@ export async function repairRelease(
   if (!newest || !(newest.uid === release.newest?.uid || isByPulumi(newest)))
     return [`${describeRef(now.entry)} was changed outside Pulumi during this run. Run pulumi up again.`];
 
-  const planned = new Map(findings.flatMap((it) => (it.object ? [[identityOf(it.object), it] as const] : [])));
+  const planned = new Map(items.flatMap((it) => (it.object ? [[identityOf(it.object), it] as const] : [])));
   const rankOf = ({ object }: Declaration): number => TIERS.indexOf(tierOf(object));
   const failures: string[] = [];
   for (const declaration of now.declarations.toSorted((a, b) => rankOf(a) - rankOf(b))) {
-    const finding = planned.get(identityOf(declaration.object));
-    const failure = finding && (await repairObject(declaration, finding, now, checker));
+    const item = planned.get(identityOf(declaration.object));
+    const failure = item && (await repairObject(declaration, item, now, checker));
     if (failure) failures.push(failure);
   }
   return failures;
 }
 
-async function repairObject(declaration: Declaration, planned: Finding, release: Release, checker: Checker) {
+async function repairObject(declaration: Declaration, planned: ReleaseItem, release: Release, checker: Checker) {
   const checked = await checker.check(declaration, { fresh: true });
   const { result, verdict } = checked;
   const failure = (cause = ""): string => `${describeRef(result)} could not be repaired: ${cause}`;

@@ -3,9 +3,9 @@ import { adviceOn } from "../../check/advice";
 import type { Checked, Checker } from "../../check/checker";
 import type { Declaration } from "../../check/declaration";
 import { findingOf } from "../../check/results";
-import type { ObjectResult } from "../../drift/result";
 import { lossByReplacement } from "../../drift/known/unsafe-repairs";
 import { mayReplace } from "../../drift/repair/plan";
+import type { ObjectResult } from "../../drift/result";
 import type { Release, ReleaseOptions } from "../../helm/release";
 import type { StoredRelease } from "../../helm/stored-release";
 import { describeRelease } from "../../kube/helm";
@@ -18,6 +18,7 @@ import { editsInPlan } from "../plan/annotations";
 import { mustReplace } from "../preflight";
 import type { CheckedLiveObject } from "../resource";
 import { guardRun } from "../run";
+import { reasonToLeaveDeleted, reasonToStop } from "../stops";
 
 // Between reading a release and planning for it: says what was found, and what the mode makes of each object.
 
@@ -29,7 +30,7 @@ export interface GuardedRelease {
 }
 
 /** What the plan has for one object, or for the release itself. */
-export interface Finding {
+export interface ReleaseItem {
   ref: ObjectRef;
   shown: unknown;
   /** Why the run must stop, if it must. */
@@ -48,7 +49,7 @@ export function notChecked(what: string, cause: string): string {
 }
 
 /** Compares a release's objects with the cluster, and warns of all that it finds. */
-export async function reviewRelease(guarded: GuardedRelease): Promise<{ findings: Finding[]; checked: Checked[] }> {
+export async function reviewRelease(guarded: GuardedRelease): Promise<{ items: ReleaseItem[]; checked: Checked[] }> {
   const { release, checker } = guarded;
   const pairs = await Promise.all(release.declarations.map(async (it) => [it, await checker.check(it)] as const));
   const checked = pairs.map(([, each]) => each);
@@ -56,10 +57,10 @@ export async function reviewRelease(guarded: GuardedRelease): Promise<{ findings
   if (results.some(({ status }) => status !== "clean")) await loadStackSecrets(checker);
   for (const result of release.unchecked) sayOnce("info", notChecked(describeRef(result), result.notices.join(" ")));
   const objects = await Promise.all(pairs.map(([declaration, each]) => reviewObject(declaration, each, guarded)));
-  return { findings: [reviewEntry(release.entry), ...objects].filter((it) => it !== undefined), checked };
+  return { items: [reviewEntry(release.entry), ...objects].filter((it) => it !== undefined), checked };
 }
 
-function reviewEntry(entry: ObjectResult): Finding | undefined {
+function reviewEntry(entry: ObjectResult): ReleaseItem | undefined {
   const { status, drift, notices, error } = entry;
   if (status === "error" || status === "unchecked") return reviewUnread(entry, error ?? notices.join(" "));
   // The engine deletes the dependents of a replaced resource, such as a Namespace, before they are registered.
@@ -78,7 +79,7 @@ function reviewEntry(entry: ObjectResult): Finding | undefined {
 }
 
 /** Pulumi itself reads neither a release's records nor its objects, so only the mode `fail` stops for them. */
-function reviewUnread(result: ObjectResult, cause: string): Finding | undefined {
+function reviewUnread(result: ObjectResult, cause: string): ReleaseItem | undefined {
   const failure = notChecked(describeRef(result), cause);
   if (guardRun().mode() === "fail" && result.status === "error")
     return { ref: result, shown: "not checked", stop: `${failure} ${messages.WARN_MODE_HINT}` };
@@ -96,17 +97,17 @@ function reviewDeleted(
   { object, origin }: Declaration,
   ref: ObjectRef,
   { release }: GuardedRelease,
-): Finding | undefined {
+): ReleaseItem | undefined {
   const frozen = origin.kind === "release" ? origin.frozen : undefined;
   const settings = guardRun().settings();
   const left = frozen ? ` It is not created again, since ${frozen}.` : "";
   sayOnce("warn", `drift in the release ${describeRelease(release)}: ${messages.deleted(ref)}${left}`);
   if (frozen && settings.mode !== "fail") return afterUpgrade(ref, "deleted", object, release);
-  const stop = messages.reasonToLeaveDeleted(ref, settings, messages.repairCommand(release));
+  const stop = reasonToLeaveDeleted(ref, settings, messages.repairCommand(release));
   return { ref, shown: "deleted", stop, object, isMissing: true };
 }
 
-function afterUpgrade(ref: ObjectRef, drift: unknown, object: KubeObject, { entry }: Release): Finding | undefined {
+function afterUpgrade(ref: ObjectRef, drift: unknown, object: KubeObject, { entry }: Release): ReleaseItem | undefined {
   const shown = { "(undone only if this run upgrades the release)": drift };
   return entry.status === "drifted" ? { ref, shown, object, needsUpgrade: true } : undefined;
 }
@@ -115,12 +116,12 @@ async function reviewLive(
   { object, origin }: Declaration,
   found: CheckedLiveObject,
   { release, stored, checker }: GuardedRelease,
-): Promise<Finding | undefined> {
+): Promise<ReleaseItem | undefined> {
   const { result: ref, verdict, redactor } = found;
   await reportDrift(verdict.drift, found, checker, release);
   for (const notice of adviceOn(verdict, ref, redactor)) sayOnce("warn", `${describeRef(ref)}: ${escapeText(notice)}`);
   const settings = guardRun().settings();
-  const stop = messages.reasonToStop(verdict.drift, found, settings);
+  const stop = reasonToStop(verdict.drift, found, settings);
   const undone = verdict.drift.filter(({ unrepairable }) => !unrepairable);
   const inPlan = (drift: typeof undone) => editsInPlan(drift.map((judged) => findingOf(judged, redactor)));
   if (stop) return { ref, shown: inPlan(verdict.drift), stop, object };
@@ -137,6 +138,6 @@ async function reviewLive(
     !mayReplace(ref, settings.allowReplace) && messages.replacementNotAllowed(ref, loss),
   ].find(Boolean);
   if (refusal) return { ref, shown, stop: refusal, object };
-  sayOnce("warn", [`${describeRef(ref)} is replaced to repair it.`, loss ?? []].flat().join(" "));
+  sayOnce("warn", messages.replacedToRepair(ref, loss));
   return { ref, shown: { ...shown, "(replaced)": "deleted, and created again" }, object, replaces: true };
 }

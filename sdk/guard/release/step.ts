@@ -6,7 +6,7 @@ import { stopHandler } from "../hooks/stop";
 import { sayOnce } from "../log";
 import { guardRun } from "../run";
 import { repairRelease } from "./repair";
-import type { Finding, GuardedRelease } from "./review";
+import type { GuardedRelease, ReleaseItem } from "./review";
 import type { ReleaseStep } from "./stash";
 
 // What a run does about a release's findings, which depends on whether it also upgrades the release. Only the provider
@@ -20,21 +20,21 @@ export interface ReleasePlan {
 }
 
 /** In the mode `fail`. An upgrade would overwrite some of the edits, so it is refused too. */
-export function planFailure(findings: readonly Finding[]): ReleasePlan {
-  const stop = stopHandler(stopsOf(findings).join("\n"));
-  return { step: { drift: shown(findings), handler: stop }, beforeUpgrade: stop };
+export function planFailure(items: readonly ReleaseItem[]): ReleasePlan {
+  const stop = stopHandler(stopsOf(items).join("\n"));
+  return { step: { drift: shown(items), handler: stop }, beforeUpgrade: stop };
 }
 
 /** @param warnOfResets warns of what an upgrade undoes */
 export function planRelease(
   guarded: GuardedRelease,
-  findings: readonly Finding[],
+  items: readonly ReleaseItem[],
   warnOfResets?: Handler,
 ): ReleasePlan {
   const { entry } = guarded.release;
-  const [mode, stops] = [guardRun().mode(), stopsOf(findings)];
-  if (mode === "fail" && stops.length > 0) return planFailure(findings);
-  if (findings.length === 0) return { beforeUpgrade: warnOfResets };
+  const [mode, stops] = [guardRun().mode(), stopsOf(items)];
+  if (mode === "fail" && stops.length > 0) return planFailure(items);
+  if (items.length === 0) return { beforeUpgrade: warnOfResets };
 
   let isUpgraded = false;
   const beforeUpgrade: Handler = async (args) => {
@@ -58,18 +58,18 @@ export function planRelease(
       for (const stop of stops) sayOnce("warn", `Unless the upgrade settles this, the run stops after it. ${stop}`);
       return;
     }
-    const repairs = findings.filter(({ object, needsUpgrade }) => object && (isUpgraded || !needsUpgrade));
+    const repairs = items.filter(({ object, needsUpgrade }) => object && (isUpgraded || !needsUpgrade));
     const failures = repairs.length > 0 ? await repairRelease(guarded, repairs) : [];
     if (failures.length > 0 && !isFirst) throw new Error(failures.join("\n"));
     for (const failure of failures) sayOnce("warn", failure);
   };
-  return { step: { drift: shown(findings), handler, isFirst }, beforeUpgrade };
+  return { step: { drift: shown(items), handler, isFirst }, beforeUpgrade };
 }
 
-function stopsOf(findings: readonly Finding[]): string[] {
-  return findings.flatMap(({ stop }) => stop ?? []);
+function stopsOf(items: readonly ReleaseItem[]): string[] {
+  return items.flatMap(({ stop }) => stop ?? []);
 }
 
-function shown(findings: readonly Finding[]): ReleaseStep["drift"] {
-  return findings.map((finding) => [escapeText(describeRef(finding.ref)), finding.shown]);
+function shown(items: readonly ReleaseItem[]): ReleaseStep["drift"] {
+  return items.map((item) => [escapeText(describeRef(item.ref)), item.shown]);
 }

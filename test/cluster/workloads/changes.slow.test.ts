@@ -256,7 +256,11 @@ test("the first change to the program after an import is no drift, and an edit s
   await stack.kubectl(["create", "--filename=-"], manifest("Deployment", "created"));
   await stack.kubectl(["apply", "--server-side", "--filename=-"], manifest("Deployment", "server-side"));
   await stack.kubectl(["apply", "--filename=-"], manifest("Deployment", "edited"));
-  const changed = ["applied", "created", "server-side"];
+  await stack.kubectl(["create", "--field-manager=helm", "--filename=-"], manifest("Deployment", "helm"));
+  const asFlux = ["apply", "--server-side", "--field-manager=kustomize-controller", "--filename=-"];
+  await stack.kubectl(asFlux, manifest("Deployment", "flux"));
+  await stack.kubectl(["create", "--field-manager=node-fetch", "--filename=-"], manifest("Deployment", "script"));
+  const changed = ["applied", "created", "server-side", "helm", "flux", "script"];
   const declare = (image: string) =>
     stack.declare([...changed.map((name) => imported(name, image)), imported("edited", "app:1")], { mode: "fail" });
   declare("app:1");

@@ -102,7 +102,7 @@ function additionBy(sort: Sign["of"], question: Question): Answer | false {
     (sort !== "invited" || author.role !== "script" || isMetadata(difference)) &&
     !inquiry.substitutions.has(difference) &&
     !grantsPrivilege(difference, live) &&
-    !mayLaunder(question, author, sign) &&
+    !mayHideOthersEdit(question, author, sign) &&
     explained("controller", `added by ${author.name}, which ${sign.because}`)
   );
 }
@@ -113,7 +113,7 @@ const isEmpty = remembered((value: object) => Object.keys(value).length === 0);
  * Whoever rewrites an atomic list owns everyone's changes in it. All that passes there is a default that the object's
  * controller gives to a declared item, and not even that if the table knows its job.
  */
-function mayLaunder({ difference, declared, inquiry }: Question, author: FieldManager, sign: Sign): boolean {
+function mayHideOthersEdit({ difference, declared, inquiry }: Question, author: FieldManager, sign: Sign): boolean {
   const { atomicFrom, declaredAt, path } = difference;
   const whole = atomicFrom === Infinity ? undefined : valueAt(declared, declaredAt.slice(0, atomicFrom));
   if (isEmpty(Object(whole))) return false;

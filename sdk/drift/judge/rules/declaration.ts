@@ -8,20 +8,21 @@ import { explained } from "../verdict";
 
 export const declarationChanged: Rule = {
   id: "declaration-changed",
-  answer: (question) =>
-    (pastOf(question) === "changed"
-      ? !isContested(question) && !isAsAdmitted(question)
-      : isDroppedFromControllersList(question)) && {
-      is: "pending",
-      certain: true,
-    },
+  answer(question) {
+    const isChanged =
+      pastOf(question) === "changed"
+        ? !isContested(question) && !isAsAdmitted(question)
+        : isDroppedFromControllersList(question);
+    return isChanged && { is: "pending", certain: true };
+  },
 };
 
 /** Another writer of the same place may write again, so the later rules get to report it. */
 function isContested(question: Question): boolean {
-  const { authors, inquiry } = question;
+  const { difference, authors, inquiry } = question;
+  const { partial, history } = inquiry.input;
   const hasOther = authors.some(({ role }) => role !== "person" && role !== "unrecorded");
-  return hasOther && !inquiry.input.partial && !isControllersList(question);
+  return hasOther && !partial && !isControllersList(question) && !history?.isAsImported?.(difference);
 }
 
 /**

@@ -61,7 +61,7 @@ function sparing(question: Question): { as: Drift["spared"]; why: string } | und
   const isCommonWork = isScaling || (difference.change === "added" && isMetadata(difference));
   const doubts = isAsked ? [] : author?.role === "person" ? [mayBeHook] : [mayBeHook, ...DOUBTS];
   const doubt = doubts.map((it) => it(question, isCommonWork)).find(Boolean);
-  // A scale to zero has always been drift, so the mode `fail` stops for it.
+  // Scaling with no writer, as to zero, may be a person's, so the mode `fail` stops for it.
   const as = isCommonWork && author ? "common work" : "controller";
   return doubt ? { as, why: `${doubt}, so this is not undone unasked` } : undefined;
 }

@@ -213,7 +213,7 @@ class Sequence {
   }
 
   /**
-   * A limit in docs/guard.md: once a refresh has stored an edit that no fingerprint covers, the program's value is
+   * A limit in docs/guard-limits.md: once a refresh has stored an edit that no fingerprint covers, the program's value is
    * deployed over it. That can take a replacement, and after `up --refresh` it falls to the next run.
    */
   private isInDoubt(id: string, mode: string): boolean {

@@ -127,11 +127,13 @@ test("every known controller has a case at work, and one in which a person does 
   expect(ids.filter((id) => !byHand(id))).toEqual([]);
 });
 
-test("docs/drift.md lists the rules in their order, and the cases that are wrong", () => {
-  const text = readFileSync(path.join(repository, "docs", "drift.md"), "utf8");
+test("the manual lists the rules in their order, and the cases that are wrong", () => {
+  const [text, limits] = ["drift.md", "drift-limits.md"].map((page) =>
+    readFileSync(path.join(repository, "docs", page), "utf8"),
+  );
   const listed = [...text.slice(text.indexOf("## The rules")).matchAll(/^\| `([a-z-]+)` +\|/gm)].map(([, id]) => id);
   expect(listed).toEqual(RULES.map(({ id }) => id));
-  expect(cases.filter(({ id, wrong }) => wrong && !text.includes(id))).toEqual([]);
+  expect(cases.filter(({ id, wrong }) => wrong && !limits.includes(id))).toEqual([]);
 });
 
 describe("in every recording", () => {

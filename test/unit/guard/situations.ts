@@ -6,7 +6,7 @@ import { judge } from "../../../sdk/drift/judge/judge";
 import { sortDifferences } from "../../../sdk/guard/plan/differences";
 import { planNew } from "../../../sdk/guard/plan/new";
 import { planStored } from "../../../sdk/guard/plan/plan";
-import type { Findings, Plan, Program, Situation } from "../../../sdk/guard/plan/situation";
+import type { DryRunAnswers, Plan, Program, Situation } from "../../../sdk/guard/plan/situation";
 import { withValueAt, type Location } from "../../../sdk/kube/object";
 import { Schema } from "../../../sdk/kube/schema";
 import { Redactor } from "../../../sdk/secrets/redactor";
@@ -30,7 +30,7 @@ export interface Story {
   ignore?: string[];
   options?: Partial<Pick<Program, "ignoreChanges" | "replaceOnChanges">>;
   settings?: Partial<Situation["settings"]>;
-  findings?: Findings;
+  findings?: DryRunAnswers;
 }
 
 const SCHEMAS = JSON.parse(readFileSync(path.join(FIXTURES, "schemas.json"), "utf8"));

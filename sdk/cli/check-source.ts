@@ -48,6 +48,10 @@ export function streamsOf(terminal: Terminal): RunStreams {
   };
 }
 
+export function hasColor(args: Arguments<SourceFlag>, terminal: Terminal): boolean {
+  return terminal.color && !args.has("no-color");
+}
+
 /** Names the sources in a report's title and in metrics. */
 export function describeSource(args: Arguments<SourceFlag>): string {
   return [...args.list("stack"), ...args.all("state"), ...args.all("filename"), ...args.list("release")].join(",");

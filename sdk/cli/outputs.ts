@@ -3,7 +3,7 @@ import { examinedTarget, type CheckedTarget, type Examined } from "../check/targ
 import { codeOf } from "../cluster/errors";
 import { escapeText } from "../report/escape";
 import type { Report } from "../report/report";
-import { CommandError } from "../validation/problems";
+import { CommandError, failWithAll } from "../validation/problems";
 import { choice } from "./flags";
 import type { Terminal } from "./terminal";
 
@@ -65,7 +65,7 @@ export function writeReports(report: Report, outputs: ReportOutput[], terminal: 
     (output) =>
       writeOutput(FORMATS[output.format]()(report, color && output.file === undefined), output, terminal) ?? [],
   );
-  if (failures.length > 0) throw new CommandError(failures.join("\nerror: "));
+  failWithAll(failures.map((failure) => new CommandError(failure)));
 }
 
 /** Says in the metrics that the check failed. A collector would otherwise go on serving the last good run. */

@@ -95,7 +95,7 @@ export async function entriesNamed(
   return [...new Set(found)];
 }
 
-/** These spellings need no request, and hold for a kind whose CRD is gone too. */
+/** These spellings need no request, and work for a kind whose CRD is gone too. */
 function spells(spelling: string, ref: KindRef): boolean {
   return namesKind(spelling, ref) || namesKind(spelling, { ...ref, kind: pluralOf(ref.kind) });
 }

@@ -2,17 +2,20 @@ import { hiddenBy, hiddenIn, narrowestRule, openIn, overreachOf, type Hideable }
 import { bareEntry, entriesOf, type Entry } from "../../check/entries";
 import { today } from "../../check/judge-input";
 import type { Unrecognized } from "../../check/unrecognized";
+import type { Cluster } from "../../cluster/cluster";
 import { changesFor, selectorsOf, type Terms } from "../../config/rule-changes";
 import { settingsPath } from "../../config/settings";
 import { SettingsFile } from "../../config/settings-file";
 import type { IgnoreRule } from "../../drift/settings";
+import { isSecretKind } from "../../kube/kinds";
 import { groupBy, remembered } from "../../kube/lookup";
-import { describeRef } from "../../kube/object";
+import { describeRef, type KubeObject } from "../../kube/object";
 import { escapeText } from "../../report/escape";
 import { searchUndeclared } from "../../diff/undeclared";
+import { secretsAmong } from "../../secrets/exported";
 import { CommandError } from "../../validation/problems";
 import { describe, formatAccepted, formatChanges, formatHidden } from "../accepted";
-import { checkSource, streamsOf } from "../check-source";
+import { checkSource, streamsOf, hasColor } from "../check-source";
 import { EXIT } from "../exit";
 import { untilOf } from "../expiry-flags";
 import type { Arguments } from "../flags";
@@ -25,21 +28,23 @@ export async function accept(args: Arguments<AcceptFlag>, terminal: Terminal): P
   const { wanted, terms } = requestOf(args, now);
   const path = settingsPath({ file: args.get("config"), directory: "." });
   const run = await checkSource(args, terminal, true, new SettingsFile(path).settings);
-  if (run.source.secrets.occursIn(terms.reason))
-    throw new CommandError(`--reason repeats the value of a secret, which must not be in ${path}. Use other words.`);
 
   const entries = entriesOf(run.source, run.found);
-  let undeclared: Entry[] = [];
+  const undeclared = new Map<Entry, Cluster>();
   const named = await entriesNamed(wanted, entries, async () => {
     const breadth = { namespace: args.get("namespace"), allNamespaces: args.has("all-namespaces") };
     const { examined } = await searchUndeclared(breadth, run, streamsOf(terminal));
-    return (undeclared = examined.map((it) => bareEntry(it.reported, it.ref)));
+    for (const { reported, ref, cluster } of examined) undeclared.set(bareEntry(reported, ref), cluster);
+    return [...undeclared.keys()];
   });
   refuseDoubtful(named, run.found.unrecognized);
+  const secrets = secretsAmong(await readUndeclaredSecrets(named, undeclared), [], run.source.secrets);
+  if (secrets.occursIn(terms.reason))
+    throw new CommandError(`--reason repeats the value of a secret, which must not be in ${path}. Use other words.`);
   const chosen = chosenIn(named, wanted);
   const open = chosen.filter((it) => it.hiddenBy === undefined);
   const written = open.map(narrowestRule);
-  refuseInexact(written, open, [...entries, ...undeclared], now);
+  refuseInexact(written, open, [...entries, ...undeclared.keys()], now);
 
   // Read only now, so that what was saved during the check is kept.
   const file = new SettingsFile(path);
@@ -51,7 +56,7 @@ export async function accept(args: Arguments<AcceptFlag>, terminal: Terminal): P
   if (bytes && !isDryRun && !file.write(bytes))
     throw new CommandError(`${path} was changed while it was being edited, so nothing was written. Try again.`);
 
-  terminal.print(formatAccepted(open, terminal.color && !args.has("no-color")));
+  terminal.print(formatAccepted(open, hasColor(args, terminal)));
   terminal.print(formatHidden(hidden.filter(({ rules }) => rules.length === 0)));
   terminal.print(formatChanges(changes, existing, path, isDryRun));
   const warnings = open.flatMap((it) => overreachOf(it).map((text) => `${describeRef(it.entry.reported)}: ${text}.`));
@@ -77,6 +82,15 @@ function requestOf(args: Arguments<AcceptFlag>, now: string): { wanted: Wanted; 
   const until = attempt(() => untilOf(args, now));
   if (wanted === undefined || problems.length > 0) throw new CommandError(problems.join("\n"));
   return { wanted, terms: { reason, until } };
+}
+
+/** The search has read only their metadata. This lists too, so it needs no permission that the search did not. */
+async function readUndeclaredSecrets(named: Entry[], undeclared: Map<Entry, Cluster>): Promise<KubeObject[]> {
+  const read = async (entry: Entry): Promise<KubeObject[]> => {
+    const { apiVersion, kind, namespace, name } = entry.ref;
+    return undeclared.get(entry)?.list({ apiVersion, kind, namespace, fieldSelector: `metadata.name=${name}` }) ?? [];
+  };
+  return (await Promise.all(named.filter(({ ref }) => isSecretKind(ref)).map(read))).flat();
 }
 
 function refuseDoubtful(named: Entry[], unrecognized: Unrecognized[]): void {

@@ -1,7 +1,7 @@
 import type { Report } from "../../report/report";
 import { conclusionOf } from "../../diff/conclusion";
 import { runCheck } from "../../diff/run-check";
-import { describeSource, requestOf, streamsOf, tellErrors } from "../check-source";
+import { describeSource, requestOf, streamsOf, tellErrors, hasColor } from "../check-source";
 import { EXIT } from "../exit";
 import type { Arguments } from "../flags";
 import { examinedFor, parseOutputs, writeFailure, writeReports } from "../outputs";
@@ -23,7 +23,7 @@ export async function diff(args: Arguments<DiffFlag>, terminal: Terminal): Promi
 
   const run = { source, version: packageVersion(), time: new Date(), seconds: process.uptime() };
   const report: Report = { objects, failing, explain, undeclared, ...run };
-  writeReports(report, outputs, terminal, terminal.color && !args.has("no-color"));
+  writeReports(report, outputs, terminal, hasColor(args, terminal));
   if (!outputs.some(({ format, file }) => format === "text" && file === undefined)) tellErrors(objects, terminal);
   return EXIT[conclusionOf({ objects, hasGaps }, failing)];
 }

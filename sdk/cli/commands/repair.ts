@@ -8,7 +8,7 @@ import { formatOutcomes, formatPlan, formatRepairJson } from "../../report/repai
 import { plural, sortObjects } from "../../report/report";
 import { CommandError, Problems } from "../../validation/problems";
 import { askForEach } from "../ask-for-each";
-import { checkSource, tellErrors } from "../check-source";
+import { checkSource, tellErrors, hasColor } from "../check-source";
 import { EXIT } from "../exit";
 import { choice, type Arguments } from "../flags";
 import type { Terminal } from "../terminal";
@@ -38,7 +38,7 @@ export async function repair(args: Arguments<RepairFlag>, terminal: Terminal): P
   const planned = repairs.count("planned");
   const writes = planned > 0 && !args.has("dry-run");
 
-  if (!json && choices.length > 0) terminal.print(formatPlan(report(), terminal.color && !args.has("no-color")));
+  if (!json && choices.length > 0) terminal.print(formatPlan(report(), hasColor(args, terminal)));
   else if (writes && !args.has("yes")) terminal.tell(formatPlan(report(), false));
   const agreed = writes && (args.has("yes") || (await ask(planned, terminal)));
   if (agreed) await repairs.carryOut((number, total) => terminal.progress(`Repairing ${number} of ${total}...`));

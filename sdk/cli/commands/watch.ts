@@ -12,7 +12,7 @@ import { Webhook } from "../../outlets/webhook/webhook";
 import { escapeLines } from "../../report/escape";
 import type { WatchEvent } from "../../watch/events";
 import { startWatcher } from "../../watch/watcher";
-import { streamsOf } from "../check-source";
+import { streamsOf, hasColor } from "../check-source";
 import { EXIT } from "../exit";
 import type { Arguments } from "../flags";
 import { ReportFiles } from "../report-files";
@@ -28,7 +28,7 @@ export async function watch(args: Arguments<WatchFlag>, terminal: Terminal): Pro
   const { request, name, printsJson, files, address, webhook: target } = await watchSettingsOf(args, process.env);
   const { failing, explain, undeclared } = request;
   const view = new View({ failing, explain, undeclared, source: name, version: packageVersion() });
-  const color = terminal.color && !args.has("no-color");
+  const color = hasColor(args, terminal);
   const printer = new Printer(terminal, printsJson ? eventLine : textOf(view, color), log);
   const webhook = target && webhookFor(target, view, log);
   const measured = { view, stdout: printer.backlog, webhook };

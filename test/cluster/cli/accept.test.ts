@@ -142,6 +142,19 @@ test("no secret and no mask is written, and a wider rule never hides another fin
   expect(readFileSync(file, "utf8") + refused.text + quoting.text + accepted.text).not.toContain(password);
 });
 
+test("a reason may not repeat the value of the undeclared Secret that it is for", async () => {
+  const own = await cluster.namespace("accept-secret");
+  const password = "hunter2-made-by-hand";
+  const { accept, rules } = await project([configMap(own, "declared")]);
+  await cluster.kubectl(["create", "secret", "generic", "db", `--from-literal=password=${password}`], {
+    namespace: own,
+  });
+  const quoting = await accept("secret/db", "--reason", `rotated to ${password}`);
+  expect(quoting).toMatchObject({ code: 2, stderr: expect.stringContaining("--reason repeats the value of a secret") });
+  expect([quoting.text.includes(password), rules()]).toEqual([false, []]);
+  expect([(await accept("secret/db")).code, rules().length]).toEqual([0, 1]);
+});
+
 test("a deletion and an undeclared object are accepted, and renewed, as a whole", async () => {
   const own = await cluster.namespace("accept-whole");
   const { source, accept, rules } = await project([configMap(own, "gone")]);

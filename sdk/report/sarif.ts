@@ -46,6 +46,14 @@ function uriOf(file: string): string {
   return outside ? pathToFileURL(resolve(file)).href : path.split(sep).map(encodeURIComponent).join("/");
 }
 
+/**
+ * Code scanning drops a result that has no file. A stack's object is put at its project. Any other, such as an
+ * undeclared one, may have no Pulumi project, and is put where an ignore rule for it would go.
+ */
+function nearestFileOf({ urn }: ReportedObject): string {
+  return urn === undefined ? "plumbline.yaml" : "Pulumi.yaml";
+}
+
 /** In a SARIF message `[text](target)` is a link and `{0}` a placeholder, and some viewers show HTML. */
 function plainMessage(text: string): string {
   return text.replace(/[<>]|(?<=\])\(|\{(?=\d)/g, unicodeEscape);
@@ -57,8 +65,7 @@ function resultOf(object: ReportedObject, { rule, path, text }: Item, report: Re
   const place = placeOf({ source: unnamedSource(object), release }, false);
   const subject = describeRef(object) + (place === undefined ? "" : ` (${place})`);
   const identity = JSON.stringify([urn, groupKind(object), namespace, name, rule, path]);
-  // Code scanning drops a result that has no file, and a stack's nearest one is its project's.
-  const artifactLocation = { uri: file === undefined ? "Pulumi.yaml" : uriOf(file) };
+  const artifactLocation = { uri: file === undefined ? nearestFileOf(object) : uriOf(file) };
   return {
     ruleId: rule,
     level: report.failing.has(rule) ? "error" : "note",

@@ -89,6 +89,15 @@ test("SARIF has a result for each finding, with its file and line", () => {
   });
 });
 
+test.each<[Partial<ReportedObject>, string]>([
+  [{ status: "missing", urn: "urn:pulumi:prod::shop::t::web" }, "Pulumi.yaml"],
+  [{ status: "missing", release: { namespace: "shop", name: "web", revision: 1 } }, "plumbline.yaml"],
+  [{ status: "undeclared" }, "plumbline.yaml"],
+])("SARIF puts %j, which has no line, at %s", (more, uri) => {
+  const [result] = JSON.parse(formatSarif(report([object("web", more)]))).runs[0].results;
+  expect(result.locations[0].physicalLocation.artifactLocation).toEqual({ uri });
+});
+
 test("a stack's object is at its program's line, under the fingerprint that it always had", () => {
   const ofStack = object("web", { status: "drifted", drift: [scaled], urn: "urn:pulumi:prod::shop::t::web" });
   const placed = report([{ ...ofStack, sourcePosition: { file: "infra/my app.ts", line: 7 } }]);

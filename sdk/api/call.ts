@@ -15,7 +15,7 @@ export class Call {
   /** What `onWarning` threw, which ends the call. */
   thrown?: { error: unknown };
   private readonly ending = new AbortController();
-  /** Held, since Node may collect a timeout's signal that only another signal follows. */
+  /** Kept here, since Node may garbage-collect a timeout's signal that only another signal follows. */
   private readonly causes: AbortSignal[];
 
   /** @throws CheckError for bad options */

@@ -8,13 +8,13 @@ import { locationsOf, omissionsOf, outermost, UNWRITTEN, type Omission } from ".
 import { writersOf } from "../drift/form/place";
 import type { KubeObject, Location } from "../kube/object";
 import { Schema } from "../kube/schema";
-import { audit, type Audit } from "./audit";
+import { lossesOf, type Losses } from "./losses";
 import { gapsBetween } from "./gaps";
 import { narrow, type Trial } from "./narrow";
 import { predictGaps } from "./predict";
 
 /** A manifest for a live object, with its secrets still in it. It must not be used if anything is missing or rounded. */
-export interface Export extends Audit {
+export interface Export extends Losses {
   form: KubeObject;
   /** What admission seems to have added, and is kept because there was no dry run to show that it would again. */
   unconfirmed: Location[];
@@ -59,7 +59,7 @@ export async function exportObject(
   const autoscaled = omissions.filter(({ reason }) => reason === AUTOSCALED);
   return {
     form: attempt.form,
-    ...audit(live, attempt.form, assigned, attempt.gaps),
+    ...lossesOf(live, attempt.form, assigned, attempt.gaps),
     unconfirmed: tried ? [] : locationsOf(unwritten),
     presumedAutoscaled: related.autoscalers ? [] : locationsOf(autoscaled),
   };

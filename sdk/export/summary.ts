@@ -1,3 +1,4 @@
+import { groupBy } from "../kube/lookup";
 import { describeRef, type ObjectRef } from "../kube/object";
 import type { Choice } from "./choice";
 
@@ -10,26 +11,23 @@ const MOST_NAMES = 10;
 export function summarizeChoices(chosen: readonly Chosen[]): string[] {
   const left = chosen.filter(({ takes }) => !takes);
   const doubts = byReason(chosen.filter(({ takes, reason }) => takes && reason));
-  const [named, counted] = [true, false].map((isNamed) => byReason(left.filter((it) => !!it.isNamed === isNamed)));
-  const rest = counted?.slice(MOST_REASONS).flatMap(([, some]) => some) ?? [];
+  const named = byReason(left.filter(({ isNamed }) => isNamed));
+  const counted = byReason(left.filter(({ isNamed }) => !isNamed));
+  const rest = counted.slice(MOST_REASONS).flatMap(([, some]) => some);
   return [
     ...(left.length > 0 ? ["Left out:"] : []),
-    ...(counted ?? []).slice(0, MOST_REASONS).map(([reason, some]) => `  ${countsOf(some)}: ${reason}`),
+    ...counted.slice(0, MOST_REASONS).map(([reason, some]) => `  ${countsOf(some)}: ${reason}`),
     ...(rest.length > 0 ? [`  ${countsOf(rest)}: for other such reasons`] : []),
-    ...(named ?? []).map(([reason, some]) => `  ${namesOf(some)}: ${reason}`),
+    ...named.map(([reason, some]) => `  ${namesOf(some)}: ${reason}`),
     ...doubts.map(([reason, some]) => `warning: Exported, but ${reason}: ${namesOf(some)}.`),
   ];
 }
 
 /** The largest group first. */
 function groups(chosen: readonly Chosen[], keyOf: (it: Chosen) => string): [string, Chosen[]][] {
-  const grouped = new Map<string, Chosen[]>();
-  for (const it of chosen) {
-    const group = grouped.get(keyOf(it)) ?? [];
-    grouped.set(keyOf(it), group);
-    group.push(it);
-  }
-  return [...grouped].sort(([a, some], [b, others]) => others.length - some.length || a.localeCompare(b));
+  return [...groupBy(chosen, keyOf)].sort(
+    ([a, some], [b, others]) => others.length - some.length || a.localeCompare(b),
+  );
 }
 
 function byReason(chosen: readonly Chosen[]): [string, Chosen[]][] {

@@ -1,5 +1,5 @@
 import { omissionsOf } from "../../../sdk/drift/form/omissions";
-import { audit } from "../../../sdk/export/audit";
+import { lossesOf } from "../../../sdk/export/losses";
 import { gapsBetween } from "../../../sdk/export/gaps";
 import { refusalsOf } from "../../../sdk/export/messages";
 import { narrow } from "../../../sdk/export/narrow";
@@ -13,7 +13,12 @@ const offline = (live: any, form: any, related = {}) =>
   predictGaps(live, form, SERVERS, { schema: Schema.NONE, related });
 
 function refusals(live: any, form: any, secrets: any[] = []): string[] {
-  const result = { form, ...audit(live, form, SERVERS, offline(live, form)), unconfirmed: [], presumedAutoscaled: [] };
+  const result = {
+    form,
+    ...lossesOf(live, form, SERVERS, offline(live, form)),
+    unconfirmed: [],
+    presumedAutoscaled: [],
+  };
   return refusalsOf(result, secretsAmong(secrets));
 }
 

@@ -3,7 +3,7 @@ import { isFields, type KubeObject, type Location } from "../kube/object";
 import { overlaps } from "../kube/path";
 import { gapsBetween, type Gaps } from "./gaps";
 
-export interface Audit {
+export interface Losses {
   /** Neither the manifest nor the cluster has these live values. */
   missing: Location[];
   /** Integers that were rounded when they were read. */
@@ -12,8 +12,8 @@ export interface Audit {
   overridden: Location[];
 }
 
-/** The last word on a manifest. It goes by what the manifest has, and not by what was meant to be left out. */
-export function audit(live: KubeObject, form: KubeObject, assigned: readonly Location[], { lost }: Gaps): Audit {
+/** What a finished manifest loses of the live object. This goes by what it has, and not by what was meant to be left out. */
+export function lossesOf(live: KubeObject, form: KubeObject, assigned: readonly Location[], { lost }: Gaps): Losses {
   const absent = lost.length > 0 ? gapsBetween(live, form, assigned).lost : [];
   const isAbsent = (location: Location): boolean => absent.some((other) => overlaps(location, other));
   // A schema's bounds are floats on the server too.

@@ -108,6 +108,11 @@ export class Guide {
     writeFiles(this.directory, { [this.localize(name)]: this.localize(text) });
   }
 
+  /** What the page's latest command has printed. */
+  printed(): string {
+    return this.last?.printed() ?? "";
+  }
+
   /** Runs a command that is not on the page, and gives what it printed. */
   sh(command: string, code = 0): Promise<string> {
     return finish(this.start(this.localize(command), code));
@@ -156,7 +161,7 @@ export class Guide {
 }
 
 async function prodStack(project: string): Promise<Stack> {
-  const stack = await Stack.create({ files: { "Pulumi.yaml": `name: ${project}\nruntime: nodejs\n` } });
+  const stack = await Stack.create({ files: { "Pulumi.yaml": `name: ${project}\nruntime: nodejs\nmain: index.ts\n` } });
   succeeded(await stack.pulumi(["stack", "rename", "prod"]));
   return stack;
 }

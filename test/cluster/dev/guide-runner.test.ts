@@ -19,7 +19,7 @@ it("runs commands in one shell, on the files that the page writes and changes", 
 
 it("follows a command in the background, and ends it", async () => {
   const guide = await follow(
-    block("sh", "echo one > log\ntail -f log", "background, exit: 128"),
+    block("sh", "echo one > log\ntail -f log", "background"),
     block("text", "one"),
     block("sh", "echo two >> log"),
     block("text", "two", "background"),

@@ -1,7 +1,7 @@
 // Runs the tour's commands exactly as they are shown, and checks what they print.
 import { styleText } from "node:util";
 import { mustRun, run, waitFor } from "../process";
-import { type Line, spansOf, type Tone } from "./lines";
+import { type Line, spansOf } from "./lines";
 import { withoutNoise } from "./pulumi-output";
 import type { Workspace } from "./workspace";
 
@@ -12,10 +12,7 @@ export interface Expected {
   prints?: RegExp[];
 }
 
-const STYLES = { plain: "reset", heading: "cyan", command: "bold", finding: "red" } as const satisfies Record<
-  Tone,
-  string
->;
+const STYLES = { plain: "reset", heading: "cyan", command: "bold", finding: "red" } as const;
 
 export class Shell {
   /** Everything that has been shown. */
@@ -38,8 +35,9 @@ export class Shell {
     this.show("command", command);
     const { code, text } = await run(...inSh(command), this.workspace);
     this.show("output", withoutNoise(text));
-    if (fails !== (code !== 0))
+    if (fails !== (code !== 0)) {
       throw new Error(`${command} exited with ${code}, and should have ${fails ? "failed" : "passed"}.`);
+    }
     mustMatch(command, text, prints);
   }
 

@@ -27,6 +27,7 @@ export async function inWorkspace<T>(work: (workspace: Workspace) => Promise<T>)
     const cluster = await startCluster();
     const directory = mkdtempSync(path.join(os.tmpdir(), "plumbline-demo-"));
     try {
+      signal.throwIfAborted();
       const { project, bin } = layOut(directory);
       const { env } = await pulumiSandbox(path.join(directory, "pulumi"), cluster.kubeconfig, pulumi);
       const PATH = [bin, ...programs, env.PATH].join(path.delimiter);

@@ -29,7 +29,7 @@ const isComplete = (directory: string) => existsSync(path.join(directory, COMPLE
 
 async function installOnce(directory: string, install: Install, signal: AbortSignal): Promise<void> {
   const lock = `${directory}.lock`;
-  const discard = () => rmSync(directory, { recursive: true, force: true });
+  const discard = () => rmSync(directory, { recursive: true, force: true, maxRetries: 3 });
   mkdirSync(path.dirname(directory), { recursive: true });
   while (!takeLock(lock)) await sleep(500, undefined, { signal });
   try {

@@ -33,8 +33,10 @@ export async function buildGoProgram(program: GoProgram, adviceWithoutGo: string
   const activity = `Building ${name} from its Go modules (once; it can take 10 minutes on two cores)`;
   const directory = await cached(path.join("go", `${name}-${hash}`), activity, async (cwd, signal) => {
     if (!findOnPath("go")) throw new Error(adviceWithoutGo);
-    const go = (...args: string[]) => mustRun("go", args, { cwd, signal, env: { GOWORK: "off", ...env } });
-    mkdirSync(cwd);
+    // An interrupted Go leaves its temporary files behind. Here they are discarded with the rest.
+    const TMPDIR = path.join(cwd, ".tmp");
+    const go = (...args: string[]) => mustRun("go", args, { cwd, signal, env: { GOWORK: "off", TMPDIR, ...env } });
+    mkdirSync(TMPDIR, { recursive: true });
     await go("mod", "init", "plumbline/tool");
     if (typeof main !== "string") {
       for (const [file, text] of Object.entries(main)) writeFileSync(path.join(cwd, file), text);

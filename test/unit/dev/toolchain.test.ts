@@ -1,9 +1,10 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pathWith, repository, run } from "../../../dev/process";
+import { messageOf, pathWith, repository, run } from "../../../dev/process";
 import { cached } from "../../../dev/toolchain/cache";
+import { buildGoProgram } from "../../../dev/toolchain/go";
 import { pulumiTools } from "../../../dev/toolchain/pulumi";
 import { tempDirectory } from "../../support/files";
 
@@ -72,6 +73,14 @@ describe("Pulumi", () => {
     await pulumiTools();
     expect(built()).toContain("pulumi-language-yaml");
     expect(built()).toHaveLength(4);
+  });
+
+  it("keeps none of Go's temporary files after a build that was cut short", async () => {
+    process.env.PATH = pathWith(folderWithProgram("go", "mktemp -d; exit 1"));
+    const message = await buildGoProgram({ name: "tool", requires: [], main: "." }, "").catch(messageOf);
+    const temporary = message.trim().split("\n").at(-1)!;
+    expect(temporary).toMatch(/^\/.*tmp\./);
+    expect(existsSync(temporary)).toBe(false);
   });
 
   it("says what to install when there is neither Pulumi nor Go", async () => {

@@ -43,7 +43,7 @@ export function haveSameInputs(a: ChartInputs, b: ChartInputs): boolean {
  * Where a revision's version and values are not the stack's.
  * @param pulumis the last revision that Pulumi deployed. What it had already is no change
  */
-export function changesIn(revision: ChartInputs, stored: StoredRelease, pulumis?: ChartInputs): ReleaseChange[] {
+export function changedInputs(revision: ChartInputs, stored: StoredRelease, pulumis?: ChartInputs): ReleaseChange[] {
   const { program } = stored;
   const [before, now] = [pulumis, program].map((it) => it && comparable(it));
   const isAsIn = (inputs: unknown, { at, live }: ReleaseChange): boolean =>

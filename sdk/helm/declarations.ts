@@ -4,8 +4,17 @@ import { bareResult } from "../check/target";
 import type { Cluster } from "../cluster/cluster";
 import type { ObjectResult } from "../drift/result";
 import { isBuiltIn, isCrd } from "../kube/kinds";
-import { groupKind, groupOf, refOf, textAt, withValueAt, type KubeObject, type Location } from "../kube/object";
-import { identityOf, templatesOf } from "./manifest";
+import {
+  groupKind,
+  groupOf,
+  keyOfObject,
+  refOf,
+  textAt,
+  withValueAt,
+  type KubeObject,
+  type Location,
+} from "../kube/object";
+import { templatesOf } from "./manifest";
 import { describeUnfinished } from "./revision";
 import type { Opened } from "./standing";
 
@@ -32,26 +41,26 @@ export async function declarationsOf(
   const later = await Promise.all(
     unfinished.map(async (it) => ({
       description: describeUnfinished(it.revision),
-      objects: byIdentity(await Promise.all(it.objects.map(async (each) => (await inScope(each, cluster)).object))),
+      objects: byKey(await Promise.all(it.objects.map(async (each) => (await inScope(each, cluster)).object))),
     })),
   );
-  const firsts = byIdentity(scoped.map(({ object }) => object).reverse());
+  const firsts = byKey(scoped.map(({ object }) => object).reverse());
   const twice = new Set(
     scoped.flatMap(({ object }) =>
-      isDeepStrictEqual(object, firsts.get(identityOf(object))) ? [] : identityOf(object),
+      isDeepStrictEqual(object, firsts.get(keyOfObject(object))) ? [] : keyOfObject(object),
     ),
   );
   const defined = objects.filter(isCrd).map(({ spec }) => `${textAt(spec, "names", "kind")}.${textAt(spec, "group")}`);
-  const patched = byIdentity(patches);
+  const patched = byKey(patches);
 
   const result: ReleaseObjects = { declarations: [], unchecked: [] };
   let templates: (string | undefined)[] | undefined;
   for (const [index, { object, served }] of scoped.entries()) {
-    const identity = identityOf(object);
-    if (object.metadata.name && firsts.get(identity) !== object) continue;
+    const key = keyOfObject(object);
+    if (object.metadata.name && firsts.get(key) !== object) continue;
     const obstacle = [
       !object.metadata.name && "It has only a generateName, so there is no telling which object it became.",
-      twice.has(identity) && "The manifest has it twice, in two forms.",
+      twice.has(key) && "The manifest has it twice, in two forms.",
       served === "no longer" &&
         `The cluster no longer serves ${object.kind} in ${object.apiVersion}. Upgrade the chart.`,
       revision.status !== "deployed" && `The release has no deployed revision, only ${describeUnfinished(revision)}.`,
@@ -68,17 +77,17 @@ export async function declarationsOf(
       origin: {
         ...origin,
         template: () => (templates ??= templatesOf(record))[index],
-        patches: patched.has(identity) ? patches.filter((it) => identityOf(it) === identity) : undefined,
+        patches: patched.has(key) ? patches.filter((it) => keyOfObject(it) === key) : undefined,
         frozen: origin.frozen ?? (lacksCrd ? "its CustomResourceDefinition is gone" : undefined),
-        unfinished: later.map(({ description, objects }) => ({ description, declared: objects.get(identity) })),
+        unfinished: later.map(({ description, objects }) => ({ description, declared: objects.get(key) })),
       },
     });
   }
   return result;
 }
 
-function byIdentity(objects: readonly KubeObject[]): Map<string, KubeObject> {
-  return new Map(objects.map((object) => [identityOf(object), object]));
+function byKey(objects: readonly KubeObject[]): Map<string, KubeObject> {
+  return new Map(objects.map((object) => [keyOfObject(object), object]));
 }
 
 /** A stored manifest outlives the API versions that it names. */

@@ -1,6 +1,6 @@
 import { parseManifests } from "../input/manifests";
 import { withHelmMarks, type ReleaseId } from "../kube/helm";
-import { groupKind, withValueAt, type KubeObject } from "../kube/object";
+import { withValueAt, type KubeObject } from "../kube/object";
 import { InputError } from "../validation/problems";
 import { RecordError, type ReleaseRecord } from "./record";
 import type { Revision } from "./revision";
@@ -40,9 +40,4 @@ export function hookObjectsOf({ hooks }: ReleaseRecord) {
       throw error;
     }
   });
-}
-
-/** The same for one object in every revision, whatever its API version. */
-export function identityOf(object: KubeObject): string {
-  return JSON.stringify([groupKind(object), object.metadata.namespace, object.metadata.name]);
 }

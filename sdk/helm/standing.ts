@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { describeRef, refOf, type KubeObject } from "../kube/object";
-import { changesIn, haveSameInputs, type ReleaseChange } from "./changes";
-import { identityOf } from "./manifest";
+import { describeRef, keyOfObject, refOf, type KubeObject } from "../kube/object";
+import { changedInputs, haveSameInputs, type ReleaseChange } from "./changes";
 import type { ReleaseRecord } from "./record";
 import { describeUnfinished, isByPulumi, type Revision } from "./revision";
 import type { StoredRelease } from "./stored-release";
@@ -89,7 +88,7 @@ const RULES: Record<string, (facts: Facts) => Omit<Standing, "rule"> | false | u
   // An upgrade with no values at all reuses the last revision's.
   "values-reused": ({ history, newest, stored }) => {
     const changes =
-      stored && !stored.reusesValues && !history.every(isByPulumi) ? changesIn(newest.record, stored) : [];
+      stored && !stored.reusesValues && !history.every(isByPulumi) ? changedInputs(newest.record, stored) : [];
     const notice = "Helm has kept these values from an earlier revision. To drop them, set resetValues: true.";
     return changes.length > 0 && { status: "drifted", changes, notice };
   },
@@ -111,7 +110,7 @@ export function formerRevision(history: readonly Revision[], stored: StoredRelea
 
 /** Helm may have added values from an earlier revision. */
 function isAsStored(record: ReleaseRecord, stored: StoredRelease): boolean {
-  return changesIn(record, stored).every(({ change }) => change === "added");
+  return changedInputs(record, stored).every(({ change }) => change === "added");
 }
 
 function changesByHand({ newest, former }: Facts, stored: StoredRelease): ReleaseChange[] {
@@ -119,7 +118,7 @@ function changesByHand({ newest, former }: Facts, stored: StoredRelease): Releas
     declared === live ? [] : [{ at: [name], change: "changed", declared, live }];
   const inputs = [
     ...changed("chart", (former ?? newest).record.chart, newest.record.chart),
-    ...changesIn(newest.record, stored, former && isByPulumi(former.revision) ? former.record : undefined),
+    ...changedInputs(newest.record, stored, former && isByPulumi(former.revision) ? former.record : undefined),
   ];
   if (inputs.length > 0) return inputs;
   if (!former) return changed("revision", stored.revision ?? newest.revision.number, newest.revision.number);
@@ -128,9 +127,9 @@ function changesByHand({ newest, former }: Facts, stored: StoredRelease): Releas
 
 /** The same values can render something else: a random password, or a chart that was edited under the same version. */
 function manifestChanges(former: Opened, newest: Opened): ReleaseChange[] {
-  const [before, after] = [former, newest].map(({ objects }) => new Map(objects.map((it) => [identityOf(it), it])));
+  const [before, after] = [former, newest].map(({ objects }) => new Map(objects.map((it) => [keyOfObject(it), it])));
   const names = [...former.objects, ...newest.objects]
-    .filter((it) => !isDeepStrictEqual(before?.get(identityOf(it)), after?.get(identityOf(it))))
+    .filter((it) => !isDeepStrictEqual(before?.get(keyOfObject(it)), after?.get(keyOfObject(it))))
     .map((it) => describeRef({ ...refOf(it), namespace: undefined }));
   const differing = [...new Set(names)];
   const more = differing.length > MOST_OBJECTS_NAMED ? ` and ${differing.length - MOST_OBJECTS_NAMED} more` : "";

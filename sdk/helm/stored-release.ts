@@ -44,7 +44,10 @@ export function secretValuesIn(secrets: readonly Location[]): Location[] {
  * Where the deployed values are secret. The state may mark all of them for one secret, so a value that the program
  * still has, and has in the clear, is none.
  */
-export function secretsAmong(stored: StoredRelease, program: Pick<StoredRelease, "values" | "secrets">): Location[] {
+export function secretsOfDeployed(
+  stored: StoredRelease,
+  program: Pick<StoredRelease, "values" | "secrets">,
+): Location[] {
   const isClear = (at: Location): boolean =>
     valueAt(program.values, at) === valueAt(stored.values, at) && !program.secrets.some((it) => startsWith(at, it));
   const marked = stored.secrets.flatMap((secret) => leavesOf(valueAt(stored.values, secret), secret).map(([at]) => at));

@@ -165,6 +165,15 @@ export function refOf({ apiVersion, kind, metadata }: KubeObject): ObjectRef {
   return namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
 }
 
+/** A text that is the same for one object of a cluster, whatever its API version. */
+export function keyOfRef(ref: ObjectRef): string {
+  return JSON.stringify([groupKind(ref), ref.namespace, ref.name]);
+}
+
+export function keyOfObject(object: KubeObject): string {
+  return keyOfRef(refOf(object));
+}
+
 /** `Deployment shop/web`. */
 export function describeRef({ kind, namespace, name }: ObjectRef): string {
   return `${kind} ${namespace ? `${namespace}/` : ""}${name}`;

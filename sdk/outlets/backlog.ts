@@ -1,4 +1,4 @@
-import { groupKind } from "../kube/object";
+import { keyOfRef } from "../kube/object";
 import { plural } from "../report/report";
 import type { WatchEvent } from "../watch/events";
 
@@ -29,9 +29,9 @@ interface Entry {
 /** `drift` and `resolved` have keys of their own, so that an edit that was undone is still told. */
 function keyOf(event: WatchEvent): string {
   if (!("object" in event)) return event.event;
-  const { server, namespace, name, urn, source, file, release } = event.object;
+  const { server, urn, source, file, release } = event.object;
   const declaredBy = [urn, source, file, release?.name];
-  return JSON.stringify([event.event, server, groupKind(event.object), namespace, name, declaredBy]);
+  return JSON.stringify([event.event, server, keyOfRef(event.object), declaredBy]);
 }
 
 /** Events as text, in order, for a reader that is behind. Its size is bounded. */

@@ -4,7 +4,8 @@ import type { CheckedTarget, ReportedObject, Source } from "../check/target";
 import { describeUnrecognized } from "../check/unrecognized";
 import type { ObjectResult } from "../drift/result";
 import { tierOf, TIERS } from "../kube/creation-order";
-import { groupKind } from "../kube/object";
+import { groupBy } from "../kube/lookup";
+import { keyOfObject } from "../kube/object";
 import { secretNames } from "../secrets/redactor";
 import { CommandError } from "../validation/problems";
 import type { Backups } from "./backups";
@@ -54,7 +55,7 @@ export class SourceRepair {
         replaceable: options.replaceable,
         backups: options.backups,
         deployer: options.deployers?.[0],
-        helm: helmOwners.get(groupOf(checked)),
+        helm: helmOwners.get(releaseKeyOf(checked)),
         only: chosen.get(checked)?.flatMap(({ judged }) => judged ?? []),
       });
       const rivals = rivalsOf(checked).join(", ");
@@ -118,28 +119,23 @@ function isBroken({ status }: ObjectResult): boolean {
 }
 
 /** The same for the objects of one release, and for all those of no release. */
-function groupOf({ target: { provenance } }: CheckedTarget): string {
+function releaseKeyOf({ target: { provenance } }: CheckedTarget): string {
   return JSON.stringify([provenance.server, provenance.release]);
 }
 
 function helmOwnersIn(checked: CheckedTarget[]): Map<string, HelmOwner | undefined> {
-  const groups = new Map<string, CheckedTarget[]>();
-  for (const each of checked) {
-    const group = groups.get(groupOf(each)) ?? [];
-    group.push(each);
-    groups.set(groupOf(each), group);
-  }
-  return new Map([...groups].map(([key, group]) => [key, helmOwnerAmong(group)]));
+  return new Map([...groupBy(checked, releaseKeyOf)].map(([key, group]) => [key, helmOwnerAmong(group)]));
 }
 
 /** The other sources that declare the same object. Two repairs of it could each undo the other. */
 function rivalsIn(checked: CheckedTarget[]): (one: CheckedTarget) => string[] {
-  const keyOf = ({ declared, target }: CheckedTarget): string =>
-    JSON.stringify([target.cluster.server, groupKind(declared), declared.metadata.namespace, declared.metadata.name]);
+  const keyOf = ({ declared, target }: CheckedTarget): string => target.cluster.server + keyOfObject(declared);
   const sourceOf = ({ target }: CheckedTarget) => (target.declaration.partial ? undefined : target.provenance.source);
-  const sources = new Map<string, string[]>();
-  for (const each of checked) sources.set(keyOf(each), [sources.get(keyOf(each)) ?? [], sourceOf(each) ?? []].flat());
-  return (one) => (sourceOf(one) ? (sources.get(keyOf(one)) ?? []).filter((it) => it !== sourceOf(one)) : []);
+  const byObject = groupBy(checked, keyOf);
+  return (one) => {
+    const sources = byObject.get(keyOf(one))?.flatMap((it) => sourceOf(it) ?? []) ?? [];
+    return sourceOf(one) ? sources.filter((it) => it !== sourceOf(one)) : [];
+  };
 }
 
 function rankOf({ target }: CheckedTarget): number {

@@ -4,7 +4,7 @@ import { ClusterError, type Cluster } from "../cluster/cluster";
 import { parseManifests, type Manifest } from "../input/manifests";
 import { readTextFile, readTextStream } from "../input/text";
 import { isCrd } from "../kube/kinds";
-import { groupKind, listAt, refOf, textAt, type KubeObject } from "../kube/object";
+import { keyOfObject, listAt, refOf, textAt, type KubeObject } from "../kube/object";
 import { shareSecrets } from "../secrets/collect";
 import { CommandError, failWithAll } from "../validation/problems";
 import { manifestsAt } from "./files";
@@ -122,8 +122,7 @@ function inNamespace(object: KubeObject, fallback: string | undefined): KubeObje
 function withoutDuplicates(manifests: Scoped[]): Scoped[] {
   const seen = new Map<unknown, Scoped>();
   for (const manifest of manifests) {
-    const { namespace, name } = manifest.object.metadata;
-    const key = name ? JSON.stringify([groupKind(manifest.object), namespace, name]) : manifest;
+    const key = manifest.object.metadata.name ? keyOfObject(manifest.object) : manifest;
     const first = seen.get(key);
     const error = first && `duplicate object: it is already declared at ${first.file}:${first.line}. Keep only one.`;
     seen.set(key, first?.error ? first : { error, ...manifest });

@@ -1,9 +1,9 @@
 import type { ReleaseOrigin } from "../check/declaration";
 import type { CheckedTarget, Source } from "../check/target";
 import type { Cluster } from "../cluster/cluster";
-import { clusterRoleOf } from "../drift/creation/reach";
-import { groupKind, refOf, type ObjectRef } from "../kube/object";
 import type { CreationOptions } from "../drift/creation/judge";
+import { clusterRoleOf } from "../drift/creation/reach";
+import { groupKind, keyOfRef, refOf, type ObjectRef } from "../kube/object";
 import type { Search } from "./find";
 
 type Declared = Pick<CheckedTarget, "target" | "declared" | "live">;
@@ -34,8 +34,8 @@ export function searchesFor(
     const here = declared.filter((it) => it.cluster?.server === server);
     // Without a cluster, the name may be that of an object elsewhere, and only the UID can tell.
     const named = [...here, ...declared.filter((it) => !it.cluster && !it.uid)];
-    const known = new Set([...named.map(({ ref }) => keyOf(ref)), ...declared.flatMap(({ uid }) => uid ?? [])]);
-    const generated = new Set(uncompared.flatMap(({ ref, generateName }) => (generateName ? keyOf(ref) : [])));
+    const known = new Set([...named.map(({ ref }) => keyOfRef(ref)), ...declared.flatMap(({ uid }) => uid ?? [])]);
+    const generated = new Set(uncompared.flatMap(({ ref, generateName }) => (generateName ? keyOfRef(ref) : [])));
     // A Patch of one object in kube-system does not make that namespace the stack's.
     const deployedTo = new Set(here.flatMap(({ ref, partial }) => (partial ? [] : (namespaceOf(ref) ?? []))));
     const narrowed = breadth.namespace === undefined ? [...deployedTo] : [breadth.namespace];
@@ -47,16 +47,12 @@ export function searchesFor(
       isDeclared: (object) => {
         const { uid = "", generateName = "" } = object.metadata;
         const ref = refOf(object);
-        return known.has(keyOf(ref)) || known.has(uid) || generated.has(keyOf({ ...ref, name: generateName }));
+        return known.has(keyOfRef(ref)) || known.has(uid) || generated.has(keyOfRef({ ...ref, name: generateName }));
       },
       boundRoles: targets.flatMap((it) => clusterRoleOf(it.declared) ?? []),
       releases: releasesByNamespace(targets),
     };
   });
-}
-
-function keyOf(ref: ObjectRef): string {
-  return JSON.stringify([groupKind(ref), ref.namespace, ref.name]);
 }
 
 function namespaceOf(ref: ObjectRef): string | undefined {

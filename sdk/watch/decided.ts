@@ -2,7 +2,7 @@ import { isRelease, type ReportedObject, type Source } from "../check/target";
 import { matchesGlob } from "../kube/glob";
 import type { Context } from "./context";
 import { findingsOf } from "./findings";
-import { keyOf } from "./keys";
+import { uniqueKeyOf } from "./keys";
 
 const NOT_DECLARED = "No source declares it any more.";
 
@@ -16,7 +16,7 @@ export class DecidedObjects {
     const keys = new Set<string>();
     const taken = { has: (key: string) => keys.has(key) || isLookedAt(key) };
     for (const reported of decided) {
-      const key = keyOf(reported, reported, taken);
+      const key = uniqueKeyOf(reported, reported, taken);
       keys.add(key);
       const findings = findingsOf({ reported }, request.failing);
       ledger.note(key, { reported, findings, isInconclusive: isUnread(reported), seenAt: performance.now() });

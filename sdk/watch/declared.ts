@@ -11,10 +11,10 @@ import { shareSecrets } from "../secrets/collect";
 import { Checkers } from "./checkers";
 import type { Context } from "./context";
 import { deployersWrites, isJustByPulumi } from "./deployers";
-import { digestOf, placeOf } from "./essence";
+import { digestOf } from "./essence";
 import type { Feed } from "./feed";
 import { findingsOf } from "./findings";
-import { keyOf } from "./keys";
+import { namespacedName, uniqueKeyOf } from "./keys";
 import { Mirrors } from "./mirrors";
 import { WorkQueue } from "./queue";
 import type { Reading } from "./sources";
@@ -97,7 +97,7 @@ export class DeclaredObjects {
     [this.entries, this.policy] = [new Map(), policy];
     const changed: Entry[] = [];
     for (const target of source.targets) {
-      const key = keyOf(refOf(target.declaration.object), target.provenance, this.entries);
+      const key = uniqueKeyOf(refOf(target.declaration.object), target.provenance, this.entries);
       const [digest, known] = [digestOf(target.declaration), earlier.get(key)];
       const isSame = known?.digest === digest && known.target.cluster === target.cluster;
       const declaredAt = earlierPolicy && known?.digest !== digest ? now : undefined;
@@ -110,7 +110,7 @@ export class DeclaredObjects {
     for (const entry of changed) {
       this.shareSecretsOf(entry);
       ledger.withdraw(entry.key);
-      this.mirrors.of(entry.target)?.distrust(placeOf(entry.target.declaration.object));
+      this.mirrors.of(entry.target)?.distrust(namespacedName(entry.target.declaration.object));
       if (this.mirrors.feedOf(entry.target)?.hasTried) this.queue.add(entry);
     }
     if (earlierPolicy && digestOf(policy) !== digestOf(earlierPolicy)) this.recheck(() => true);

@@ -20,13 +20,3 @@ function withoutStatus(entry: ManagedFieldsEntry): ManagedFieldsEntry {
   if (subresource !== "status" && !("f:status" in fieldsV1)) return entry;
   return { ...entry, time: undefined, fieldsV1: { ...fieldsV1, "f:status": {} } };
 }
-
-/** An object's place in a list of its kind. */
-export function placeOf({ metadata: { namespace = "", name } }: KubeObject): string {
-  return `${namespace}/${name}`;
-}
-
-/** Some aggregated APIs give their objects no UID. */
-export function uidOf(object: KubeObject): string {
-  return object.metadata.uid ?? placeOf(object);
-}

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { PAGE_SIZE, WATCH_GRACE_MS, type Cluster, type ListQuery } from "../cluster/cluster";
 import { ClusterError, hasStatus } from "../cluster/errors";
 import type { KubeObject } from "../kube/object";
-import { uidOf } from "./essence";
+import { uidOf } from "./keys";
 
 export interface Listing {
   /** Absent for the whole cluster. */

@@ -3,8 +3,9 @@ import { judgeCreation, type CreationOptions } from "../drift/creation/judge";
 import { groupKind, type KubeObject } from "../kube/object";
 import type { Found } from "../undeclared/find";
 import { Coverage } from "./coverage";
-import { essenceOf, uidOf } from "./essence";
+import { essenceOf } from "./essence";
 import type { FeedListener } from "./feed";
+import { uidOf } from "./keys";
 
 /** An object of the scope, declared or not, judged by its own metadata. */
 export interface Item {

@@ -2,12 +2,13 @@ import type { Cluster } from "../cluster/cluster";
 import type { Snapshot } from "../cluster/snapshot";
 import { refOf, type KindRef, type KubeObject } from "../kube/object";
 import { Coverage } from "./coverage";
-import { essenceOf, placeOf, uidOf } from "./essence";
+import { essenceOf } from "./essence";
 import type { FeedListener, Listing } from "./feed";
+import { namespacedName, uidOf } from "./keys";
 
 export interface MirrorListener extends Pick<FeedListener, "turned" | "crashed"> {
   /** A wanted object has changed in more than its status, or is gone. */
-  changed(place: string, live: KubeObject | undefined): void;
+  changed(name: string, live: KubeObject | undefined): void;
   /** An object that is not wanted was listed, added or changed. */
   passed(object: KubeObject): void;
 }
@@ -28,7 +29,7 @@ interface Slot {
   copy?: Copy;
 }
 
-/** The wanted objects of one kind in one cluster, as they are now but for their status. Each is known by `placeOf`. */
+/** The wanted objects of one kind in one cluster, as they are now but for their status. Each is known by `namespacedName`. */
 export class Mirror {
   readonly coverage: Coverage;
   private slots = new Map<string, Slot>();
@@ -55,8 +56,8 @@ export class Mirror {
     const wantedAt = performance.now();
     this.slots = new Map(
       objects.map((object) => {
-        const place = placeOf(object);
-        return [place, this.slots.get(place) ?? { namespace: object.metadata.namespace, wantedAt }];
+        const name = namespacedName(object);
+        return [name, this.slots.get(name) ?? { namespace: object.metadata.namespace, wantedAt }];
       }),
     );
     const namespaces = [...new Set(objects.map(({ metadata }) => metadata.namespace))];
@@ -64,14 +65,14 @@ export class Mirror {
   }
 
   /** The next `read` asks the cluster. A source that has just changed may be ahead of the feed. */
-  distrust(place: string): void {
-    const slot = this.slots.get(place);
-    if (slot) this.slots.set(place, { namespace: slot.namespace, wantedAt: performance.now() });
+  distrust(name: string): void {
+    const slot = this.slots.get(name);
+    if (slot) this.slots.set(name, { namespace: slot.namespace, wantedAt: performance.now() });
   }
 
   /** The live form of a wanted object. It costs a request only if the feed has not brought it. */
   async read(declared: KubeObject, snapshot: Snapshot): Promise<KubeObject | undefined> {
-    const slot = this.slots.get(placeOf(declared));
+    const slot = this.slots.get(namespacedName(declared));
     if (slot?.copy) return slot.copy.text === undefined ? undefined : (JSON.parse(slot.copy.text) as KubeObject);
     const live = await snapshot.get(refOf(declared));
     // An event that came meanwhile is judged next.
@@ -80,26 +81,26 @@ export class Mirror {
   }
 
   private take(object: KubeObject, live: KubeObject | undefined): void {
-    const place = placeOf(object);
-    const slot = this.slots.get(place);
+    const name = namespacedName(object);
+    const slot = this.slots.get(name);
     if (!slot) return live && this.listener.passed(live);
     // Versions that are no numbers compare as false, and the event is taken.
     if (Number(object.metadata.resourceVersion) <= Number(slot.copy?.readVersion)) return;
     const essence = live && essenceOf(live);
     if (slot.copy && slot.copy.essence === essence) return;
     slot.copy = copyOf(live, essence);
-    this.listener.changed(place, live);
+    this.listener.changed(name, live);
   }
 
   private listed({ namespace, uids, startedAt }: Listing): void {
-    for (const [place, slot] of this.slots) {
+    for (const [name, slot] of this.slots) {
       if (namespace !== undefined && slot.namespace !== namespace) continue;
       const { copy } = slot;
       if (copy) copy.readVersion = undefined;
       const isGone = copy ? copy.uid !== undefined && !uids.has(copy.uid) : slot.wantedAt <= startedAt;
       if (!isGone) continue;
       slot.copy = {};
-      this.listener.changed(place, undefined);
+      this.listener.changed(name, undefined);
     }
   }
 }

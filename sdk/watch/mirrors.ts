@@ -1,8 +1,8 @@
 import type { Target } from "../check/target";
 import type { Cluster } from "../cluster/cluster";
 import type { KindRef, KubeObject } from "../kube/object";
-import { placeOf } from "./essence";
 import type { Feed } from "./feed";
+import { namespacedName } from "./keys";
 import { Mirror, type MirrorListener } from "./mirror";
 
 export interface MirrorsListener<Entry> extends Omit<MirrorListener, "changed" | "turned"> {
@@ -13,8 +13,8 @@ export interface MirrorsListener<Entry> extends Omit<MirrorListener, "changed" |
 
 interface Group<Entry> {
   mirror: Mirror;
-  /** A resource and its patches have one place. */
-  byPlace: Map<string, Entry[]>;
+  /** A resource and its patches have one name. */
+  byName: Map<string, Entry[]>;
 }
 
 /** A mirror for each kind in each cluster that has declared objects. */
@@ -28,7 +28,7 @@ export class Mirrors<Entry extends { target: Target }> {
   }
 
   of({ cluster, declaration }: Target): Mirror | undefined {
-    return this.groups.get(cluster)?.get(nameOf(declaration.object))?.mirror;
+    return this.groups.get(cluster)?.get(kindKeyOf(declaration.object))?.mirror;
   }
 
   feedOf(target: Target): Feed | undefined {
@@ -41,39 +41,39 @@ export class Mirrors<Entry extends { target: Target }> {
     this.groups = new Map();
     for (const entry of entries) {
       const { cluster, declaration } = entry.target;
-      const [name, place] = [nameOf(declaration.object), placeOf(declaration.object)];
+      const [kindKey, name] = [kindKeyOf(declaration.object), namespacedName(declaration.object)];
       const kinds = this.groups.get(cluster) ?? new Map<string, Group<Entry>>();
-      const group = kinds.get(name) ?? {
-        mirror: earlier.get(cluster)?.get(name)?.mirror ?? this.start(cluster, declaration.object),
-        byPlace: new Map<string, Entry[]>(),
+      const group = kinds.get(kindKey) ?? {
+        mirror: earlier.get(cluster)?.get(kindKey)?.mirror ?? this.start(cluster, declaration.object),
+        byName: new Map<string, Entry[]>(),
       };
-      group.byPlace.set(place, [...(group.byPlace.get(place) ?? []), entry]);
-      this.groups.set(cluster, kinds.set(name, group));
+      group.byName.set(name, [...(group.byName.get(name) ?? []), entry]);
+      this.groups.set(cluster, kinds.set(kindKey, group));
       unwanted.delete(group.mirror);
     }
     for (const mirror of unwanted) mirror.coverage.stop();
     for (const kinds of this.groups.values())
-      for (const { mirror, byPlace } of kinds.values())
-        mirror.want([...byPlace.values()].flatMap(([first]) => first?.target.declaration.object ?? []));
+      for (const { mirror, byName } of kinds.values())
+        mirror.want([...byName.values()].flatMap(([first]) => first?.target.declaration.object ?? []));
   }
 
   private start(cluster: Cluster, kind: KindRef): Mirror {
     const { listener } = this;
-    const name = nameOf(kind);
-    const byPlace = () => this.groups.get(cluster)?.get(name)?.byPlace ?? new Map<string, Entry[]>();
+    const kindKey = kindKeyOf(kind);
+    const byName = () => this.groups.get(cluster)?.get(kindKey)?.byName ?? new Map<string, Entry[]>();
     return new Mirror(cluster, kind, {
       ...listener,
-      changed: (place, live) => {
-        for (const entry of byPlace().get(place) ?? []) listener.changed(entry, live);
+      changed: (name, live) => {
+        for (const entry of byName().get(name) ?? []) listener.changed(entry, live);
       },
       turned: ({ query: { namespace } }) => {
-        const covered = [...byPlace()].filter(([place]) => !namespace || place.startsWith(`${namespace}/`));
+        const covered = [...byName()].filter(([name]) => !namespace || name.startsWith(`${namespace}/`));
         listener.turned(covered.flatMap(([, entries]) => entries));
       },
     });
   }
 }
 
-function nameOf({ apiVersion, kind }: KindRef): string {
+function kindKeyOf({ apiVersion, kind }: KindRef): string {
   return `${apiVersion} ${kind}`;
 }

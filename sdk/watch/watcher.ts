@@ -59,7 +59,7 @@ class ClusterWatcher implements Watcher {
     const { signal } = this.ending;
     setMaxListeners(0, signal);
     given.signal?.addEventListener("abort", () => this.stop({}), { signal });
-    const streams = { ...given, signal, warn: once(given.warn) };
+    const streams = { ...given, signal, warn: withoutRepeats(given.warn) };
     const crashed = (error: unknown): void => this.stop({ error });
     const sources = new Sources(request, streams, { read: (reading) => this.take(reading), crashed });
     const ledger = new Ledger(sources, ({ key, examined, ...news }) =>
@@ -234,7 +234,7 @@ class ClusterWatcher implements Watcher {
   }
 }
 
-function once(warn: (message: string) => void): (message: string) => void {
+function withoutRepeats(warn: (message: string) => void): (message: string) => void {
   const given = new Set<string>();
   return (message) => {
     if (given.has(message)) return;

@@ -1,7 +1,7 @@
 import type * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../../cluster/errors";
 import { readStoredRelease } from "../../helm/release";
-import { secretsAmong, secretValuesIn, type StoredRelease } from "../../helm/stored-release";
+import { secretsOfDeployed, secretValuesIn, type StoredRelease } from "../../helm/stored-release";
 import { releaseRef } from "../../kube/helm";
 import { field, listAt, textAt, withValueAt } from "../../kube/object";
 import { AUTONAMED_RELEASE } from "../../kube/pulumi-provider";
@@ -123,7 +123,7 @@ async function withProgram(
     listAt(read.values, "valueYamlFiles").length === 0 && typeof field(read.values, "values") !== "symbol";
   return {
     ...stored,
-    secrets: secretsAmong(stored, { values, secrets: secretValuesIn(marked) }),
+    secrets: secretsOfDeployed(stored, { values, secrets: secretValuesIn(marked) }),
     ignoreChanges: opts.ignoreChanges ?? [],
     protect: opts.protect === true,
     driver: destination.helmDriver,

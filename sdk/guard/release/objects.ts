@@ -1,6 +1,5 @@
 import type { Cluster } from "../../cluster/cluster";
-import { identityOf } from "../../helm/manifest";
-import type { KubeObject } from "../../kube/object";
+import { keyOfObject, type KubeObject } from "../../kube/object";
 
 /** What a run does about one object of a Release. */
 export interface ReleaseObject {
@@ -15,13 +14,13 @@ export class ReleaseObjects {
   /** @param repaired settles when the release's repair is over */
   note(cluster: Cluster, object: KubeObject, what: ReleaseObject, repaired: Promise<unknown>): void {
     this.objects.set(
-      cluster.server + identityOf(object),
+      cluster.server + keyOfObject(object),
       repaired.then(() => what),
     );
   }
 
   /** Waits for the object's repair, since a patch goes on top of it. Undefined if it is no Release's. */
   async afterRepair(cluster: Cluster, object: KubeObject): Promise<ReleaseObject | undefined> {
-    return this.objects.get(cluster.server + identityOf(object));
+    return this.objects.get(cluster.server + keyOfObject(object));
   }
 }

@@ -1,11 +1,10 @@
 import type { Checker } from "../../check/checker";
 import type { Declaration } from "../../check/declaration";
-import { identityOf } from "../../helm/manifest";
 import { readRelease, type Release } from "../../helm/release";
 import { isByPulumi } from "../../helm/revision";
 import { Storage } from "../../helm/storage";
 import { tierOf, TIERS } from "../../kube/creation-order";
-import { describeRef } from "../../kube/object";
+import { describeRef, keyOfObject } from "../../kube/object";
 import { Repair } from "../../repair/repair";
 import { reportDrift } from "../log";
 import { repairCommand } from "../messages";
@@ -29,11 +28,11 @@ export async function repairRelease(
   if (!newest || !(newest.uid === release.newest?.uid || isByPulumi(newest)))
     return [`${describeRef(now.entry)} was changed outside Pulumi during this run. Run pulumi up again.`];
 
-  const planned = new Map(items.flatMap((it) => (it.object ? [[identityOf(it.object), it] as const] : [])));
+  const planned = new Map(items.flatMap((it) => (it.object ? [[keyOfObject(it.object), it] as const] : [])));
   const rankOf = ({ object }: Declaration): number => TIERS.indexOf(tierOf(object));
   const failures: string[] = [];
   for (const declaration of now.declarations.toSorted((a, b) => rankOf(a) - rankOf(b))) {
-    const item = planned.get(identityOf(declaration.object));
+    const item = planned.get(keyOfObject(declaration.object));
     const failure = item && (await repairObject(declaration, item, now, checker));
     if (failure) failures.push(failure);
   }

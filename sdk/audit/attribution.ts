@@ -1,5 +1,6 @@
 import type { Examined, ReportedObject } from "../check/target";
 import { pluralOf } from "../kube/kinds";
+import { computedIn } from "../kube/lookup";
 import { groupOf } from "../kube/object";
 import type { Address, AuditEvent } from "./event";
 import { Subject } from "./subject";
@@ -23,8 +24,8 @@ export class Attribution {
     private readonly checkedAt: number,
   ) {
     for (const subject of subjects) {
-      enter(this.byName, keyOf(subject.address), subject);
-      for (const key of surroundingsOf(subject)) enter(this.bySurroundings, key, subject);
+      computedIn(this.byName, keyOf(subject.address), () => []).push(subject);
+      for (const key of surroundingsOf(subject)) computedIn(this.bySurroundings, key, () => []).push(subject);
     }
   }
 
@@ -78,10 +79,4 @@ function surroundingsOf({ address, examined: { reported, live } }: Subject): str
 
 function keyOf({ group, plural, namespace, name }: Address): string {
   return `${group}/${plural}/${namespace}/${name}`;
-}
-
-function enter(index: Map<string, Subject[]>, key: string, subject: Subject): void {
-  const subjects = index.get(key) ?? [];
-  subjects.push(subject);
-  index.set(key, subjects);
 }

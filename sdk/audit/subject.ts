@@ -1,5 +1,6 @@
 import type { Examined, ReportedObject } from "../check/target";
 import type { Finding } from "../drift/result";
+import { groupBy } from "../kube/lookup";
 import { authorshipOf, DOUBTS, type Case, type Conclusion, type Reach } from "./case";
 import { Creation } from "./creation";
 import { Deletion } from "./deletion";
@@ -22,8 +23,7 @@ export class Subject {
     if (reported.status === "undeclared" && live) this.own = new Creation(live);
     if (!verdict) return;
     // Findings are sorted by their masked paths. Those that share one keep the verdict's order.
-    const byPath = new Map<string, Finding[]>();
-    for (const finding of reported.drift) byPath.set(finding.path, [...(byPath.get(finding.path) ?? []), finding]);
+    const byPath = groupBy(reported.drift, ({ path }) => path);
     for (const drift of verdict.drift) {
       const finding = byPath.get(redactor.path(drift))?.shift();
       if (finding) this.edits.set(finding, new Edit(drift, verdict));

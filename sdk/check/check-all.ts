@@ -1,4 +1,5 @@
 import type { Cluster } from "../cluster/cluster";
+import { computedIn } from "../kube/lookup";
 import { shareSecrets } from "../secrets/collect";
 import { Checker } from "./checker";
 import { markedSecretsOf, stateOutputsOf } from "./declaration";
@@ -28,8 +29,7 @@ export async function checkAll(source: Source, options: CheckAllOptions): Promis
   const checkers = new Map<Cluster, Checker>();
   let done = 0;
   const check = async (target: Target): Promise<CheckedTarget> => {
-    const checker = checkers.get(target.cluster) ?? newChecker(target.cluster, source, options);
-    checkers.set(target.cluster, checker);
+    const checker = computedIn(checkers, target.cluster, (cluster) => newChecker(cluster, source, options));
     const checked = await checker.check(target.declaration);
     options.onProgress?.(++done, targets.length);
     return { ...checked, target };

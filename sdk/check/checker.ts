@@ -9,6 +9,7 @@ import { WANTS, type Evidence, type JudgeInput, type Want } from "../drift/judge
 import { judge } from "../drift/judge/judge";
 import type { Verdict } from "../drift/judge/verdict";
 import type { ObjectResult } from "../drift/result";
+import { computedIn } from "../kube/lookup";
 import { groupKind, refOf, withValueAt, type KindRef, type KubeObject, type ObjectRef } from "../kube/object";
 import { Schema } from "../kube/schema";
 import { shareSecrets } from "../secrets/collect";
@@ -125,9 +126,7 @@ export class Checker {
   /** An object whose kind is served only in another version cannot be read, and may well exist. */
   private async refuseOtherVersion(wanted: KindRef): Promise<void> {
     const key = groupKind(wanted);
-    const search = this.servedKinds.get(key) ?? this.cluster.findKind(key);
-    this.servedKinds.set(key, search);
-    const served = await search;
+    const served = await computedIn(this.servedKinds, key, () => this.cluster.findKind(key));
     if (served === undefined || groupKind(served) !== key || served.apiVersion === wanted.apiVersion) return;
     throw new Error(
       `The cluster does not serve ${wanted.kind} in ${wanted.apiVersion}, but in ${served.apiVersion}. ` +

@@ -5,6 +5,7 @@ import type { ControllerWork, Evidence } from "../drift/judge/input";
 import { mentionsProject } from "../drift/known/invitations";
 import { mayTarget, targets, type Job } from "../drift/known/targeting";
 import { isBuiltIn } from "../kube/kinds";
+import { computedIn } from "../kube/lookup";
 import { field, groupKind, groupOf, valueAt, type KindRef, type KubeObject } from "../kube/object";
 
 const LEASE = { apiVersion: "coordination.k8s.io/v1", kind: "Lease" };
@@ -73,23 +74,21 @@ export class Survey {
   }
 
   private leases(namespace?: string): Promise<ControllerWork[] | undefined> {
-    return this.once(`leases ${namespace}`, async () => {
+    return this.readOnce(`leases ${namespace}`, async () => {
       const leases = await this.cluster.metadata({ ...LEASE, namespace, fieldSelector: WITHOUT_NODES }, MOST_LEASES);
       return workIn(leases, "renews a Lease", (owned) => valueAt(owned, ["f:spec", "f:renewTime"]));
     });
   }
 
   private statusWriters({ apiVersion, kind }: KindRef): Promise<ControllerWork[] | undefined> {
-    return this.once(`${apiVersion} ${kind}`, async () => {
+    return this.readOnce(`${apiVersion} ${kind}`, async () => {
       const objects = await this.cluster.metadata({ apiVersion, kind }, SEARCH.objects);
       return workIn(objects, `writes the status of a ${kind}`, (owned) => field(owned, "f:status"));
     });
   }
 
-  private once(key: string, read: () => Promise<ControllerWork[]>): Promise<ControllerWork[] | undefined> {
-    const list = this.lists.get(key) ?? orNothing(read());
-    this.lists.set(key, list);
-    return list;
+  private readOnce(key: string, read: () => Promise<ControllerWork[]>): Promise<ControllerWork[] | undefined> {
+    return computedIn(this.lists, key, () => orNothing(read()));
   }
 }
 

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { computedIn } from "../kube/lookup";
 import { field, type Fields, groupKind, groupOf, type KindRef, listAt, textAt } from "../kube/object";
 import { hasStatus } from "./errors";
 import type { Transport } from "./transport";
@@ -47,13 +48,11 @@ export class Discovery {
   /** Asks the server, whatever is remembered. Callers that ask together share one request. */
   async recheck({ apiVersion, kind }: KindRef): Promise<Resource | undefined> {
     if (!API_VERSION.test(apiVersion)) return undefined;
-    let reading = this.reading.get(apiVersion);
-    if (!reading) {
-      reading = this.read(apiVersion)
+    const reading = computedIn(this.reading, apiVersion, () =>
+      this.read(apiVersion)
         .then((resources) => this.remember(apiVersion, kindsOf(resources)))
-        .finally(() => this.reading.delete(apiVersion));
-      this.reading.set(apiVersion, reading);
-    }
+        .finally(() => this.reading.delete(apiVersion)),
+    );
     return (await reading).get(kind);
   }
 

@@ -1,3 +1,4 @@
+import { computedIn } from "../kube/lookup";
 import { field, type Fields, isFields, listAt, textAt } from "../kube/object";
 import { groupPath } from "./discovery";
 import { hasStatus } from "./errors";
@@ -15,15 +16,13 @@ export class OpenApi {
   ) {}
 
   document(apiVersion: string): Promise<unknown> {
-    let document = this.documents.get(apiVersion);
-    if (!document) {
-      document = this.load(apiVersion);
-      this.documents.set(apiVersion, document);
+    return computedIn(this.documents, apiVersion, () => {
+      const document = this.load(apiVersion);
       // Neither a failure nor an absence is remembered: a new CRD's schema is published a moment after the CRD.
       const forget = () => this.forget(apiVersion);
       document.then((found) => found ?? forget(), forget);
-    }
-    return document;
+      return document;
+    });
   }
 
   forget(apiVersion: string): void {

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
+import { computedIn } from "../kube/lookup";
 import type { KindRef, KubeObject, ObjectRef } from "../kube/object";
 import { AcrossNamespaces } from "./across-namespaces";
 import { PAGE_SIZE, type Cluster, type ListQuery } from "./cluster";
@@ -120,9 +121,7 @@ class Collection {
   }
 
   get(name: string): Promise<KubeObject | undefined> {
-    const found = this.wanted.get(name) ?? this.find(name);
-    this.wanted.set(name, found);
-    return found;
+    return computedIn(this.wanted, name, () => this.find(name));
   }
 
   all(): Promise<Objects> {

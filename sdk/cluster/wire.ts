@@ -3,6 +3,7 @@ import * as https from "node:https";
 import type { Socket } from "node:net";
 import { checkServerIdentity, createSecureContext, type PeerCertificate } from "node:tls";
 import { gunzipSync } from "node:zlib";
+import { computedIn } from "../kube/lookup";
 import { textAt } from "../kube/object";
 import type { Identity } from "./credentials";
 import { ClusterError, codeOf } from "./errors";
@@ -120,11 +121,9 @@ export class Wire {
   }
 
   private connection(server: URL, identity: Identity): Promise<https.RequestOptions> {
-    const byOrigin = this.connections.get(identity) ?? new Map<string, Promise<https.RequestOptions>>();
-    const options =
-      byOrigin.get(server.origin) ?? connectionOptions({ server, cluster: this.cluster }, identity, this.timeoutMs);
-    this.connections.set(identity, byOrigin.set(server.origin, options));
-    return options;
+    const byOrigin = computedIn(this.connections, identity, () => new Map<string, Promise<https.RequestOptions>>());
+    const { cluster, timeoutMs } = this;
+    return computedIn(byOrigin, server.origin, () => connectionOptions({ server, cluster }, identity, timeoutMs));
   }
 }
 

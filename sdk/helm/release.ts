@@ -2,6 +2,7 @@ import { bareResult } from "../check/target";
 import { ClusterError, hasStatus } from "../cluster/errors";
 import type { ObjectResult } from "../drift/result";
 import { releaseRef, type ReleaseId } from "../kube/helm";
+import { remembered } from "../kube/lookup";
 import type { KubeObject, Location } from "../kube/object";
 import { declarationsOf, type ReleaseObjects } from "./declarations";
 import { entryOf, uninstalledEntry, type EntryOptions } from "./entry";
@@ -77,12 +78,7 @@ async function read(
   if (!last || last.status === "uninstalled")
     return { ...id, entry: uninstalledEntry(id, stored !== undefined, entryOptions), declarations: [], unchecked: [] };
 
-  const opened = new Map<Revision, Promise<Opened>>();
-  const open = (revision: Revision): Promise<Opened> => {
-    const opening = opened.get(revision) ?? openRevision(revision, storage, options);
-    opened.set(revision, opening);
-    return opening;
-  };
+  const open = remembered((revision: Revision) => openRevision(revision, storage, options));
   const revision = history.findLast(({ status }) => status === "deployed") ?? last;
   const earlier = stored && !isByPulumi(last) ? formerRevision(history, stored) : undefined;
   const [newest, deployed, former, unfinished] = await Promise.all([

@@ -1,6 +1,7 @@
 import type { Cluster } from "../cluster/cluster";
 import { unlessForbidden } from "../cluster/snapshot";
-import type { ReleaseId } from "../kube/helm";
+import { describeRelease, type ReleaseId } from "../kube/helm";
+import { computedIn, groupBy } from "../kube/lookup";
 import { decodeRecord, RecordError, type ReleaseRecord } from "./record";
 import { revisionOf, type Revision } from "./revision";
 
@@ -21,9 +22,7 @@ export class Storage {
    */
   histories(kind: RecordKind, namespace: string | undefined, name?: string): Promise<Revision[][]> {
     const key = JSON.stringify([kind, namespace, name]);
-    const list = this.lists.get(key) ?? this.list(kind, namespace, name);
-    this.lists.set(key, list);
-    return list;
+    return computedIn(this.lists, key, () => this.list(kind, namespace, name));
   }
 
   /**
@@ -46,9 +45,7 @@ export class Storage {
   }
 
   read(revision: Revision): Promise<ReleaseRecord> {
-    const record = this.records.get(revision) ?? this.fetch(revision);
-    this.records.set(revision, record);
-    return record;
+    return computedIn(this.records, revision, () => this.fetch(revision));
   }
 
   private async fetch({ record }: Revision): Promise<ReleaseRecord> {
@@ -60,13 +57,7 @@ export class Storage {
   private async list(kind: string, namespace: string | undefined, name?: string): Promise<Revision[][]> {
     const labelSelector = name === undefined ? "owner=helm" : `owner=helm,name=${name}`;
     const records = await this.cluster.list({ apiVersion: "v1", kind, namespace, labelSelector }, "metadata");
-    const histories = new Map<string, Revision[]>();
-    for (const revision of records.flatMap((it) => revisionOf(it) ?? []).sort((a, b) => a.number - b.number)) {
-      const key = `${revision.namespace}/${revision.name}`;
-      const history = histories.get(key) ?? [];
-      history.push(revision);
-      histories.set(key, history);
-    }
-    return [...histories.values()];
+    const revisions = records.flatMap((it) => revisionOf(it) ?? []).sort((a, b) => a.number - b.number);
+    return [...groupBy(revisions, describeRelease).values()];
   }
 }

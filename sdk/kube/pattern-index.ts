@@ -1,3 +1,4 @@
+import { computedIn } from "./lookup";
 import { field } from "./object";
 import type { ItemStep, Path } from "./path";
 import type { PathPattern, PatternStep } from "./path-pattern";
@@ -48,8 +49,8 @@ function branchFor(from: Branch, step: PatternStep): Branch {
   }
   const [name, value = ""] = step.key.find(([, text, literal]) => literal || !text.includes("*")) ?? [];
   if (name === undefined) return wildcard(from, "");
-  const values = (from.keys ??= new Map()).get(name) ?? new Map<string, Branch>();
-  from.keys.set(name, values);
+  from.keys ??= new Map();
+  const values = computedIn(from.keys, name, () => new Map<string, Branch>());
   return below(values, value);
 }
 
@@ -59,9 +60,7 @@ function wildcard(from: Branch, start: string): Branch {
 }
 
 function below<Key>(branches: Map<Key, Branch>, key: Key): Branch {
-  const branch = branches.get(key) ?? new Branch();
-  branches.set(key, branch);
-  return branch;
+  return computedIn(branches, key, () => new Branch());
 }
 
 /** The `ends` along a path. Nearly every search finds nothing, and makes no list. */

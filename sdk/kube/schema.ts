@@ -1,6 +1,8 @@
+import { computedIn, remembered } from "./lookup";
 import { field, groupOf, isFields, listAt, textAt, valueAt, type Fields, type KindRef } from "./object";
 
-const schemasByDocument = new WeakMap<Fields, WeakMap<Fields, Schema>>();
+/** By a document's definitions, the schemas that were made of its nodes. */
+const schemasIn = remembered<Fields, WeakMap<Fields, Schema>>(() => new WeakMap());
 
 /** What the server's OpenAPI schema says about one value. With no schema it says nothing, and is still usable. */
 export class Schema {
@@ -60,15 +62,10 @@ export class Schema {
 
   private static of(node: unknown, definitions: Fields): Schema {
     if (!isFields(node)) return Schema.NONE;
-    const schemas = schemasByDocument.get(definitions) ?? new WeakMap<Fields, Schema>();
-    schemasByDocument.set(definitions, schemas);
-    let schema = schemas.get(node);
-    if (schema === undefined) {
+    return computedIn(schemasIn(definitions), node, () => {
       const target = field(definitions, referenceOf(node)?.split("/").at(-1) ?? "");
-      schema = new Schema(isFields(target) ? [node, target] : [node], definitions);
-      schemas.set(node, schema);
-    }
-    return schema;
+      return new Schema(isFields(target) ? [node, target] : [node], definitions);
+    });
   }
 
   get isKnown(): boolean {

@@ -1,4 +1,5 @@
 import type { ReportedObject } from "../check/target";
+import { remembered } from "../kube/lookup";
 import { SecretSet } from "../secrets/secret-set";
 import type { Watcher } from "../watch/events";
 
@@ -6,14 +7,12 @@ import type { Watcher } from "../watch/events";
 export function concealing(secret: string, watcher: Watcher): Watcher {
   const secrets = new SecretSet([secret]);
   const mask = (_: string, value: unknown): unknown => (typeof value === "string" ? secrets.mask(value) : value);
-  const masked = new WeakMap<ReportedObject, ReportedObject>();
-  const conceal = (object: ReportedObject): ReportedObject => {
+  const masked = remembered((object: ReportedObject): ReportedObject => {
     const { drift, pending } = object;
-    if (drift.length + pending.length === 0) return object;
-    const copy = masked.get(object) ?? { ...object, ...JSON.parse(JSON.stringify({ drift, pending }), mask) };
-    masked.set(object, copy);
-    return copy;
-  };
+    return { ...object, ...JSON.parse(JSON.stringify({ drift, pending }), mask) };
+  });
+  const conceal = (object: ReportedObject) =>
+    object.drift.length + object.pending.length > 0 ? masked(object) : object;
   return {
     health: () => watcher.health(),
     objects: () => watcher.objects().map(conceal),

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { codeOf } from "../cluster/errors";
+import { remembered } from "../kube/lookup";
 import { escapeText } from "../report/escape";
 import { formatJson } from "../report/json";
 import { CommandError } from "../validation/problems";
@@ -21,12 +22,11 @@ interface Page {
 
 const plain = (status: number, ...lines: string[]): Page => ({ status, body: `${lines.map(escapeText).join("\n")}\n` });
 
-const reports = new WeakMap<Sight, Buffer>();
+const jsonOf = remembered((sight: Sight) => Buffer.from(formatJson(reportOf(sight))));
 
 function report({ view }: Measured): Page {
   const sight = view.look();
-  const body = reports.get(sight) ?? Buffer.from(formatJson(reportOf(sight)));
-  reports.set(sight, body);
+  const body = jsonOf(sight);
   return { status: sight.doubts.length === 0 ? 200 : 503, body, headers: { "Content-Type": "application/json" } };
 }
 

@@ -1,6 +1,7 @@
 import { connectTo, type Cluster, type ClusterSettings } from "../cluster/cluster";
 import { selectTarget } from "../cluster/kubeconfig";
 import type { StderrListener } from "../cluster/plugin-stderr";
+import { computedIn } from "../kube/lookup";
 
 /** Gives one client to all sources that reach the same server as the same user, so that they share their reads. */
 export class Connections {
@@ -15,9 +16,8 @@ export class Connections {
   connect(settings: ClusterSettings): { cluster: Cluster; namespace: string } {
     const context = selectTarget(settings);
     const key = JSON.stringify({ ...context, namespace: undefined });
-    const cluster =
-      this.clusters.get(key) ?? connectTo(context, { signal: this.signal, onPluginStderr: this.onPluginStderr });
-    this.clusters.set(key, cluster);
+    const { signal, onPluginStderr } = this;
+    const cluster = computedIn(this.clusters, key, () => connectTo(context, { signal, onPluginStderr }));
     return { cluster, namespace: context.namespace };
   }
 }

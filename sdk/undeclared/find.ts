@@ -13,6 +13,7 @@ import {
 import { Neighbors } from "../drift/creation/neighbors";
 import { clusterRoleOf, mayReach, reachesInto, type Namespaces } from "../drift/creation/reach";
 import type { FieldManager } from "../drift/field-managers";
+import { computedIn } from "../kube/lookup";
 import { groupKind, refOf, type KubeObject, type ObjectRef } from "../kube/object";
 import { takeInventory, type Inventory, type Scope } from "./inventory";
 
@@ -69,9 +70,7 @@ function evidenceFor({ cluster, releases }: Search, neighbors: Neighbors): (foun
   const work = new Map<string, Promise<CreationEvidence["controllers"]>>();
   const workOf = (creator: FieldManager, object: KubeObject) => {
     const key = JSON.stringify([creator.name, object.metadata.namespace]);
-    const known = work.get(key) ?? survey.workOf([creator], object);
-    work.set(key, known);
-    return known;
+    return computedIn(work, key, () => survey.workOf([creator], object));
   };
   const hooksAround = async ({ metadata }: KubeObject) => {
     const time = Date.parse(metadata.creationTimestamp ?? "");

@@ -3,6 +3,7 @@ import { today } from "../check/judge-input";
 import type { Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
 import type { DriftPolicy } from "../drift/settings";
+import { computedIn } from "../kube/lookup";
 import type { Context } from "./context";
 
 /** Signs of controllers take many requests to find, so they are remembered for this long. */
@@ -22,17 +23,11 @@ export class Checkers {
     this.expire();
     if (this.byCluster.size === 0) this.endAt = performance.now() + CHECKER_LIFE_MS;
     const { request, sources } = this.context;
-    const checker =
-      this.byCluster.get(cluster) ??
-      new Checker(cluster, {
-        policy,
-        deployers: request.deployers,
-        today: today(),
-        secrets: sources.secrets,
-        snapshot: new Snapshot(cluster, { maxAgeMs: RELATED_LIFE_MS }),
-      });
-    this.byCluster.set(cluster, checker);
-    return checker;
+    return computedIn(this.byCluster, cluster, () => {
+      const snapshot = new Snapshot(cluster, { maxAgeMs: RELATED_LIFE_MS });
+      const { deployers } = request;
+      return new Checker(cluster, { policy, deployers, today: today(), secrets: sources.secrets, snapshot });
+    });
   }
 
   expire(): void {

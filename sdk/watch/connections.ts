@@ -1,4 +1,5 @@
 import type { Cluster, ClusterSettings } from "../cluster/cluster";
+import { computedIn } from "../kube/lookup";
 import { Connections } from "../sources/connections";
 
 type Connection = ReturnType<Connections["connect"]>;
@@ -15,9 +16,7 @@ export class PinnedConnections extends Connections {
 
   override connect(settings: ClusterSettings): Connection {
     const key = JSON.stringify(settings);
-    const connection = this.used.get(key) ?? this.choose(settings, this.pinned.get(key));
-    this.used.set(key, connection);
-    return connection;
+    return computedIn(this.used, key, () => this.choose(settings, this.pinned.get(key)));
   }
 
   /** Ends a reading of the sources. After one that succeeded, the clients that it did not use are dropped. */

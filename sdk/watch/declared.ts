@@ -5,6 +5,7 @@ import { presenceOf, unrecognizedAmong, type Presence } from "../check/unrecogni
 import type { Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
 import { warnOfUnrecognized } from "../diff/check-sources";
+import { computedIn } from "../kube/lookup";
 import { groupOf, leavesOf, refOf, type KubeObject } from "../kube/object";
 import { warnOfRules } from "../diff/rule-warnings";
 import { shareSecrets } from "../secrets/collect";
@@ -217,8 +218,7 @@ export class DeclaredObjects {
       const { cluster, declaration } = target;
       const mirror = this.mirrors.of(target);
       if (this.entries.get(key) !== entry || !mirror) return;
-      const snapshot = snapshots.get(cluster) ?? new Snapshot(cluster);
-      snapshots.set(cluster, snapshot);
+      const snapshot = computedIn(snapshots, cluster, () => new Snapshot(cluster));
       const read = (declared: KubeObject) => mirror.read(declared, snapshot);
       const checked = await this.checkers.for(cluster, this.policy ?? {}).check(declaration, { read });
       if (this.entries.get(key) === entry && !this.context.signal.aborted) this.record(entry, checked, seenAt);

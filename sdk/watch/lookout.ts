@@ -10,7 +10,7 @@ import type { Context } from "./context";
 import { isKubectlApply } from "./deployers";
 import type { Feed } from "./feed";
 import { findingsOf } from "./findings";
-import type { Eye } from "./health";
+import type { Reader } from "./health";
 import { KindInventory, type Item } from "./inventory";
 import { WorkQueue } from "./queue";
 import { judgeItems } from "./strays";
@@ -48,7 +48,7 @@ export class Lookout {
   }
 
   /** A kind that may not be listed is a warning, as for `diff`, unless what is unchecked is to fail. */
-  get eyes(): Eye[] {
+  get readers(): Reader[] {
     const { server } = this.assignment.search.cluster;
     const isGap = ({ isRefused, cannotList }: Feed): boolean => isRefused && cannotList;
     // Some aggregated APIs have no watch at all, and are listed from time to time.

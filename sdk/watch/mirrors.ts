@@ -1,5 +1,6 @@
 import type { Target } from "../check/target";
 import type { Cluster } from "../cluster/cluster";
+import { groupBy } from "../kube/lookup";
 import type { KindRef, KubeObject } from "../kube/object";
 import type { Feed } from "./feed";
 import { namespacedName } from "./keys";
@@ -38,23 +39,19 @@ export class Mirrors<Entry extends { target: Target }> {
   /** Watches these entries' objects, and no others. What is watched already is not listed again. */
   want(entries: Iterable<Entry>): void {
     const [earlier, unwanted] = [this.groups, new Set(this.all)];
+    const objectOf = ({ target }: Entry): KubeObject => target.declaration.object;
     this.groups = new Map();
-    for (const entry of entries) {
-      const { cluster, declaration } = entry.target;
-      const [kindKey, name] = [kindKeyOf(declaration.object), namespacedName(declaration.object)];
-      const kinds = this.groups.get(cluster) ?? new Map<string, Group<Entry>>();
-      const group = kinds.get(kindKey) ?? {
-        mirror: earlier.get(cluster)?.get(kindKey)?.mirror ?? this.start(cluster, declaration.object),
-        byName: new Map<string, Entry[]>(),
-      };
-      group.byName.set(name, [...(group.byName.get(name) ?? []), entry]);
-      this.groups.set(cluster, kinds.set(kindKey, group));
-      unwanted.delete(group.mirror);
+    for (const [cluster, inCluster] of groupBy(entries, ({ target }) => target.cluster)) {
+      const kinds = new Map<string, Group<Entry>>();
+      this.groups.set(cluster, kinds);
+      for (const [kindKey, ofKind] of groupBy(inCluster, (entry) => kindKeyOf(objectOf(entry)))) {
+        const mirror = earlier.get(cluster)?.get(kindKey)?.mirror ?? this.start(cluster, objectOf(ofKind[0]));
+        kinds.set(kindKey, { mirror, byName: groupBy(ofKind, (entry) => namespacedName(objectOf(entry))) });
+        mirror.want(ofKind.map(objectOf));
+        unwanted.delete(mirror);
+      }
     }
     for (const mirror of unwanted) mirror.coverage.stop();
-    for (const kinds of this.groups.values())
-      for (const { mirror, byName } of kinds.values())
-        mirror.want([...byName.values()].flatMap(([first]) => first?.target.declaration.object ?? []));
   }
 
   private start(cluster: Cluster, kind: KindRef): Mirror {

@@ -190,7 +190,7 @@ class ClusterWatcher implements Watcher {
     const { sources, ledger } = this.context;
     const found = problemsOf({
       sources: sources.failure,
-      eyes: [...declared.feeds, ...lookouts.all.flatMap(({ eyes }) => eyes)],
+      readers: [...declared.feeds, ...lookouts.all.flatMap(({ readers }) => readers)],
       objects: [...ledger.errors].flatMap(([key, object]) => (declared.isUnjudged(key) ? [] : object)),
     });
     const problems = new Map([...found].map(([key, message]) => [key, sources.secrets.mask(message)]));

@@ -1,6 +1,7 @@
 import { INPUT_LIMITS } from "../../input/size-limits";
 import { readTextFile, readTextStream } from "../../input/text";
 import { matchesGlob } from "../../kube/glob";
+import { computedIn } from "../../kube/lookup";
 import { CommandError, failWithAll } from "../../validation/problems";
 import { pathIn, type SourceOptions, type SourceStreams } from "../options";
 import { exportStack, listStacks, type PulumiRun } from "./export";
@@ -69,7 +70,7 @@ export async function readStacks(options: SourceOptions, streams: SourceStreams)
 
 /** The names, with each `*` expanded. A pattern with no `/` is for the stacks of the project in the working directory. */
 export async function stackNames(patterns: readonly string[], run: PulumiRun = {}): Promise<string[]> {
-  const lists = new Map<boolean, string[]>();
+  const lists = new Map<boolean, Promise<string[]>>();
   const names: string[] = [];
   const failures: CommandError[] = [];
   for (const pattern of patterns) {
@@ -78,8 +79,7 @@ export async function stackNames(patterns: readonly string[], run: PulumiRun = {
       continue;
     }
     const everyProject = pattern.includes("/");
-    const known = lists.get(everyProject) ?? (await listStacks({ everyProject, ...run }));
-    lists.set(everyProject, known);
+    const known = await computedIn(lists, everyProject, () => listStacks({ everyProject, ...run }));
     // A stack of another organization than the user's own is listed with its organization.
     const matches = known.filter((name) => matchesGlob(pattern, everyProject ? name : name.replace(/.*\//, "")));
     const hint = everyProject ? "pulumi stack ls --all -Q" : "pulumi stack ls";

@@ -1,7 +1,7 @@
 import { isForeign, ownersOf, type FieldManager } from "../drift/field-managers";
 import type { Judged, Verdict } from "../drift/judge/verdict";
 import { isBuiltIn } from "../kube/kinds";
-import { ownedPathOf, splitFields } from "../kube/managed-fields";
+import { ownedPathOf, withoutFields } from "../kube/managed-fields";
 import { isFields, LAST_APPLIED, parseJson, valueAt, type Fields, type KubeObject } from "../kube/object";
 import { fieldPathOf } from "../kube/path";
 import type { Case, Conclusion, Reach } from "./case";
@@ -148,7 +148,7 @@ export class Edit implements Case {
       trail?.isOwned &&
       trail.owners.every((owner) => {
         const keys = ownedPathOf(owner.entry, this.drift)?.keys ?? [];
-        const { rest } = splitFields(owner.entry.fieldsV1 ?? {}, keys);
+        const rest = withoutFields(owner.entry.fieldsV1 ?? {}, [keys]);
         return owner.entry.operation === "Update" && this.dated.get(owner) === this.lastEdit && isBare(rest);
       }),
     );

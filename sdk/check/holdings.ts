@@ -1,4 +1,5 @@
-import { unlessForbidden, type Snapshot } from "../cluster/snapshot";
+import { unlessForbidden } from "../cluster/errors";
+import type { Snapshot } from "../cluster/snapshot";
 import { field, type KubeObject, type ObjectRef } from "../kube/object";
 import { podsOf } from "../limits/pod-count";
 import { scopesOf } from "../limits/quota-usage";

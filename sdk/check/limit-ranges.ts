@@ -1,4 +1,5 @@
-import { unlessForbidden, type Snapshot } from "../cluster/snapshot";
+import { unlessForbidden } from "../cluster/errors";
+import type { Snapshot } from "../cluster/snapshot";
 import { textAt, type KubeObject } from "../kube/object";
 
 export interface NamespaceLimits<Declared> {

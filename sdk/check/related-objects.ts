@@ -1,4 +1,5 @@
-import { unlessForbidden, type Snapshot } from "../cluster/snapshot";
+import { unlessForbidden } from "../cluster/errors";
+import type { Snapshot } from "../cluster/snapshot";
 import { LIMIT_RANGER, serviceAccountOf, TOKEN_PATH, type RelatedObjects } from "../drift/known/admission-plugins";
 import { isPod } from "../kube/kinds";
 import { field, groupKind, listAt, textAt, type KindRef, type KubeObject } from "../kube/object";

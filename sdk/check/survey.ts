@@ -75,15 +75,16 @@ export class Survey {
 
   private leases(namespace?: string): Promise<ControllerWork[] | undefined> {
     return this.readOnce(`leases ${namespace}`, async () => {
-      const leases = await this.cluster.metadata({ ...LEASE, namespace, fieldSelector: WITHOUT_NODES }, MOST_LEASES);
-      return workIn(leases, "renews a Lease", (owned) => valueAt(owned, ["f:spec", "f:renewTime"]));
+      const query = { ...LEASE, namespace, fieldSelector: WITHOUT_NODES };
+      const { items } = await this.cluster.page(query, MOST_LEASES, undefined, "metadata");
+      return workIn(items, "renews a Lease", (owned) => valueAt(owned, ["f:spec", "f:renewTime"]));
     });
   }
 
   private statusWriters({ apiVersion, kind }: KindRef): Promise<ControllerWork[] | undefined> {
     return this.readOnce(`${apiVersion} ${kind}`, async () => {
-      const objects = await this.cluster.metadata({ apiVersion, kind }, SEARCH.objects);
-      return workIn(objects, `writes the status of a ${kind}`, (owned) => field(owned, "f:status"));
+      const { items } = await this.cluster.page({ apiVersion, kind }, SEARCH.objects, undefined, "metadata");
+      return workIn(items, `writes the status of a ${kind}`, (owned) => field(owned, "f:status"));
     });
   }
 

@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { isSecretKind } from "../kube/kinds";
 import type { KindRef, KubeObject } from "../kube/object";
 import { PAGE_SIZE, type Cluster } from "./cluster";
-import { hasStatus } from "./errors";
+import { isNotAllowed } from "./errors";
 
 /** By namespace, and then by name. */
 type Listed = ReadonlyMap<string | undefined, ReadonlyMap<string | undefined, KubeObject>>;
@@ -64,7 +64,7 @@ export class AcrossNamespaces {
     if (!this.isRefused && this.namespaces.size > FEW_NAMESPACES && this.length < this.budget()) {
       this.readAt = undefined;
       this.listed = await this.list().catch((error: unknown) => {
-        this.isRefused = hasStatus(error, 403, 405);
+        this.isRefused = isNotAllowed(error);
         this.length = Infinity;
         return undefined;
       });

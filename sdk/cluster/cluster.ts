@@ -69,12 +69,10 @@ export interface PatchOptions extends WriteOptions {
   subresource?: string;
 }
 
-export interface DeleteOptions {
+/** The server refuses to delete an object that differs in one of these. */
+export interface Preconditions {
   uid?: string;
   resourceVersion?: string;
-  dryRun?: boolean;
-  /** @default "Background", as with kubectl */
-  propagationPolicy?: "Background" | "Foreground" | "Orphan";
 }
 
 interface Call extends Pick<Request, "body" | "contentType" | "accept"> {
@@ -83,6 +81,8 @@ interface Call extends Pick<Request, "body" | "contentType" | "accept"> {
 }
 
 export const PAGE_SIZE = 500;
+/** From this many namespaces, one list or watch of the whole cluster is cheaper than one for each. */
+export const MANY_NAMESPACES = 6;
 const METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
 const WATCH_METADATA_ONLY = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
 /** A watch that outlasts its time by this much has a connection that went silent. */
@@ -194,11 +194,6 @@ export class Cluster {
     })();
   }
 
-  /** The first objects of a list, each with its metadata alone. */
-  async metadata(query: ListQuery, limit: number): Promise<KubeObject[]> {
-    return (await this.readPage(query, { limit }, METADATA_ONLY)).items;
-  }
-
   private async readPage(query: ListQuery, paging: Call["query"], accept?: string): Promise<Page> {
     const { apiVersion, kind, namespace, labelSelector, fieldSelector } = query;
     const ref = { apiVersion, kind, namespace, name: "" };
@@ -243,12 +238,10 @@ export class Cluster {
   }
 
   /** Starts the deletion, and does not wait for finalizers. An object that is already gone is no error. */
-  async delete(ref: ObjectRef, options: DeleteOptions = {}): Promise<void> {
-    const { uid, resourceVersion, dryRun, propagationPolicy = "Background" } = options;
-    // The server ignores the query of a delete that has a body, so the dry run has to be in both.
-    const body = { preconditions: { uid, resourceVersion }, propagationPolicy, dryRun: dryRun ? ["All"] : undefined };
+  async delete(ref: ObjectRef, preconditions: Preconditions = {}): Promise<void> {
     try {
-      await this.call("delete", ref, { query: { dryRun: dryRun ? "All" : undefined }, body });
+      // Without a policy, the server would orphan the Pods of a Job.
+      await this.call("delete", ref, { body: { preconditions, propagationPolicy: "Background" } });
     } catch (error) {
       if (!(await this.provesAbsence(error, ref))) throw error;
     }

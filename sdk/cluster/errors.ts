@@ -35,6 +35,21 @@ export function hasStatus(error: unknown, ...statuses: number[]): error is Clust
   return error instanceof ClusterError && error.status !== undefined && statuses.includes(error.status);
 }
 
+/** Whether these credentials may not list or watch a kind, or the kind has no such verb. */
+export function isNotAllowed(error: unknown): boolean {
+  return hasStatus(error, 403, 405);
+}
+
+/** For a read that is optional, so that being forbidden it is no error. Any other failure is one. */
+export async function unlessForbidden<T>(read: Promise<T>): Promise<T | undefined> {
+  try {
+    return await read;
+  } catch (error) {
+    if (hasStatus(error, 403)) return undefined;
+    throw error;
+  }
+}
+
 /** Whether a server did not answer, or said that it cannot for now. Of several failures in one, whether all are so. */
 export function isOutage(error: unknown): boolean {
   if (!(error instanceof ClusterError))

@@ -7,7 +7,8 @@ const KEEP_MS = 30 * 24 * 60 * 60 * 1000;
 const CHECKSUM_LENGTH = 64;
 const OWN_FILE = /^[0-9a-f]{64}(\.[0-9a-f-]{36})?$/;
 
-export function defaultCacheDirectory(env: NodeJS.ProcessEnv = process.env): string {
+export function defaultCacheDirectory(): string {
+  const { env } = process;
   return env.PLUMBLINE_CACHE_DIR || join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), ".cache"), "plumbline");
 }
 

@@ -3,7 +3,7 @@ import { computedIn } from "../kube/lookup";
 import type { KindRef, KubeObject, ObjectRef } from "../kube/object";
 import { AcrossNamespaces } from "./across-namespaces";
 import { PAGE_SIZE, type Cluster, type ListQuery } from "./cluster";
-import { hasStatus, type ClusterError } from "./errors";
+import { hasStatus, isNotAllowed } from "./errors";
 
 export interface SnapshotOptions {
   /** How long a read is remembered. @default 10000 */
@@ -98,7 +98,7 @@ interface FirstPage {
   objects: Objects;
   remaining: number;
   /** Why the kind cannot be listed here. */
-  refusal?: ClusterError;
+  refusal?: unknown;
 }
 
 /**
@@ -156,7 +156,7 @@ class Collection {
       const { items, next, remaining } = await this.cluster.page(this.query, limit);
       return { objects: byName(items), remaining: next ? remaining || UNCOUNTED_ITEMS : 0 };
     } catch (error) {
-      if (hasStatus(error, 403, 405)) return { objects: new Map(), remaining: Infinity, refusal: error };
+      if (isNotAllowed(error)) return { objects: new Map(), remaining: Infinity, refusal: error };
       throw error;
     } finally {
       this.readAt = performance.now();
@@ -183,14 +183,4 @@ function keyOf(namespace: string | undefined, name: string | undefined): string 
 
 function byName(items: KubeObject[]): Objects {
   return new Map(items.map((item) => [keyOf(item.metadata.namespace, item.metadata.name), item]));
-}
-
-/** For a read that is optional, so that being forbidden it is no error. Any other failure is one. */
-export async function unlessForbidden<T>(read: Promise<T>): Promise<T | undefined> {
-  try {
-    return await read;
-  } catch (error) {
-    if (hasStatus(error, 403)) return undefined;
-    throw error;
-  }
 }

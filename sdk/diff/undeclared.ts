@@ -1,7 +1,7 @@
 import { today } from "../check/judge-input";
 import type { Examined } from "../check/target";
 import type { Cluster } from "../cluster/cluster";
-import { unlessForbidden } from "../cluster/snapshot";
+import { unlessForbidden } from "../cluster/errors";
 import type { SourceOptions } from "../sources/options";
 import { findUndeclared } from "../undeclared/find";
 import { examinedAmong } from "../undeclared/results";

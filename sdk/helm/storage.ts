@@ -1,5 +1,5 @@
 import type { Cluster } from "../cluster/cluster";
-import { unlessForbidden } from "../cluster/snapshot";
+import { unlessForbidden } from "../cluster/errors";
 import { describeRelease, type ReleaseId } from "../kube/helm";
 import { computedIn, groupBy } from "../kube/lookup";
 import { decodeRecord, RecordError, type ReleaseRecord } from "./record";

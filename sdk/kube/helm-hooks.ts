@@ -3,7 +3,7 @@ import { field, type KindRef } from "./object";
 // Helm's annotations for hooks, read as Helm 3 and Helm 4 read them.
 
 export const HOOK_ANNOTATION = "helm.sh/hook";
-export const HOOK_WEIGHT = "helm.sh/hook-weight";
+const HOOK_WEIGHT = "helm.sh/hook-weight";
 export const RESOURCE_POLICY = "helm.sh/resource-policy";
 
 export type HelmOperation = "install" | "upgrade";

@@ -91,11 +91,6 @@ function itemKey(node: Fields, step: ItemStep): string | undefined {
   return usualKeyIn(node, step.key) ?? keysOfItem(node, step)[0];
 }
 
-/** Splits a field set into what lies at the given keys, and the rest. */
-export function splitFields(set: Fields, keys: readonly string[]): { taken: Fields; rest?: Fields } {
-  return { taken: fieldsAt(set, keys), rest: withoutFields(set, [keys]) };
-}
-
 /** The part of a field set that lies at the given keys. */
 export function fieldsAt(set: Fields, [key, ...deeper]: readonly string[]): Fields {
   if (key === undefined) return set;

@@ -12,7 +12,7 @@ const stack = () => require("./stack/stack") as typeof import("./stack/stack");
 /* eslint-enable @typescript-eslint/no-require-imports */
 
 /** The clients and the secrets of a new run. */
-export function keptFor({ signal, onPluginStderr }: SourceStreams): { connections: Connections; secrets: SecretSet } {
+function keptFor({ signal, onPluginStderr }: SourceStreams): { connections: Connections; secrets: SecretSet } {
   return { connections: new Connections(signal, onPluginStderr), secrets: new SecretSet() };
 }
 

@@ -1,5 +1,5 @@
-import { ClusterError, type Cluster, type ListQuery, type ServedKind } from "../cluster/cluster";
-import { hasStatus } from "../cluster/errors";
+import { ClusterError, MANY_NAMESPACES, type Cluster, type ListQuery, type ServedKind } from "../cluster/cluster";
+import { isNotAllowed } from "../cluster/errors";
 import { groupKind, type KindRef, type KubeObject } from "../kube/object";
 
 /** Which objects of one cluster to look at. */
@@ -23,9 +23,6 @@ export interface Inventory {
   failures: { kind: KindRef; error: ClusterError }[];
 }
 
-/** From this many namespaces, one list of the whole cluster is cheaper than one for each. */
-const MANY_NAMESPACES = 6;
-
 export async function takeInventory(scope: Scope): Promise<Inventory> {
   const { kinds, unread } = await scope.cluster.servedKinds();
   const wanted = scope.kinds?.map(groupKind);
@@ -35,7 +32,7 @@ export async function takeInventory(scope: Scope): Promise<Inventory> {
   const seen = new Set<unknown>();
   for (const { kind, answers } of lists) {
     const errors = answers.filter((answer) => answer instanceof ClusterError);
-    const error = errors.find((it) => !isRefusal(it));
+    const error = errors.find((it) => !isNotAllowed(it));
     if (error) inventory.failures.push({ kind, error });
     else if (errors.length > 0) inventory.unlisted.push(groupKind(kind));
     for (const object of answers.flatMap((answer) => (answer instanceof ClusterError ? [] : answer))) {
@@ -53,10 +50,6 @@ export function mayBeDeclared(kind: ServedKind): boolean {
   return kind.canCreate && !["Event", "Event.events.k8s.io"].includes(groupKind(kind));
 }
 
-function isRefusal(error: unknown): boolean {
-  return hasStatus(error, 403, 405);
-}
-
 async function listKind(served: ServedKind, scope: Scope): Promise<(KubeObject[] | ClusterError)[]> {
   const { cluster, namespaces, labelSelector } = scope;
   const query: ListQuery = { apiVersion: served.apiVersion, kind: served.kind, labelSelector };
@@ -68,10 +61,10 @@ async function listKind(served: ServedKind, scope: Scope): Promise<(KubeObject[]
   if (!served.namespaced) return [await list()];
   if (namespaces === undefined) {
     const all = await list();
-    return [all, ...(isRefusal(all) ? await Promise.all((scope.fallback ?? []).map(list)) : [])];
+    return [all, ...(isNotAllowed(all) ? await Promise.all((scope.fallback ?? []).map(list)) : [])];
   }
   const everywhere = namespaces.length >= MANY_NAMESPACES ? await list() : undefined;
-  if (everywhere === undefined || isRefusal(everywhere)) return Promise.all(namespaces.map(list));
+  if (everywhere === undefined || isNotAllowed(everywhere)) return Promise.all(namespaces.map(list));
   if (everywhere instanceof ClusterError) return [everywhere];
   const wanted = new Set<string | undefined>(namespaces);
   return [everywhere.filter(({ metadata }) => wanted.has(metadata.namespace))];

@@ -1,8 +1,6 @@
-import type { Cluster } from "../cluster/cluster";
+import { MANY_NAMESPACES, type Cluster } from "../cluster/cluster";
 import { Feed, type FeedListener, type FeedQuery } from "./feed";
 
-/** From this many namespaces, one watch of the whole cluster is cheaper than a connection for each. */
-const MANY_NAMESPACES = 6;
 /** A server that has just started refuses everyone for a moment. So many refusals in a row take about ten seconds. */
 const LASTING_REFUSALS = 5;
 const EVERYWHERE = "";

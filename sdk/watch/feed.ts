@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { PAGE_SIZE, WATCH_GRACE_MS, type Cluster, type ListQuery } from "../cluster/cluster";
-import { ClusterError, hasStatus } from "../cluster/errors";
+import { ClusterError, hasStatus, isNotAllowed } from "../cluster/errors";
 import type { KubeObject } from "../kube/object";
 import { uidOf } from "./keys";
 
@@ -60,7 +60,7 @@ export class Feed {
   }
 
   get isRefused(): boolean {
-    return hasStatus(this.failure, 403, 405);
+    return isNotAllowed(this.failure);
   }
 
   stop(): void {

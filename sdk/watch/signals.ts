@@ -2,13 +2,14 @@ import { isRelease } from "../check/target";
 import type { Cluster } from "../cluster/cluster";
 import { RECORD_KINDS } from "../helm/storage";
 import { recordedBy } from "../kube/helm";
+import { CRD_KIND } from "../kube/kinds";
 import type { KubeObject } from "../kube/object";
 import type { Context } from "./context";
 import { Coverage } from "./coverage";
 import type { FeedQuery } from "./feed";
 import type { Reading } from "./sources";
 
-const CRDS: FeedQuery = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition", part: "metadata" };
+const CRDS: FeedQuery = { ...CRD_KIND, part: "metadata" };
 /** Discovery and the OpenAPI documents follow a CustomResourceDefinition after a moment. */
 const PUBLISHING_MS = 1500;
 

@@ -1,6 +1,7 @@
 import type { Source } from "../../check/target";
 import { ClusterError, type Cluster } from "../../cluster/cluster";
-import { Snapshot, unlessForbidden } from "../../cluster/snapshot";
+import { unlessForbidden } from "../../cluster/errors";
+import { Snapshot } from "../../cluster/snapshot";
 import { choose, DELETED, type Candidate } from "../../export/choice";
 import { summarizeChoices, type Chosen } from "../../export/summary";
 import { tierOf, TIERS } from "../../kube/creation-order";

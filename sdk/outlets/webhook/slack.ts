@@ -15,7 +15,7 @@ const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;
 const MENTION = /(?<![a-z\d])@|@(?=here|everyone|channel|all)/gi;
 
 /** Text that ends no code block, links nowhere and calls nobody on Slack, Mattermost or Discord. The escapes are JSON's. */
-export function inert(text: string): string {
+function inert(text: string): string {
   return text
     .replace(MENTION, unicodeEscape)
     .replaceAll("`", unicodeEscape)

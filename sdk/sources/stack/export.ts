@@ -11,11 +11,7 @@ export interface PulumiRun extends Pick<SourceOptions, "directory" | "isLibrary"
 }
 
 /** A stack's state, with its secrets decrypted if they can be. They stay in memory. */
-export async function exportStack(
-  stack: string,
-  warn: (message: string) => void,
-  run: PulumiRun = {},
-): Promise<string> {
+export async function exportStack(stack: string, warn: (message: string) => void, run: PulumiRun): Promise<string> {
   const args = ["export", `--stack=${stack}`];
   // Deriving the key takes longer than the export itself, so it is given up when the state has no secret.
   const decryption = new AbortController();

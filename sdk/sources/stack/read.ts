@@ -69,7 +69,7 @@ export async function readStacks(options: SourceOptions, streams: SourceStreams)
 }
 
 /** The names, with each `*` expanded. A pattern with no `/` is for the stacks of the project in the working directory. */
-export async function stackNames(patterns: readonly string[], run: PulumiRun = {}): Promise<string[]> {
+export async function stackNames(patterns: readonly string[], run: PulumiRun): Promise<string[]> {
   const lists = new Map<boolean, Promise<string[]>>();
   const names: string[] = [];
   const failures: CommandError[] = [];

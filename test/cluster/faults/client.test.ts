@@ -211,8 +211,7 @@ describe("a write", () => {
     await expect(admin.create({ ...configMap("strict"), unknownField: 1 })).rejects.toThrow("unknownField");
   });
 
-  test("deletes nothing in a dry run, under a stale condition, or without a name", async () => {
-    await admin.delete(ref("c"), { dryRun: true });
+  test("deletes nothing under a stale condition, or without a name", async () => {
     await expect(admin.delete(ref("c"), { uid: randomUUID() })).rejects.toMatchObject({ reason: "Conflict" });
     await expect(admin.delete(ref("c"), { resourceVersion: "1" })).rejects.toMatchObject({ reason: "Conflict" });
     for (const name of ["", "..", "a/../c"])

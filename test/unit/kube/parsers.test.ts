@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { ownedPathOf, splitFields, unionOfFields } from "../../../sdk/kube/managed-fields";
+import { fieldsAt, ownedPathOf, unionOfFields, withoutFields } from "../../../sdk/kube/managed-fields";
 import { formatPath, type Path } from "../../../sdk/kube/path";
 import { covers, parsePathPattern } from "../../../sdk/kube/path-pattern";
 
@@ -59,7 +59,8 @@ describe("managedFields", () => {
       expect(claim(setOf(first), second)).toBeUndefined();
       const both = unionOfFields(setOf(first), setOf(second));
       expect([claim(both, first)?.whole, claim(both, second)?.whole]).toEqual([true, true]);
-      expect(splitFields(both, keysOf(first))).toEqual({ taken: setOf(first), rest: setOf(second) });
+      expect(fieldsAt(both, keysOf(first))).toEqual(setOf(first));
+      expect(withoutFields(both, [keysOf(first)])).toEqual(setOf(second));
     });
     fc.assert(property, settings);
   });

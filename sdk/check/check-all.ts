@@ -1,8 +1,7 @@
 import type { Cluster } from "../cluster/cluster";
 import { computedIn } from "../kube/lookup";
-import { shareSecrets } from "../secrets/collect";
 import { Checker } from "./checker";
-import { markedSecretsOf, stateOutputsOf } from "./declaration";
+import { shareSecretsOf, stateOutputsOf } from "./declaration";
 import { today, type JudgeOptions } from "./judge-input";
 import { resultOf } from "./results";
 import type { CheckedTarget, Source, Target } from "./target";
@@ -35,8 +34,7 @@ export async function checkAll(source: Source, options: CheckAllOptions): Promis
     return { ...checked, target };
   };
 
-  for (const { declaration } of targets)
-    shareSecrets(secrets, { ...declaration, secrets: markedSecretsOf(declaration) ?? declaration.secrets });
+  for (const { declaration } of targets) shareSecretsOf(secrets, declaration);
   const declaredSecrets = secrets.size;
   const first = await Promise.all(targets.map(check));
   // A live Secret had a value that no declaration has, and some results were masked before it was read.

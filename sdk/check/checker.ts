@@ -1,21 +1,20 @@
 import type { Cluster } from "../cluster/cluster";
 import { messageOf } from "../cluster/errors";
 import { Snapshot } from "../cluster/snapshot";
-import { expectedToVanish, normalize } from "../drift/declaration";
+import { normalize } from "../drift/declaration";
 import { isForeign } from "../drift/field-managers";
 import type { History } from "../drift/history";
-import { rulesFor } from "../drift/ignore-rules";
 import { WANTS, type Evidence, type JudgeInput, type Want } from "../drift/judge/input";
 import { judge } from "../drift/judge/judge";
 import type { Verdict } from "../drift/judge/verdict";
 import type { ObjectResult } from "../drift/result";
 import { computedIn } from "../kube/lookup";
-import { groupKind, refOf, withValueAt, type KindRef, type KubeObject, type ObjectRef } from "../kube/object";
+import { groupKind, refOf, withValueAt, type KindRef, type KubeObject } from "../kube/object";
 import { Schema } from "../kube/schema";
-import { shareSecrets } from "../secrets/collect";
 import { Redactor } from "../secrets/redactor";
 import { SecretSet } from "../secrets/secret-set";
-import { markedSecretsOf, stateOutputsOf, type Declaration, type Origin } from "./declaration";
+import { absentResult } from "./absence";
+import { shareSecretsOf, stateOutputsOf, type Declaration, type Origin } from "./declaration";
 import { dryRunCreate, type DryRun } from "./dry-run";
 import { judgeInputFor, type JudgeOptions } from "./judge-input";
 import { readRelated, readRelatedForReasons } from "./related-objects";
@@ -95,15 +94,15 @@ export class Checker {
         type && this.schemaOf(ref),
       ]);
       live = found;
-      const marked = markedSecretsOf(declaration) ?? secrets;
-      shareSecrets(this.secrets, { object: declared, secrets: marked, copies: [live, outputs] });
+      const scoped = { ...declaration, object: declared, secrets };
+      shareSecretsOf(this.secrets, scoped, [live, outputs]);
       const redactor = newRedactor();
+      const absent = (): ObjectResult => absentResult(scoped, this.options);
       // A TTL deletes a Job's Pods first, and the Job is on its way out meanwhile.
-      const absent = (): ObjectResult => this.absent(ref, declared, declaration.origin);
       const isLeaving = live?.metadata.deletionTimestamp && absent().status !== "missing";
       if (!live || !schema || isLeaving) return { result: absent(), declared, schema, redactor };
 
-      const input = judgeInputFor({ ...declaration, object: declared, secrets }, live, schema, this.options);
+      const input = judgeInputFor(scoped, live, schema, this.options);
       const { verdict, dryRun } = await this.judged(input, declaration.origin);
       const result = resultOf(verdict, redactor, outputs);
       return { result, declared, live, verdict, schema, dryRun, history: input.history, redactor };
@@ -156,28 +155,5 @@ export class Checker {
       verdict = judge(input, evidence);
     }
     return { verdict, dryRun };
-  }
-
-  private absent(ref: ObjectRef, declared: KubeObject, origin: Origin): ObjectResult {
-    const { policy, today } = this.options;
-    const rule = rulesFor(ref, policy.ignore ?? [], today).find(
-      ({ pattern, manager }) => pattern.length === 0 && !manager,
-    );
-    const expected = expectedToVanish(declared);
-    const reason = expected ?? rule?.reason;
-    const dropping = origin.kind === "release" ? origin.unfinished.find((it) => !it.declared) : undefined;
-    if (reason === undefined && dropping)
-      return { ...emptyResult(ref, "unchecked"), notices: [`It is gone, as it is from ${dropping.description}.`] };
-    if (reason === undefined) return emptyResult(ref, "missing");
-    return {
-      ...emptyResult(ref, "clean"),
-      ignored: [
-        {
-          path: "",
-          rule: expected ? "expected-to-vanish" : "ignore-rule",
-          reason: `it is gone: ${reason}`,
-        },
-      ],
-    };
   }
 }

@@ -1,6 +1,8 @@
 import type { Hook, ReleaseFacts } from "../drift/judge/input";
 import type { LastDeployment } from "../drift/state-comparison";
 import type { KubeObject, Location } from "../kube/object";
+import { shareSecrets, type SecretBearer } from "../secrets/collect";
+import type { SecretSet } from "../secrets/secret-set";
 
 /** Where a declaration comes from, which decides who its deployer is and whether it is known to be deployed. */
 export type Origin =
@@ -55,9 +57,15 @@ export interface Declaration {
   ignoreChanges?: readonly string[];
 }
 
-export function markedSecretsOf({ origin }: Declaration): readonly Location[] | undefined {
+/** @param copies other forms of the object, such as the live one */
+export function shareSecretsOf(shared: SecretSet, declaration: Declaration, copies?: SecretBearer["copies"]): void {
+  shareSecrets(shared, { object: declaration.object, secrets: markedSecretsOf(declaration), copies });
+}
+
+function markedSecretsOf({ origin, secrets }: Declaration): readonly Location[] | undefined {
   // A release's `secrets` are the values that contain one, and the secrets themselves are the run's already.
-  return origin.kind === "release" ? [] : origin.kind === "program" ? origin.marked : undefined;
+  if (origin.kind === "release") return [];
+  return origin.kind === "program" ? (origin.marked ?? secrets) : secrets;
 }
 
 /** The live object as Pulumi last saw it, if the declaration is a stack's. */

@@ -3,6 +3,7 @@ import type { Finding } from "../drift/result";
 import { refOf, type Location, type ObjectRef } from "../kube/object";
 import type { Path } from "../kube/path";
 import { parsePathPattern } from "../kube/path-pattern";
+import { compareText } from "../kube/text-order";
 import type { CheckedSource } from "./check-all";
 import { findingOf } from "./results";
 import { reportedTarget, type CheckedTarget, type ReportedObject, type Source } from "./target";
@@ -60,6 +61,6 @@ function checkedEntry(checked: CheckedTarget): Entry {
     const finding = findingOf(judged, redactor);
     return { printed: finding.path, path: judged.path, declaredAt: judged.declaredAt, finding, judged };
   });
-  edits.sort((a, b) => Number(a.printed > b.printed) - Number(a.printed < b.printed));
+  edits.sort((a, b) => compareText(a.printed, b.printed));
   return { ref: refOf(declared), reported: reportedTarget(checked), checked, edits };
 }

@@ -1,6 +1,7 @@
 import type { Judged, Verdict } from "../drift/judge/verdict";
 import type { Finding, ObjectResult, Status } from "../drift/result";
 import { refOf, type KubeObject, type ObjectRef } from "../kube/object";
+import { compareText } from "../kube/text-order";
 import type { Redactor } from "../secrets/redactor";
 import { adviceOn } from "./advice";
 
@@ -40,13 +41,9 @@ export function resultOf(verdict: Verdict, redactor: Redactor, stored?: KubeObje
   }
   if (live.metadata.deletionTimestamp)
     notices.push(`it has been marked for deletion since ${live.metadata.deletionTimestamp}`);
-  const isUnverified = explained.some((judged) => judged.unverified);
-  const undrifted = pending.length > 0 ? "pending" : isUnverified ? "unchecked" : "clean";
-  const undeleted = drift.length > 0 ? "drifted" : undrifted;
   const advice = adviceOn(verdict, ref, redactor);
   return Object.assign(ref, {
-    // An object that only a finalizer or a grace period keeps has been deleted.
-    status: live.metadata.deletionTimestamp ? "missing" : undeleted,
+    status: statusOf(verdict),
     drift: sorted(drift.map((judged) => findingOf(judged, redactor))),
     pending: sorted(pending.map((judged) => findingOf(judged, redactor))),
     ignored: sorted(
@@ -56,6 +53,14 @@ export function resultOf(verdict: Verdict, redactor: Redactor, stored?: KubeObje
   } satisfies Omit<ObjectResult, keyof ObjectRef>);
 }
 
+function statusOf({ live, drift, pending, explained }: Verdict): Status {
+  // An object that only a finalizer or a grace period keeps has been deleted.
+  if (live.metadata.deletionTimestamp) return "missing";
+  if (drift.length > 0) return "drifted";
+  if (pending.length > 0) return "pending";
+  return explained.some(({ unverified }) => unverified) ? "unchecked" : "clean";
+}
+
 function sorted<T extends { path: string }>(items: T[]): T[] {
-  return items.sort((a, b) => (a.path > b.path ? 1 : a.path < b.path ? -1 : 0));
+  return items.sort((a, b) => compareText(a.path, b.path));
 }

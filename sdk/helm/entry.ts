@@ -1,3 +1,4 @@
+import { ignoredAbsence } from "../check/absence";
 import { emptyResult } from "../check/results";
 import { ruleCovering, rulesFor, rulesFromIgnoreChanges } from "../drift/ignore-rules";
 import type { Finding, ObjectResult } from "../drift/result";
@@ -51,11 +52,8 @@ function findingOf({ at, change, declared, live, note }: ReleaseChange, secrets:
 /** The entry of a release that is not installed. */
 export function uninstalledEntry(release: ReleaseId, isOfStack: boolean, options: EntryOptions): ObjectResult {
   const ref = releaseRef(release);
-  const rule = rulesFor(ref, options.ignore, options.today).find((it) => it.pattern.length === 0 && !it.manager);
-  if (rule) {
-    const ignored = [{ path: "", rule: "ignore-rule", reason: `it is gone: ${rule.reason}` }];
-    return { ...emptyResult(ref, "clean"), ignored };
-  }
+  const ignored = ignoredAbsence(ref, options.ignore, options.today);
+  if (ignored) return ignored;
   const notice = isOfStack
     ? "It was uninstalled outside Pulumi. To install it again, run: pulumi up --refresh"
     : "It was uninstalled, and only its history is left.";

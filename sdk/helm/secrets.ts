@@ -1,7 +1,7 @@
 import { isCrd } from "../kube/kinds";
-import { leavesOf, textAt, valueAt, type KubeObject, type Location } from "../kube/object";
+import { leavesOf, valueAt, type KubeObject, type Location } from "../kube/object";
 import { shareSecrets } from "../secrets/collect";
-import { credentialsIn, isCredentialName, isDistinctive, tokensIn } from "../secrets/parts";
+import { credentialsIn, isCredentialName, isDistinctive, nameAt, tokensIn } from "../secrets/parts";
 import { renderedSecrets } from "../secrets/rendered";
 import { SecretSet } from "../secrets/secret-set";
 import { hookObjectsOf } from "./manifest";
@@ -17,7 +17,7 @@ const SWITCH = /^(true|false|null|none|enabled|disabled)$/i;
 /** The passwords and tokens among a release's values. */
 export function credentialsAmong(values: unknown): string[] {
   return leavesOf(values).flatMap(([at, text]) => {
-    const name = (at.at(-1) === "value" && textAt(values, ...at.slice(0, -1), "name")) || String(at.at(-1));
+    const name = nameAt(values, at);
     const isNamedSo = PLAINLY_SECRET.test(name) && !/^existing/i.test(name) && isDistinctive(name, text);
     const isCredential = isNamedSo ? !SWITCH.test(text) : isCredentialName(name) && tokensIn(text).length > 0;
     return isCredential ? [text] : credentialsIn(text);

@@ -1,4 +1,5 @@
 import { field, type KindRef } from "./object";
+import { compareText } from "./text-order";
 
 // Helm's annotations for hooks, read as Helm 3 and Helm 4 read them.
 
@@ -62,7 +63,6 @@ export interface RankedHook extends Pick<KindRef, "kind"> {
 
 /** The order of the hooks of one phase: by weight, then by name, then by kind. */
 export function compareHooks(a: RankedHook, b: RankedHook): number {
-  const byText = (one: string, other: string) => Number(one > other) - Number(one < other);
   const rank = ({ kind }: RankedHook) => (KINDS.includes(kind) ? KINDS.indexOf(kind) : KINDS.length);
-  return a.weight - b.weight || byText(a.name, b.name) || rank(a) - rank(b) || byText(a.kind, b.kind);
+  return a.weight - b.weight || compareText(a.name, b.name) || rank(a) - rank(b) || compareText(a.kind, b.kind);
 }

@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { isSecretData, isSecretKind } from "../kube/kinds";
 import { groupBy } from "../kube/lookup";
-import { field, leavesOf, textAt, valueAt, type KubeObject, type Location } from "../kube/object";
-import { credentialsIn, isCredentialName, isDistinctive, tokensIn } from "./parts";
+import { field, leavesOf, valueAt, type KubeObject, type Location } from "../kube/object";
+import { credentialsIn, isCredentialName, isDistinctive, nameAt, tokensIn } from "./parts";
 import { MEDIUM, SecretSet } from "./secret-set";
 
 // Which values are secret. An object's own are all masked in what is said about it. A run's are masked in what is said
@@ -98,9 +98,7 @@ export function shareMarked(shared: SecretSet, root: unknown, location: Location
   const value = valueAt(root, location);
   for (const [at, text] of leavesOf(value, location)) {
     const steps = at.slice(Math.max(location.length - 1, 0));
-    // A variable is known by its name, not by `value`.
-    const name = (at.at(-1) === "value" && textAt(root, ...at.slice(0, -1), "name")) || String(at.at(-1));
-    if (typeof value !== "object" || steps.some(mayBeTheSecret)) share(shared, name, text);
+    if (typeof value !== "object" || steps.some(mayBeTheSecret)) share(shared, nameAt(root, at), text);
     else for (const credential of credentialsIn(text)) shared.add(credential);
   }
 }

@@ -1,3 +1,4 @@
+import { textAt, type Location } from "../kube/object";
 import { unescapeBackslashes, unescapePercent } from "./encodings";
 
 // A secret is often a whole file or URL, of which a person copies only the part that matters.
@@ -8,6 +9,11 @@ const SHORTEST_CREDENTIAL = 4;
 const CREDENTIAL_NAME = /(pass(word|wd|phrase)?|pwd?|secret|token|key(-data)?|pin|auth|bearer|credentials?)$/i;
 
 export const isCredentialName = (name: string): boolean => CREDENTIAL_NAME.test(name);
+
+/** What a value is called: its key, or for the `value` of a variable, the variable's name. */
+export function nameAt(root: unknown, at: Location): string {
+  return (at.at(-1) === "value" && textAt(root, ...at.slice(0, -1), "name")) || String(at.at(-1));
+}
 
 /** Whether a value with this name is unusual enough that the same text elsewhere is a copy of it. */
 export function isDistinctive(name: string, value: string): boolean {

@@ -1,5 +1,5 @@
 import type { Checked } from "../check/checker";
-import { markedSecretsOf } from "../check/declaration";
+import { shareSecretsOf } from "../check/declaration";
 import { examinedTarget, type Target } from "../check/target";
 import { presenceOf, unrecognizedAmong, type Presence } from "../check/unrecognized";
 import type { Cluster } from "../cluster/cluster";
@@ -8,7 +8,6 @@ import { warnOfUnrecognized } from "../diff/check-sources";
 import { computedIn } from "../kube/lookup";
 import { groupOf, leavesOf, refOf, type KubeObject } from "../kube/object";
 import { warnOfRules } from "../diff/rule-warnings";
-import { shareSecrets } from "../secrets/collect";
 import { Checkers } from "./checkers";
 import type { Context } from "./context";
 import { deployersWrites, isJustByPulumi } from "./deployers";
@@ -93,7 +92,7 @@ export class DeclaredObjects {
 
   /** Takes a new reading of the sources. Only what it changes is judged again. */
   declare({ source, policy }: Reading): void {
-    const { ledger } = this.context;
+    const { ledger, sources } = this.context;
     const [earlier, earlierPolicy, now] = [this.entries, this.policy, performance.now()];
     [this.entries, this.policy] = [new Map(), policy];
     const changed: Entry[] = [];
@@ -109,7 +108,7 @@ export class DeclaredObjects {
     }
     this.mirrors.want(this.entries.values());
     for (const entry of changed) {
-      this.shareSecretsOf(entry);
+      shareSecretsOf(sources.secrets, entry.target.declaration);
       ledger.withdraw(entry.key);
       this.mirrors.of(entry.target)?.distrust(namespacedName(entry.target.declaration.object));
       if (this.mirrors.feedOf(entry.target)?.hasTried) this.queue.add(entry);
@@ -171,7 +170,7 @@ export class DeclaredObjects {
 
   private changed(entry: Entry, live: KubeObject | undefined): void {
     entry.seenAt = performance.now();
-    this.shareSecretsOf(entry, live);
+    shareSecretsOf(this.context.sources.secrets, entry.target.declaration, [live]);
     this.queue.add(entry);
   }
 
@@ -189,11 +188,6 @@ export class DeclaredObjects {
       if (!entry.last) this.queue.addLater(entry);
     }
     this.context.changed();
-  }
-
-  private shareSecretsOf({ target: { declaration } }: Entry, live?: KubeObject): void {
-    const secrets = markedSecretsOf(declaration) ?? declaration.secrets;
-    shareSecrets(this.context.sources.secrets, { object: declaration.object, secrets, copies: [live] });
   }
 
   /** A value in the report may prove to be a secret only after its object was judged. */

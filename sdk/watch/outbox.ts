@@ -1,4 +1,5 @@
 import type { Examined, ReportedObject } from "../check/target";
+import { compareText } from "../kube/text-order";
 import type { WatchEvent } from "./events";
 
 /** Behind a reader that is this far back, an object's new event takes the place of its last unread one. */
@@ -40,7 +41,7 @@ export class Outbox {
 
   /** Sends `ready`, and then what the first pass has found. */
   open(ready: WatchEvent): void {
-    const held = [...(this.held ?? [])].sort(([a], [b]) => (a < b ? -1 : 1));
+    const held = [...(this.held ?? [])].sort(([a], [b]) => compareText(a, b));
     this.held = undefined;
     this.add({ event: ready });
     for (const [, letter] of held) this.add(letter);

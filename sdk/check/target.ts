@@ -92,6 +92,8 @@ export function releaseOn(server: string | undefined, release: ReleaseId): strin
   return `${server} ${describeRelease(release)}`;
 }
 
+export const ONLY_GENERATE_NAME = "It has only a generateName, so there is no telling which object it became.";
+
 export function bareResult(ref: ObjectRef, status: Status, cause: string): ObjectResult {
   return { ...emptyResult(ref, status), ...(status === "error" ? { error: cause } : { notices: [cause] }) };
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Declaration, ReleaseOrigin } from "../check/declaration";
-import { bareResult } from "../check/target";
+import { bareResult, ONLY_GENERATE_NAME } from "../check/target";
 import type { Cluster } from "../cluster/cluster";
 import type { ObjectResult } from "../drift/result";
 import { isBuiltIn, isCrd } from "../kube/kinds";
@@ -59,7 +59,7 @@ export async function declarationsOf(
     const key = keyOfObject(object);
     if (object.metadata.name && firsts.get(key) !== object) continue;
     const obstacle = [
-      !object.metadata.name && "It has only a generateName, so there is no telling which object it became.",
+      !object.metadata.name && ONLY_GENERATE_NAME,
       twice.has(key) && "The manifest has it twice, in two forms.",
       served === "no longer" &&
         `The cluster no longer serves ${object.kind} in ${object.apiVersion}. Upgrade the chart.`,

@@ -3,7 +3,8 @@ import type { DriftPolicy } from "../drift/settings";
 import { SecretSet } from "../secrets/secret-set";
 import { failWithAll } from "../validation/problems";
 import { Connections } from "./connections";
-import type { Loading, SourceOptions, SourceStreams } from "./options";
+import type { Loading } from "./loading";
+import type { SourceOptions, SourceStreams } from "./options";
 
 /* eslint-disable @typescript-eslint/no-require-imports -- A command loads only the sources that it reads. */
 const manifests = () => require("./manifests") as typeof import("./manifests");

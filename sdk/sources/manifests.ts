@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
-import { bareResult, reported } from "../check/target";
+import { bareResult, ONLY_GENERATE_NAME, reported } from "../check/target";
 import { ClusterError, type Cluster } from "../cluster/cluster";
 import { parseManifests, type Manifest } from "../input/manifests";
-import { readTextFile, readTextStream } from "../input/text";
 import { isCrd } from "../kube/kinds";
 import { keyOfObject, listAt, refOf, textAt, type KubeObject } from "../kube/object";
 import { shareSecrets } from "../secrets/collect";
 import { CommandError, failWithAll } from "../validation/problems";
-import { manifestsAt } from "./files";
-import { pathIn, type Loading, type SourceOptions, type SourceStreams } from "./options";
+import { manifestsAt, readInput } from "./files";
+import type { Loading } from "./loading";
+import { pathIn, type SourceOptions, type SourceStreams } from "./options";
 import { wordsFor } from "./words";
 
 interface Read extends Manifest {
@@ -36,8 +36,7 @@ export async function loadManifests({ options, streams, connections, source, isM
       source.decided.push(reported(bareResult(ref, "error", error), provenance));
       source.uncompared.push({ ref, cluster });
     } else if (!object.metadata.name) {
-      const notice = "It has only a generateName, so there is no telling which object it became.";
-      source.decided.push(reported(bareResult(ref, "unchecked", notice), provenance));
+      source.decided.push(reported(bareResult(ref, "unchecked", ONLY_GENERATE_NAME), provenance));
       source.uncompared.push({ ref, cluster, generateName: ref.name });
     } else {
       source.targets.push({ declaration: { object, origin: { kind: "manifest" } }, cluster, provenance });
@@ -63,10 +62,7 @@ async function readAll(options: SourceOptions, streams: SourceStreams): Promise<
   for (const { file, path } of files.values()) {
     try {
       const name = file === "-" ? "stdin" : file;
-      const text =
-        file === "-"
-          ? await readTextStream(streams.input(), name)
-          : (streams.readFile ?? readTextFile)(pathIn(options, file));
+      const text = await readInput(file, options, streams, { streamName: name });
       read.push(parseManifests(text, name).map((manifest) => ({ ...manifest, path: path === "-" ? name : path })));
     } catch (error) {
       failures.push(error);

@@ -1,9 +1,5 @@
 import { resolve } from "node:path";
-import type { Source } from "../check/target";
 import type { StderrListener } from "../cluster/plugin-stderr";
-import type { DriftPolicy } from "../drift/settings";
-import { CommandError, failWithAll } from "../validation/problems";
-import type { Connections } from "./connections";
 
 /** What to check. Any of the four lists may be empty. */
 export interface SourceOptions {
@@ -55,22 +51,4 @@ export interface SourceStreams {
   signal?: AbortSignal;
   /** Shows what a kubeconfig's plugin says, such as a login prompt. @default this process's stderr */
   onPluginStderr?: StderrListener;
-}
-
-/** What the loaders of one run share. Each adds its objects to `source`. */
-export interface Loading {
-  options: SourceOptions;
-  streams: SourceStreams;
-  policy: DriftPolicy;
-  connections: Connections;
-  source: Source;
-  /** The releases that are in the source already, by server and name. */
-  releases: Set<string>;
-  /** Whether the run may have several sources. Each object then names its own. */
-  isMixed: boolean;
-}
-
-export function refuseEmpty({ onEmpty }: SourceStreams, reasons: readonly string[]): void {
-  if (onEmpty) reasons.forEach((reason) => onEmpty(reason));
-  else failWithAll(reasons.map((reason) => new CommandError(reason)));
 }

@@ -11,7 +11,8 @@ import { describeRelease, releaseRef, type ReleaseId } from "../kube/helm";
 import { refOf, type ObjectRef } from "../kube/object";
 import { CommandError, failWithAll } from "../validation/problems";
 import { closestMatch } from "../validation/spelling";
-import { refuseEmpty, parseReleaseName, type Loading, type SourceOptions } from "./options";
+import { refuseEmpty, type Loading } from "./loading";
+import { parseReleaseName, type SourceOptions } from "./options";
 import { wordsFor } from "./words";
 
 /** The Helm releases that the flags name, as their records in one cluster declare them. */

@@ -1,9 +1,9 @@
 import { INPUT_LIMITS } from "../../input/size-limits";
-import { readTextFile, readTextStream } from "../../input/text";
 import { matchesGlob } from "../../kube/glob";
 import { computedIn } from "../../kube/lookup";
 import { CommandError, failWithAll } from "../../validation/problems";
-import { pathIn, type SourceOptions, type SourceStreams } from "../options";
+import { readInput } from "../files";
+import type { SourceOptions, SourceStreams } from "../options";
 import { exportStack, listStacks, type PulumiRun } from "./export";
 import { findProject } from "./project";
 import { parseState, type State } from "./state";
@@ -18,7 +18,7 @@ export interface ReadStack {
   state: State;
 }
 
-type Reader = Omit<ReadStack, "state"> & { file?: string; read(): Promise<string> | string };
+type Reader = Omit<ReadStack, "state"> & { file?: string; read(): Promise<string> };
 
 /** Each export is two processes, of which one derives a key. */
 const EXPORTS_AT_ONCE = 4;
@@ -41,11 +41,7 @@ export async function readStacks(options: SourceOptions, streams: SourceStreams)
     }),
     ...[...new Set(states)].map((file): Reader => {
       const subject = file === "-" ? "standard input" : file;
-      const limit = INPUT_LIMITS.stateBytes;
-      const read = () =>
-        file === "-"
-          ? readTextStream(streams.input(), subject, limit)
-          : (streams.readFile ?? readTextFile)(pathIn(options, file), limit);
+      const read = () => readInput(file, options, streams, { streamName: subject, limit: INPUT_LIMITS.stateBytes });
       return { label: `state ${file === "-" ? "stdin" : file}`, subject, isNamed: true, file, read };
     }),
   ];

@@ -5,7 +5,8 @@ import { readStoredRelease } from "../../helm/release";
 import { Storage } from "../../helm/storage";
 import type { ObjectRef } from "../../kube/object";
 import { didYouMean } from "../../validation/spelling";
-import { refuseEmpty, type Loading, type SourceOptions } from "../options";
+import { refuseEmpty, type Loading } from "../loading";
+import type { SourceOptions } from "../options";
 import { addRelease } from "../releases";
 import { connectProviders } from "./providers";
 import { readStacks, type ReadStack } from "./read";
@@ -19,12 +20,9 @@ export async function loadStacks(loading: Loading): Promise<void> {
     ...select(stack, options, isMixed),
   }));
   const empty = stacks.filter(({ resources }) => resources.length === 0);
-  const isAll = empty.length === stacks.length && options.paths.length + options.releases.length === 0;
-  if (isAll)
-    refuseEmpty(
-      streams,
-      empty.flatMap(({ whyNone }) => whyNone ?? []),
-    );
+  const isAllEmpty = empty.length === stacks.length && options.paths.length + options.releases.length === 0;
+  const reasons = empty.flatMap(({ whyNone }) => whyNone ?? []);
+  if (isAllEmpty) refuseEmpty(streams, reasons);
   else for (const { whyNone, isNamed } of empty) if (isNamed) streams.warn(whyNone ?? "");
 
   for (const { subject, state, resources } of stacks) {

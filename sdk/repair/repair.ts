@@ -3,11 +3,9 @@ import type { Declaration } from "../check/declaration";
 import { ClusterError, type Cluster } from "../cluster/cluster";
 import { codeOf, hasStatus, isOvertaken, messageOf } from "../cluster/errors";
 import type { Judged, Verdict } from "../drift/judge/verdict";
-import { lossByReplacement } from "../drift/known/unsafe-repairs";
 import { disownCopiesPatch } from "../drift/repair/owners";
-import { mayReplace, planRepair, type RepairPlan } from "../drift/repair/plan";
+import { planRepair, type RepairPlan } from "../drift/repair/plan";
 import { isUnselected, keyOfEdit, Selection } from "../drift/repair/selection";
-import { isPod } from "../kube/kinds";
 import { refOf, type KubeObject } from "../kube/object";
 import { Schema } from "../kube/schema";
 import type { Backups } from "./backups";
@@ -15,6 +13,7 @@ import { createByApply, createObject, lacksPrerequisite, tryCreate } from "./cre
 import { awaitDeletion } from "./deletion";
 import { patchObject, patchOwnership, settleOwners } from "./patch";
 import { needsReplacement, tryPatch } from "./preflight";
+import { effectsOfReplacing, refusalToReplace } from "./replacement";
 import { creationOf, fieldManagerFor, withApplier, type WriterHints } from "./writer";
 
 /** What is to be done about one object, or what came of it. `detail` has no secret. */
@@ -127,7 +126,7 @@ export class Repair {
 
   private async planChange(verdict: Verdict): Promise<RepairStep> {
     const plan = this.planOf(verdict);
-    const { declared, live, pending, explained } = verdict;
+    const { live } = verdict;
     if (plan.repaired.length === 0) return this.step("refused", `${selectedOf(verdict)[0]?.unrepairable}.`);
     this.action = "patch";
     const kept = plan.left.filter(isUnselected);
@@ -139,28 +138,16 @@ export class Repair {
     }
 
     this.action = "replace";
-    const { replaceable } = this.options;
-    const { origin } = this.declaration;
-    const loss = lossByReplacement(live) ?? [];
-    if (this.declaration.partial) return this.step("refused", "it needs replacing, and the stack only patches it.");
-    if ("protect" in origin && origin.protect)
-      return this.step("refused", "it needs replacing, and the stack protects it.");
-    if (kept.length > 0)
-      return this.step("refused", `it needs replacing, which would also undo ${this.pathsOf(kept)}. Select that too.`);
-    if (plan.left.some(({ spared }) => spared))
-      return this.step("refused", "it needs replacing, which would also undo what may be a controller's changes.");
-    if (!replaceable || !mayReplace(declared, replaceable)) {
-      const flag = isPod(declared) ? "--allow-replace" : `--allow-replace=${declared.kind}`;
-      const advice = `the drift cannot be undone in place. To delete it and create it again, add ${flag}.`;
-      return this.step("refused", [advice, loss].flat().join(" "));
-    }
+    const refusal = refusalToReplace({
+      declaration: this.declaration,
+      verdict,
+      plan,
+      replaceable: this.options.replaceable,
+      unselectedPaths: kept.length > 0 ? this.pathsOf(kept) : undefined,
+    });
+    if (refusal !== undefined) return this.step("refused", refusal);
     await tryCreate(this.cluster, this.creation().object, plan.fieldManager);
-    const effects = [
-      loss,
-      pending.length > 0 ? "That also deploys its pending changes." : [],
-      explained.some(({ cause }) => cause === "rule") ? "Its ignored differences are lost." : [],
-    ];
-    return this.step("planned", effects.flat().join(" ") || undefined);
+    return this.step("planned", effectsOfReplacing(verdict));
   }
 
   private async write({ live, verdict }: Checked): Promise<void> {

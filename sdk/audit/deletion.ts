@@ -76,7 +76,7 @@ export class Deletion implements Case {
   }
 }
 
-/** A dry run of a delete shows only in its body. */
+/** Whether a delete is known to be no dry run. Only its body tells, so without that the answer is undefined. */
 function isReal({ showsRequest }: Write): true | undefined {
   return showsRequest || undefined;
 }

@@ -127,7 +127,7 @@ export class DeclaredObjects {
     this.recheck(({ last }) => last?.restsOnEvidence ?? false);
   }
 
-  /** Not those whose feed fails too: it tries for them all, and they are judged when it sees. */
+  /** Retries the checks that failed. An object whose feed fails too is judged when that feed recovers. */
   recheckErrors(): void {
     const isDue = ({ last, target }: Entry): boolean =>
       performance.now() >= (last?.failing?.retryAt ?? Infinity) && !this.mirrors.feedOf(target)?.failure;

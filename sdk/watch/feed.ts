@@ -32,18 +32,18 @@ const PAUSE_MS = { first: 500, longest: 10_000, refused: 30_000, unserved: 5000 
 const METADATA_PATIENCE = 4;
 /** A watch that ends sooner with no event has failed, as in client-go. */
 const SHORTEST_WATCH_MS = 1000;
-/** One watch that fails is an accident. After so many in a row, something is in the way. */
+/** One watch that fails is an accident. After so many in a row, something such as a proxy is breaking them. */
 const FAILED_WATCHES = 2;
 
 /** One list, and a watch that goes on from it for as long as the feed lives. */
 export class Feed {
   /** It has seen or failed at least once. */
   hasTried = false;
-  /** Its failure is that of a list, and not only of a watch. */
-  cannotList = false;
   /** Why it cannot see now. */
   failure?: ClusterError;
   private readonly ending = new AbortController();
+  /** Its failure is that of a list, and not only of a watch. */
+  private cannotList = false;
   private version?: string;
   private failedWatches = 0;
 
@@ -61,6 +61,11 @@ export class Feed {
 
   get isRefused(): boolean {
     return isNotAllowed(this.failure);
+  }
+
+  /** It may not list its objects, so it knows none of them. */
+  get isGap(): boolean {
+    return this.isRefused && this.cannotList;
   }
 
   stop(): void {
@@ -141,10 +146,10 @@ export class Feed {
     signal.throwIfAborted();
     const flaw = failure ?? this.flawOf(performance.now() - startedAt, seconds * 1000, hasSpoken);
     this.failedWatches = flaw ? this.failedWatches + 1 : 0;
-    const isInTheWay = this.failedWatches >= FAILED_WATCHES;
+    const keepsFailing = this.failedWatches >= FAILED_WATCHES;
     // Where no watch works, each new list still finds the edits.
-    if (isInTheWay || (failure && !hasStatus(failure, 429))) this.version = undefined;
-    this.turn(isInTheWay ? flaw : undefined);
+    if (keepsFailing || (failure && !hasStatus(failure, 429))) this.version = undefined;
+    this.turn(keepsFailing ? flaw : undefined);
     return !flaw;
   }
 

@@ -41,10 +41,7 @@ export class KindInventory {
 
   /** Some of the scope may not be listed. */
   get hasGaps(): boolean {
-    return (
-      this.feeds.some((feed) => feed.isRefused && feed.cannotList) ||
-      (this.coverage?.isConfined === true && !this.namespaces)
-    );
+    return this.feeds.some(({ isGap }) => isGap) || (this.coverage?.isConfined === true && !this.namespaces);
   }
 
   /** The cluster may have come to prefer another version of the kind. */

@@ -75,7 +75,7 @@ export class Ledger {
 
   note(key: string, sighting: Sighting): void {
     const earlier = this.waiting.get(key)?.sighting;
-    // An object that changes all the time must not wait for ever. Only a new doubt starts the wait again.
+    // An object that changes all the time must not wait for ever. Only what may be a deployment starts the wait again.
     const known = new Set(earlier?.findings.map(({ id }) => id));
     const hasNewDoubt = sighting.findings.some(({ id, writer }) => !writer && !known.has(id));
     const hasDeployerWritten = sighting.hasDeployerWritten || earlier?.hasDeployerWritten;

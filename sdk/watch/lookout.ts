@@ -50,10 +50,9 @@ export class Lookout {
   /** A kind that may not be listed is a warning, as for `diff`, unless what is unchecked is to fail. */
   get readers(): Reader[] {
     const { server } = this.assignment.search.cluster;
-    const isGap = ({ isRefused, cannotList }: Feed): boolean => isRefused && cannotList;
     // Some aggregated APIs have no watch at all, and are listed from time to time.
     const counts = (feed: Feed): boolean =>
-      isGap(feed) ? this.context.request.failing.has("unchecked") : feed.failure?.status !== 405;
+      feed.isGap ? this.context.request.failing.has("unchecked") : feed.failure?.status !== 405;
     const own = [...this.failures.values()].map((failure) => ({ failure, isRefused: false, server }));
     return [...own, ...this.inventories.flatMap(({ feeds }) => feeds.filter(counts))];
   }

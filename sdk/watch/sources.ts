@@ -75,7 +75,7 @@ export class Sources implements Declarations {
   async open(): Promise<void> {
     this.files.stamp = stampOfFiles(this.request);
     await this.stacks.haveChanged();
-    await this.attempt(performance.now(), isOutage);
+    await this.attempt(isOutage);
   }
 
   deployingSince(object: ReportedObject): number | undefined {
@@ -83,7 +83,7 @@ export class Sources implements Declarations {
     return times.length > 0 ? Math.max(...times) : undefined;
   }
 
-  /** To make sure of them. Files that have not changed are not parsed again. */
+  /** Asks for a new reading, though nothing says that the sources have changed. Files that have not changed are not parsed again. */
   readAgain(): void {
     this.askedAt = performance.now();
     if (!this.isReading) this.serve().catch(this.listener.crashed);
@@ -95,7 +95,7 @@ export class Sources implements Declarations {
     this.readAgain();
   }
 
-  /** A look at many files takes time, so at most a two-hundredth of it goes to looking. */
+  /** Checks whether a file has changed. With many files that is slow, so it gets at most 0.5% of the time. */
   lookAtFiles(): void {
     const startedAt = performance.now();
     if (startedAt < this.files.nextLookAt) return;
@@ -132,18 +132,19 @@ export class Sources implements Declarations {
     const { signal } = this.streams;
     this.isReading = true;
     while (this.askedAt >= this.triedAt) {
-      // A pause of nothing still lets the other askers of this moment arrive.
+      // Even a pause of 0 ms lets the requests of this turn share one reading.
       const isCheap = !this.hasRemoteParts && !this.mayHaveChanged;
       await sleep(isCheap ? 0 : Math.max(this.restEnds(RESTS.asked) - performance.now(), 0), undefined, { signal });
       const hasChanged = await this.awaitQuietFiles();
       const isKnown = !hasChanged && !this.hasRemoteParts && !this.mayHaveChanged && this.failure === undefined;
-      await this.attempt(performance.now(), isExpected, isKnown);
+      await this.attempt(isExpected, isKnown);
     }
     this.isReading = false;
   }
 
-  /** @param isKnown the last reading still holds, so there is no need to parse anything */
-  private async attempt(startedAt: number, isSurvivable: (error: unknown) => boolean, isKnown = false): Promise<void> {
+  /** @param isKnown the last reading is still valid, so there is no need to parse anything */
+  private async attempt(isSurvivable: (error: unknown) => boolean, isKnown = false): Promise<void> {
+    const startedAt = performance.now();
     // A stack that is destroyed has been read, and its objects are not missing. But nothing is watched of it.
     const reasons: string[] = [];
     const onEmpty = this.triedAt > 0 ? (reason: string) => void reasons.push(reason) : undefined;
@@ -162,7 +163,9 @@ export class Sources implements Declarations {
   /** @returns whether they have changed since they were last read */
   private async awaitQuietFiles(): Promise<boolean> {
     const before = this.files.stamp;
-    for (let looks = 0, stamp; looks++ < MOST_LOOKS && (stamp = stampOfFiles(this.request)) !== this.files.stamp;) {
+    for (let looks = 0; looks < MOST_LOOKS; looks++) {
+      const stamp = stampOfFiles(this.request);
+      if (stamp === this.files.stamp) break;
       this.files.stamp = stamp;
       this.changedAt = performance.now();
       await sleep(QUIET_MS, undefined, { signal: this.streams.signal });

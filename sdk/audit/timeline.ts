@@ -39,7 +39,7 @@ export class Timeline {
     if (!effect || (this.start && to < this.start.from)) return;
     const step = { from, to, requester, ...effect };
     for (const [after, span] of this.folded) {
-      // The dropped steps repeated each other. A different write from the same time breaks that, so they count as forgotten.
+      // They were dropped as repetitions. After a different write among them, they may not have been.
       const matters = (after !== step.after || step.isFresh) && from <= span.to && to >= span.from;
       if (matters) this.forgottenUntil = Math.max(this.forgottenUntil, span.to);
     }

@@ -57,7 +57,10 @@ export interface Declaration {
   ignoreChanges?: readonly string[];
 }
 
-/** @param copies other forms of the object, such as the live one */
+/**
+ * Adds a declaration's secrets to a run's.
+ * @param copies other forms of the object, such as the live one
+ */
 export function shareSecretsOf(shared: SecretSet, declaration: Declaration, copies?: SecretBearer["copies"]): void {
   shareSecrets(shared, { object: declaration.object, secrets: markedSecretsOf(declaration), copies });
 }

@@ -102,7 +102,7 @@ export function standingOf(facts: Facts): Standing {
   return { rule: "as-deployed", status: "clean" };
 }
 
-/** What a revision deployed by hand is compared with. A refresh moves the stored number, so that is the second choice. */
+/** What a revision deployed by hand is compared with. A refresh moves the stored number, so it comes second. */
 export function formerRevision(history: readonly Revision[], stored: StoredRelease): Revision | undefined {
   const earlier = history.slice(0, -1).filter(({ status }) => status === "deployed" || status === "superseded");
   return earlier.findLast(isByPulumi) ?? earlier.find(({ number }) => number === stored.revision);

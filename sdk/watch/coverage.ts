@@ -57,7 +57,7 @@ export class Coverage {
   private turned(feed: Feed): void {
     const refusals = feed.isRefused ? (this.refusals.get(feed) ?? Infinity) + 1 : 0;
     if (!feed.failure || this.refusals.has(feed)) this.refusals.set(feed, refusals);
-    // The fallback is only a part of the cluster. A feed that has seen all of it reports its failure, and does not shrink.
+    // A feed that has seen the whole cluster reports its failure, and does not shrink to the fallback.
     const elsewhere = this.namespaces ?? (this.refusals.has(feed) ? [] : this.fallback);
     const isWide = feed.query.namespace === undefined;
     if (!isWide || elsewhere.length === 0 || refusals < LASTING_REFUSALS) return this.listener.turned(feed);

@@ -29,7 +29,7 @@ interface Slot {
   copy?: Copy;
 }
 
-/** The wanted objects of one kind in one cluster, as they are now but for their status. Each is known by `namespacedName`. */
+/** The wanted objects of one kind in one cluster, by `namespacedName`, as they are now but for their status. */
 export class Mirror {
   readonly coverage: Coverage;
   private slots = new Map<string, Slot>();

@@ -83,7 +83,7 @@ export class Sources implements Declarations {
     return times.length > 0 ? Math.max(...times) : undefined;
   }
 
-  /** Asks for a new reading, though nothing says that the sources have changed. Files that have not changed are not parsed again. */
+  /** Asks for a new reading, in case the sources have changed. Unchanged files are not parsed again. */
   readAgain(): void {
     this.askedAt = performance.now();
     if (!this.isReading) this.serve().catch(this.listener.crashed);

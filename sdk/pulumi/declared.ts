@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { hostOfRun } from "./host";
-import { programResources } from "./program-resources";
+import { programResources, resourcesOfType } from "./program-resources";
 import type { ResourceInternals } from "./sdk-internals";
 import { registeredState } from "./stack-state";
 import { childUrn, partsOfUrn } from "./urns";
@@ -15,8 +15,8 @@ const POLL_MS = 250;
  * The engine refuses an alias to one that comes later.
  */
 export function isConstructed(urn: string, asker: pulumi.Resource): boolean {
-  const { name } = partsOfUrn(urn);
-  return programResources(asker).some((each) => pulumi.resourceName(each) === name && urnToBe(each) === urn);
+  const { type, name } = partsOfUrn(urn);
+  return resourcesOfType(asker, type).some((each) => pulumi.resourceName(each) === name && urnToBe(each) === urn);
 }
 
 /** Whether the engine has had the resource in this run, from the program or a plugin, or has refreshed it. */

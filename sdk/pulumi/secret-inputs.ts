@@ -5,6 +5,7 @@ import { isKubernetesType } from "../kube/pulumi-provider";
 import { UNKNOWN } from "../kube/unknown";
 import { componentSecrets, type ComponentSecrets } from "../secrets/rendered";
 import { readProps, type PlainProps } from "./props";
+import type { ResourceInternals } from "./sdk-internals";
 import { childUrn, urnOf } from "./urns";
 
 /**
@@ -21,7 +22,7 @@ export class SecretInputs {
   readonly remember: pulumi.ResourceTransformation = ({ resource, type, name, props, opts }) => {
     if (!isKubernetesType(type, props)) return undefined;
     // The SDK is going through this list. What a later transformation adds beside a secret would count as secret too.
-    const { __transformations: all } = resource as { __transformations?: pulumi.ResourceTransformation[] };
+    const { __transformations: all }: ResourceInternals = resource;
     if (all && all.at(-1) !== this.remember) all.push(this.remember);
     const parent = opts.parent ? urnOf(opts.parent) : Promise.resolve(undefined);
     parent.then((urn) => this.asWritten.set(childUrn(urn, type, name), props)).catch(() => undefined);

@@ -4,7 +4,7 @@ import type { StackState, StoredResource } from "../../guard/state";
 import type { KindRef } from "../../kube/object";
 import { typeToken } from "../../kube/pulumi-provider";
 import { hostOfRun } from "../../pulumi/host";
-import { programResources } from "../../pulumi/program-resources";
+import { resourcesOfType } from "../../pulumi/program-resources";
 import { currentRun, isMocked } from "../../pulumi/run";
 import { childUrn, urnOf } from "../../pulumi/urns";
 import { KINDS, zoneOf } from "./manifests";
@@ -61,7 +61,7 @@ export async function abandonedSets(component: pulumi.ComponentResource): Promis
   const type = pulumi.resourceType(component);
   const state = await guardRun().state();
   if (state === undefined || hostOfRun() === "plugin") return [];
-  const present = programResources(component).filter((resource) => pulumi.resourceType(resource) === type);
+  const present = resourcesOfType(component, type);
   const kept = await Promise.all(present.map(async (resource) => storedUrnOf(state, await urnOf(resource))));
   const gone = [...state.resources].filter(([urn, stored]) => stored.type === type && !kept.includes(urn));
   return (await Promise.all(gone.map(([urn]) => setsUnder(state, urn)))).flat();

@@ -1,5 +1,4 @@
-import * as pulumi from "@pulumi/pulumi";
-import { readHoldings, type Holdings } from "../../check/holdings";
+import { readHoldings } from "../../check/holdings";
 import { messageOf } from "../../cluster/errors";
 import { field, listAt, textAt, type KubeObject } from "../../kube/object";
 import { typeToken } from "../../kube/pulumi-provider";
@@ -8,8 +7,9 @@ import { countingValues, countPods } from "../../limits/pod-count";
 import { quotaWarnings } from "../../limits/quota-fit";
 import { missingClaims } from "../../limits/quota-usage";
 import { resolveOutputs } from "../../pulumi/outputs";
-import { programResources } from "../../pulumi/program-resources";
+import { resourcesOfType } from "../../pulumi/program-resources";
 import { currentRun, warnOn } from "../../pulumi/run";
+import { deployedBy, standInOf, withStandIns } from "../common/stand-ins";
 import type { Forecast } from "../pod/forecast";
 import { includes } from "../pod/includes";
 import type { Candidate } from "./admission";
@@ -27,9 +27,7 @@ export async function startQuotaCheck(candidate: Candidate, forecast: Forecast):
   const { known: name } = await resolveOutputs(args.name);
   if (from === undefined || typeof name !== "string") return;
   const { cluster, namespace } = from;
-  const inProgram = programResources(component).filter(
-    (it) => pulumi.resourceType(it) === QUOTA_TYPE && it.getProvider(QUOTA_TYPE) === provider,
-  );
+  const inProgram = deployedBy(provider, resourcesOfType(component, QUOTA_TYPE));
   const ref = { apiVersion: KINDS[kind].apiVersion, kind, namespace, name };
   const snapshot = currentRun().providers.freshSnapshotOf(cluster);
   const holdings = await readHoldings(snapshot, ref, inProgram.length > 0).catch((error: unknown) =>
@@ -47,31 +45,15 @@ export async function startQuotaCheck(candidate: Candidate, forecast: Forecast):
   const demand = { podSpec, limitRanges, count, ownPods, newClaims, secret: forecast.secret || secrets.length > 0 };
 
   const warn = async () => {
-    for (const { quota, secret } of await quotasAfterRun(holdings, inProgram, namespace)) {
-      const warnings = quotaWarnings(quota, { ...demand, secret: demand.secret || secret });
+    const standIns = await Promise.all(inProgram.map(standInOf));
+    for (const { object, isSecret } of withStandIns(holdings.quotas, standIns, namespace)) {
+      const warnings = quotaWarnings(object, { ...demand, secret: demand.secret || isSecret });
       for (const warning of warnings) await warnOn(component, `${subject}: ${warning}`);
     }
   };
   // A quota that cannot be deployed fails the run by itself.
   if (inProgram.length > 0) void warn().catch(() => undefined);
   else await warn();
-}
-
-/** A quota of the program stands in for the live one of its name, since a preview has not written it. */
-async function quotasAfterRun(
-  { quotas }: Holdings,
-  inProgram: readonly pulumi.Resource[],
-  namespace: string,
-): Promise<{ quota: object; secret: boolean }[]> {
-  const byName = new Map(quotas.map((quota) => [quota.metadata.name, { quota: quota as object, secret: false }]));
-  for (const resource of inProgram) {
-    const { known: metadata } = await resolveOutputs(field(resource, "metadata"));
-    const { known: spec, secrets } = await resolveOutputs(field(resource, "spec"));
-    if (textAt(metadata, "namespace") !== namespace) continue;
-    const name = textAt(metadata, "name");
-    byName.set(name, { quota: { ...byName.get(name)?.quota, metadata, spec }, secret: secrets.length > 0 });
-  }
-  return [...byName.values()];
 }
 
 /** A Job that is over runs again only if it is replaced. */

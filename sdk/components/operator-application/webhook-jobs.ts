@@ -1,8 +1,8 @@
-import { groupOf, listAt, textAt } from "../../kube/object";
+import { groupOf, leavesOf, listAt, textAt } from "../../kube/object";
 import { mapDeferred } from "../../pulumi/outputs";
-import { podValues, referencesOf } from "./hook-order";
 import { isJob, isWorkload } from "./kinds";
 import { nameOf, type Member } from "./members";
+import { needsOf, plainPodSpec } from "./pod-needs";
 
 // Without hook annotations, only a Job's command says whether it needs the webhook configurations. A Job that is not
 // found here starts with the workloads, and the configurations do not wait for it. So it gets them too, if it can wait.
@@ -13,8 +13,8 @@ const NAMES_A_WEBHOOK = /webhook[-_]?(name|config)|apiservice/i;
 const CHECKS_THE_API = /\bcheck\s+api\b/;
 
 function commandOf({ manifest }: Member): string {
-  return podValues(manifest)
-    .flatMap(([path, value]) => (/\.(command|args|env)\./.test(path) ? value : []))
+  return leavesOf(plainPodSpec(manifest))
+    .flatMap(([[, , key], text]) => (["command", "args", "env"].includes(String(key)) ? text : []))
     .join(" ");
 }
 
@@ -40,8 +40,8 @@ function blocksPods({ manifest }: Member): boolean {
 function missingSecrets(members: Member[]): string[] {
   const listed = members.filter(({ manifest }) => manifest.kind === "Secret").map(nameOf);
   return members
-    .flatMap(({ manifest }) => (isWorkload(manifest) ? referencesOf(manifest, "Secret") : []))
-    .filter((name) => !listed.includes(name));
+    .flatMap(({ manifest }) => (isWorkload(manifest) ? needsOf(manifest) : []))
+    .flatMap(({ kind, name }) => (kind === "Secret" && !listed.includes(name) ? name : []));
 }
 
 /**

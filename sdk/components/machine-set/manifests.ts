@@ -1,5 +1,5 @@
 // Facts about a set or a Machine of either API. The object may be live, stored, or declared with unknown values.
-import { groupOf, type KindRef, type KubeObject } from "../../kube/object";
+import { groupOf, textAt, type KindRef, type KubeObject } from "../../kube/object";
 import { KEYS } from "./keys";
 import { peek } from "./partly-known";
 
@@ -18,12 +18,6 @@ export const KINDS = {
   openShiftSet: { apiVersion: OPENSHIFT, kind: "MachineSet" },
   openShiftMachine: { apiVersion: OPENSHIFT, kind: "Machine" },
 } as const;
-
-/** Undefined for a value that is absent or unknown. */
-export function textIn(value: unknown, ...keys: string[]): string | undefined {
-  const found = peek(value, ...keys);
-  return typeof found === "string" ? found : undefined;
-}
 
 /** Undefined for a value that is absent or unknown. */
 export function countIn(value: unknown, ...keys: string[]): number | undefined {
@@ -45,21 +39,21 @@ export function machineSpecOf(object: KubeObject | undefined): unknown {
 }
 
 export function clusterNameOf(object: KubeObject): string | undefined {
-  return textIn(object, "metadata", "labels", keysFor(object).cluster);
+  return textAt(object, "metadata", "labels", keysFor(object).cluster);
 }
 
 export function zoneOf(object: KubeObject): string | undefined {
   const keys = isOpenShift(object) ? ["providerSpec", "value", "placement", "availabilityZone"] : ["failureDomain"];
-  return textIn(machineSpecOf(object), ...keys);
+  return textAt(machineSpecOf(object), ...keys);
 }
 
 export function infrastructureNameOf(object: KubeObject | undefined): string | undefined {
-  return textIn(machineSpecOf(object), "infrastructureRef", "name");
+  return textAt(machineSpecOf(object), "infrastructureRef", "name");
 }
 
 /** The machines that an object asks for. Without `replicas`, Cluster API starts at the autoscaler's minimum. */
 export function wantedMachines(object: KubeObject): number {
-  const min = isOpenShift(object) ? undefined : textIn(object, "metadata", "annotations", keysFor(object).minSize);
+  const min = isOpenShift(object) ? undefined : textAt(object, "metadata", "annotations", keysFor(object).minSize);
   return countIn(object, "spec", "replicas") ?? Number(min ?? 1);
 }
 
@@ -75,11 +69,11 @@ export interface Prerequisite {
 /** What must exist before a machine can start, as far as its name is known. */
 export function prerequisitesOf(object: KubeObject): Prerequisite[] {
   const spec = machineSpecOf(object);
-  const [group, kind, name] = ["apiGroup", "kind", "name"].map((key) => textIn(spec, "bootstrap", "configRef", key));
+  const [group, kind, name] = ["apiGroup", "kind", "name"].map((key) => textAt(spec, "bootstrap", "configRef", key));
   const secret =
-    textIn(spec, "bootstrap", "dataSecretName") ?? textIn(spec, "providerSpec", "value", "userDataSecret", "name");
+    textAt(spec, "bootstrap", "dataSecretName") ?? textAt(spec, "providerSpec", "value", "userDataSecret", "name");
   const all: Partial<Prerequisite>[] = [
-    { group: groupOf(KINDS.cluster), kind: "Cluster", name: textIn(spec, "clusterName"), argument: "cluster.name" },
+    { group: groupOf(KINDS.cluster), kind: "Cluster", name: textAt(spec, "clusterName"), argument: "cluster.name" },
     { group, kind, name, argument: "bootstrap.configRef" },
     { group: "", kind: "Secret", name: secret, argument: "bootstrap.dataSecretName" },
   ];

@@ -1,7 +1,7 @@
 import type { Cluster } from "../../cluster/cluster";
-import type { KubeObject, ObjectRef } from "../../kube/object";
+import { textAt, type KubeObject, type ObjectRef } from "../../kube/object";
 import { UNKNOWN } from "../../kube/unknown";
-import { prerequisitesOf, textIn } from "./manifests";
+import { prerequisitesOf } from "./manifests";
 import { peek } from "./partly-known";
 
 export interface PrerequisiteRef extends ObjectRef {
@@ -12,7 +12,7 @@ export interface PrerequisiteRef extends ObjectRef {
 /** The namespace that an object has or will get. Undefined if a preview does not know it. */
 export function namespaceIn(cluster: Cluster, object: KubeObject): string | undefined {
   const isUnknown = peek(object, "metadata", "namespace") === UNKNOWN;
-  return isUnknown ? undefined : (textIn(object, "metadata", "namespace") ?? cluster.defaultNamespace);
+  return isUnknown ? undefined : (textAt(object, "metadata", "namespace") ?? cluster.defaultNamespace);
 }
 
 /** Where to look for what a set or a Machine needs, leaving out a kind that cannot be looked up. */

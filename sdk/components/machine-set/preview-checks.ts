@@ -1,6 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
-import { describeRef, isSameValue, parseJson, valueAt, type KubeObject, type ObjectRef } from "../../kube/object";
+import {
+  describeRef,
+  isSameValue,
+  parseJson,
+  textAt,
+  valueAt,
+  type KubeObject,
+  type ObjectRef,
+} from "../../kube/object";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { warnOn } from "../../pulumi/run";
 import { SecretSet } from "../../secrets/secret-set";
@@ -8,7 +16,7 @@ import { missingObjects } from "../common/references";
 import type { MachineSetArgs } from "./args";
 import { capacityWarnings, type NewSet, type OldSet } from "./capacity";
 import type { MachineChild } from "./machine-child";
-import { clusterNameOf, countIn, infrastructureNameOf, machineSpecOf, textIn, wantedMachines } from "./manifests";
+import { clusterNameOf, countIn, infrastructureNameOf, machineSpecOf, wantedMachines } from "./manifests";
 import { keysOf, peek } from "./partly-known";
 import type { Pool } from "./pool";
 import { namespaceIn, prerequisiteRefs } from "./prerequisites";
@@ -44,7 +52,7 @@ async function changeOf(
   const own = await pool.stored;
   const declared = objects.map((object, index): Declared => {
     const { apiVersion, kind } = object;
-    const [name, namespace] = [textIn(object, "metadata", "name"), namespaceIn(cluster, object)];
+    const [name, namespace] = [textAt(object, "metadata", "name"), namespaceIn(cluster, object)];
     const ref = name && namespace ? { apiVersion, kind, namespace, name } : undefined;
     const zone = (pool.args as MachineSetArgs).zones?.[index];
     return { object, ref, stored: own.find((set) => set.zone === zone && set.main.ref.kind === kind) };
@@ -81,14 +89,14 @@ async function missing({ pool, cluster, declared, inputs }: Change): Promise<str
 }
 
 async function versions({ pool, declared, stored }: Change): Promise<string[]> {
-  const image = textIn((await resolveOutputs(pool.machine)).known, "vmImage", "awsImage");
-  const after = { version: textIn(machineSpecOf(declared[0]?.object), "version"), image };
+  const image = textAt((await resolveOutputs(pool.machine)).known, "vmImage", "awsImage");
+  const after = { version: textAt(machineSpecOf(declared[0]?.object), "version"), image };
   const staying = declared.flatMap((each) => each.stored ?? []);
   return (staying.length > 0 ? staying : stored).flatMap(({ main, infrastructure }) => {
     // An update that failed may have replaced the template, and not reached the set.
     const inUse = infrastructure?.ref.name === infrastructureNameOf(main.inputs) ? infrastructure : undefined;
-    const version = textIn(machineSpecOf(main.inputs), "version");
-    return versionWarnings({ version, image: textIn(machineSpecOf(inUse?.inputs), "ami", "id") }, after);
+    const version = textAt(machineSpecOf(main.inputs), "version");
+    return versionWarnings({ version, image: textAt(machineSpecOf(inUse?.inputs), "ami", "id") }, after);
   });
 }
 

@@ -2,6 +2,7 @@ import { AsyncResource } from "node:async_hooks";
 import { randomBytes } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../cluster/errors";
+import { computedIn } from "../kube/lookup";
 import { escapeLines } from "../report/escape";
 import { hostOfRun } from "./host";
 import type { Log } from "./log";
@@ -37,9 +38,35 @@ export const HOOKS = {
 
 export type HookKind = keyof typeof HOOKS;
 
-/** One hook of each kind serves the whole stack, and finds each resource's handler by its URN. */
+/** One hook that serves many resources, and finds each one's handler by its URN. */
+export class SharedHook {
+  private readonly handlers = new Map<string, Handler>();
+  private readonly hook: pulumi.ResourceHook;
+
+  constructor(name: string, log: Log, options?: pulumi.ResourceHookOptions) {
+    const dispatch: Handler = async (args) => {
+      try {
+        await this.handlers.get(args.urn)?.(args);
+      } catch (error) {
+        throw new Error(escapeLines(messageOf(error)), { cause: error });
+      } finally {
+        await log.flush();
+      }
+    };
+    // Bound, because an inline Automation API program finds its engine through the async context.
+    this.hook = new pulumi.ResourceHook(name, AsyncResource.bind(dispatch), options);
+  }
+
+  /** The hook to put into the resource's options. */
+  add(urn: string, handler: Handler | undefined): pulumi.ResourceHook {
+    if (handler) this.handlers.set(urn, handler);
+    return this.hook;
+  }
+}
+
+/** The hooks of one run. One of each kind serves the whole stack. */
 export class Hooks {
-  private readonly registered = new Map<HookKind, { hook: pulumi.ResourceHook; handlers: Map<string, Handler> }>();
+  private readonly registered = new Map<HookKind, SharedHook>();
   private readonly named = new Map<string, number>();
 
   constructor(private readonly log: Log) {}
@@ -53,25 +80,8 @@ export class Hooks {
 
   /** The hook to put into the resource's options. */
   add(kind: HookKind, urn: string, handler: Handler | undefined): pulumi.ResourceHook {
-    const entry = this.registered.get(kind) ?? this.register(kind);
-    this.registered.set(kind, entry);
-    if (handler) entry.handlers.set(urn, handler);
-    return entry.hook;
-  }
-
-  private register(kind: HookKind): { hook: pulumi.ResourceHook; handlers: Map<string, Handler> } {
-    const handlers = new Map<string, Handler>();
-    const dispatch: Handler = async (args) => {
-      try {
-        await handlers.get(args.urn)?.(args);
-      } catch (error) {
-        throw new Error(escapeLines(messageOf(error)), { cause: error });
-      } finally {
-        await this.log.flush();
-      }
-    };
     const { name, onDryRun } = HOOKS[kind];
-    // Bound, because an inline Automation API program finds its engine through the async context.
-    return { handlers, hook: new pulumi.ResourceHook(uniqueName(name), AsyncResource.bind(dispatch), { onDryRun }) };
+    const register = () => new SharedHook(uniqueName(name), this.log, { onDryRun });
+    return computedIn(this.registered, kind, register).add(urn, handler);
   }
 }

@@ -1,5 +1,4 @@
-import { AsyncResource } from "node:async_hooks";
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { conditionalPatch } from "../../drift/repair/plan";
 import { GUARD_PREFIX } from "../../drift/stored/annotations";
 import { releaseMarkedOn } from "../../kube/helm";
@@ -9,6 +8,7 @@ import { groupBy, once, remembered } from "../../kube/lookup";
 import { describeRef, refOf, type KubeObject, type Location } from "../../kube/object";
 import { formatLocation } from "../../kube/path";
 import { PATCH_FORCE, PULUMI_UPDATER } from "../../kube/pulumi-provider";
+import { SharedHook } from "../../pulumi/hooks";
 import { changeAt, mergeMaps, type StringMap } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, warnOn } from "../../pulumi/run";
@@ -67,12 +67,8 @@ function deferral(live: KubeObject, { deferred }: ForcedApply): string {
 /** What one component does about objects that were installed by another tool. */
 class Adoption {
   private readonly found: Promise<KubeObject | undefined>[] = [];
-  /** What precedes a child's first write, by its URN. */
-  private readonly beforeWrite = new Map<string, () => Promise<void>>();
-  private readonly hook = once(() => {
-    const dispatch = AsyncResource.bind(({ urn }: pulumi.ResourceHookArgs) => this.beforeWrite.get(urn)?.());
-    return new pulumi.ResourceHook(currentRun().hooks.nameFor("adoption"), dispatch);
-  });
+  /** Runs what precedes a child's first write. */
+  private readonly hook = once(() => new SharedHook(currentRun().hooks.nameFor("adoption"), currentRun().log));
 
   constructor(private readonly context: OperatorContext) {}
 
@@ -97,14 +93,14 @@ class Adoption {
     return laterOptions(async () => {
       const found = await leftover;
       if (!found) return undefined;
-      this.beforeWrite.set(await urn, async () => {
+      const hook = this.hook().add(await urn, async () => {
         const cluster = await this.context.cluster();
         await cluster?.delete(refOf(found), { uid: found.metadata.uid });
         const { timeoutSeconds } = await pollOptionsOf(this.context);
         if (cluster && !(await awaitDeletion(cluster, found, timeoutSeconds)))
           throw new Error(`The earlier ${escapeText(describeRef(refOf(found)))} is still being deleted.`);
       });
-      return { hooks: { beforeCreate: [this.hook()] } };
+      return { hooks: { beforeCreate: [hook] } };
     });
   }
 
@@ -128,10 +124,10 @@ class Adoption {
     const transforms = importing(live, async (found) => {
       const forced = await apply;
       if (!forced) return {};
-      this.beforeWrite.set(await urn, () => handOver(found, forced.filledIn));
+      const hook = this.hook().add(await urn, () => handOver(found, forced.filledIn));
       if (forced.deferred.length > 0) await warnOn(this.context.component, deferral(found, forced));
       const ignoreChanges = [...forced.filledIn, ...forced.deferred].map(formatLocation);
-      return { ignoreChanges, hooks: { beforeUpdate: [this.hook()] } };
+      return { ignoreChanges, hooks: { beforeUpdate: [hook] } };
     });
     const afterwards = async (): Promise<void> => {
       const [found, forced] = await Promise.all([live, apply]);

@@ -159,6 +159,7 @@ describe("an install", () => {
 
 describe("a Job with no annotations", () => {
   const mounting = deployment("manager", { volumes: [{ name: "tls", secret: { secretName: "admission" } }] });
+  const mountingIfThere = deployment("manager", { volumes: [{ secret: { secretName: "admission", optional: true } }] });
   const create = job("create", { args: ["create", "--secret-name=admission"] });
   const patch = job("patch", { args: ["patch", "--webhook-name=admission", "--secret-name=admission"] });
   const onPods = { rules: [{ resources: ["pods"] }] };
@@ -174,6 +175,7 @@ describe("a Job with no annotations", () => {
     ["checks the API", [mounting, check, configuration("v", onPods)], ["check"]],
     ["says nothing", [deployment(), job("a"), configuration("v")], []],
     ["alone can make the operator's Secret", [mounting, patch, configuration("admission")], []],
+    ["alone can make a Secret that is optional", [mountingIfThere, patch, configuration("admission")], []],
     ["would have its own Pod refused", [mounting, create, patch, configuration("admission", onPods)], []],
     [
       "would be let through",

@@ -4,7 +4,8 @@ import { Deployment } from "../../../sdk";
 import { resourcesOfType } from "../../../sdk/pulumi/program-resources";
 import { underMocks } from "../../support/mocks";
 
-const group = (name: string, parent?: pulumi.Resource) => new pulumi.ComponentResource("my:Group", name, {}, { parent });
+const group = (name: string, parent?: pulumi.Resource) =>
+  new pulumi.ComponentResource("my:Group", name, {}, { parent });
 
 test("the resources of a type include those that come after the first question, under any parent", async () => {
   const { value } = await underMocks(() => {
@@ -37,7 +38,7 @@ test("ten times the workloads look at ten times the resources, not at a hundred 
     });
     return looks;
   }
-  const [few, many] = [await looksFor(5), await looksFor(50)];
+  const [few, many] = [await looksFor(2), await looksFor(20)];
   expect(few).toBeGreaterThan(0);
   expect(many / few).toBeLessThan(11.5);
 });

@@ -1,24 +1,23 @@
 import { AsyncResource } from "node:async_hooks";
-import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import {
   describeRef,
   field,
   groupKind,
-  isFields,
+  leavesOf,
   refOf,
+  textAt,
   valueAt,
   type Fields,
   type KubeObject,
 } from "../../kube/object";
 import { PATCH_FIELD_MANAGER } from "../../kube/pulumi-provider";
-import { sameQuantity } from "../../kube/quantity";
-import { UNKNOWN } from "../../kube/unknown";
 import { failingFast } from "../../pulumi/failing-fast";
 import { changeAt } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { isMocked, warnOn } from "../../pulumi/run";
 import { Problems } from "../../validation/problems";
+import { includes } from "../common/includes";
 import type { OperatorManifest } from "./args";
 import type { OperatorContext } from "./context";
 import { upgradeProblems } from "./crds";
@@ -98,13 +97,15 @@ const ASSIGNED = ["volumeName", "storageClassName"];
 
 /** The declared labels, annotations and spec fields that the live object lacks. Pulumi's and our own do not count. */
 function unmet(found: KubeObject, declared: unknown): string[] {
-  const includes = (wanted: unknown, live: unknown): boolean =>
-    isFields(wanted)
-      ? Object.entries(wanted).every(([key, value]) => OWN_KEY.test(key) || includes(value, field(live, key)))
-      : wanted === undefined || wanted === UNKNOWN || isDeepStrictEqual(wanted, live) || sameQuantity(wanted, live);
-  return [["metadata", "labels"], ["metadata", "annotations"], ["spec"]]
-    .filter((location) => !includes(valueAt(declared, location), valueAt(found, location)))
-    .map((location) => location.join("."));
+  const lacking = ["labels", "annotations"].filter((map) =>
+    leavesOf(valueAt(declared, ["metadata", map])).some(
+      ([at, text]) => !OWN_KEY.test(at.join()) && text !== textAt(found, "metadata", map, ...at),
+    ),
+  );
+  return [
+    ...lacking.map((map) => `metadata.${map}`),
+    ...(includes(found.spec, field(declared, "spec")) ? [] : ["spec"]),
+  ];
 }
 
 /** A child that has taken the place of its creator's child, as after a rename, counts as the creator's. */

@@ -3,9 +3,9 @@ import * as pulumi from "@pulumi/pulumi";
 import { textAt, type KubeObject } from "../../kube/object";
 import type { EffectiveResources } from "../../limits/effective";
 import { resolveOutputs } from "../../pulumi/outputs";
+import { includes } from "../common/includes";
 import { enforcePrediction, rejectionError, type LimitCheck, type LimitRangeSet } from "../common/limit-ranges";
 import { forecastPod, type ForecastQuery } from "./forecast";
-import { includes } from "./includes";
 
 export interface Admission {
   effective?: EffectiveResources;

@@ -9,9 +9,9 @@ import { missingClaims } from "../../limits/quota-usage";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { resourcesOfType } from "../../pulumi/program-resources";
 import { currentRun, warnOn } from "../../pulumi/run";
+import { includes } from "../common/includes";
 import { deployedBy, standInOf, withStandIns } from "../common/stand-ins";
 import type { Forecast } from "../pod/forecast";
-import { includes } from "../pod/includes";
 import type { Candidate } from "./admission";
 import { KINDS } from "./kinds";
 

@@ -1,5 +1,4 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { conditionalPatch } from "../../drift/repair/plan";
 import { GUARD_PREFIX } from "../../drift/stored/annotations";
 import { releaseMarkedOn } from "../../kube/helm";
 import { helmHookOf } from "../../kube/helm-hooks";
@@ -7,18 +6,18 @@ import { isCrd } from "../../kube/kinds";
 import { groupBy, once, remembered } from "../../kube/lookup";
 import { describeRef, refOf, type KubeObject, type Location } from "../../kube/object";
 import { formatLocation } from "../../kube/path";
-import { PATCH_FORCE, PULUMI_UPDATER } from "../../kube/pulumi-provider";
+import { PATCH_FORCE } from "../../kube/pulumi-provider";
 import { SharedHook } from "../../pulumi/hooks";
 import { changeAt, mergeMaps, type StringMap } from "../../pulumi/inputs";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, warnOn } from "../../pulumi/run";
 import { awaitDeletion } from "../../repair/deletion";
-import { patchOwnership } from "../../repair/patch";
 import { escapeText } from "../../report/escape";
+import { changeOwners, handedOver } from "../common/handed-over";
 import type { OperatorManifest } from "./args";
 import { pollOptionsOf, type OperatorContext } from "./context";
 import { nameObjects } from "./crd-removal";
-import { creatorName, forcedApply, handedOver, installersOf, withLent, type ForcedApply } from "./hand-over";
+import { creatorName, forcedApply, installersOf, withLent, type ForcedApply } from "./hand-over";
 import { runsOnce } from "./kinds";
 import { importing, laterOptions, type Child } from "./retention";
 import type { Provenance } from "./succession";
@@ -141,9 +140,7 @@ class Adoption {
 
   private async changeOwners(found: KubeObject, change: (now: KubeObject) => KubeObject): Promise<void> {
     const cluster = await this.context.cluster();
-    const live = await cluster?.get(refOf(found));
-    if (cluster && live)
-      await patchOwnership(cluster, live, PULUMI_UPDATER, (now) => conditionalPatch(now, change(now)));
+    if (cluster) await changeOwners(cluster, refOf(found), change);
   }
 
   private async warn(): Promise<void> {

@@ -6,12 +6,10 @@ import { DEPLOY_TOOLS, EDITING_TOOLS } from "../../drift/known/tools";
 import { seenInState } from "../../guard/provider/diff";
 import { anchorOf, ignorablePaths } from "../../guard/provider/ignore-changes";
 import { providerReplacesAt } from "../../guard/provider/replacements";
-import { asKept } from "../../guard/provider/takeover";
 import { asImported } from "../../guard/subject";
 import { matchesAnyGlob } from "../../kube/glob";
 import { isWithin } from "../../kube/locations";
-import { groupBy } from "../../kube/lookup";
-import { countOwned, unionOfAll, withoutFields } from "../../kube/managed-fields";
+import { countOwned, withoutFields } from "../../kube/managed-fields";
 import { valueAt, withValueAt, type KubeObject, type Location, type ManagedFieldsEntry } from "../../kube/object";
 import { PULUMI_MANAGERS, PULUMI_UPDATER } from "../../kube/pulumi-provider";
 
@@ -41,26 +39,6 @@ export function installersOf(live: KubeObject, manifest: KubeObject): string[] {
   // Whoever fills a Secret that was installed empty looks like its creator.
   const { declared } = normalize(manifest, []);
   return entries.some((entry) => entry.manager === creator && ownsDeclared(entry, declared)) ? [creator] : [];
-}
-
-/**
- * The object with its installers' fields under a name that the provider takes over before an apply. That apply then
- * meets no conflict, and removes what the manifest no longer has. The provider would also take over what kubectl has
- * added since, and restart a workload by removing the annotation of `kubectl rollout restart`.
- */
-export function handedOver(live: KubeObject, installers: readonly string[]): KubeObject {
-  const entries = live.metadata.managedFields;
-  if (entries === undefined) return live;
-  const passes = ({ manager = "", subresource, operation }: ManagedFieldsEntry): boolean =>
-    !subresource && (installers.includes(manager) || (manager === PULUMI_UPDATER && operation === "Update"));
-  const merged = [...groupBy(entries.filter(passes), ({ apiVersion }) => apiVersion).values()].map((group) => ({
-    ...group[0],
-    manager: PULUMI_UPDATER,
-    operation: "Update",
-    fieldsV1: unionOfAll(group.map(({ fieldsV1 }) => fieldsV1)),
-  }));
-  const others = entries.filter((entry) => !passes(entry)).map(asKept);
-  return withValueAt(live, ["metadata", "managedFields"], [...merged, ...others]);
 }
 
 const LENDER = "plumbline-adoption";

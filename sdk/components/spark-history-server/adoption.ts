@@ -1,12 +1,18 @@
 import * as pulumi from "@pulumi/pulumi";
-import { describeRef, field, groupOf, type Fields, type KubeObject, type ObjectRef } from "../../kube/object";
+import {
+  describeRef,
+  field,
+  groupOf,
+  withValueAt,
+  type Fields,
+  type KubeObject,
+  type ObjectRef,
+} from "../../kube/object";
 import { isMocked } from "../../pulumi/run";
 import { uniqueHookName } from "../common/children";
+import { changeOwners, handedOver } from "../common/handed-over";
 import type { ServerContext } from "./context";
 import { ORIGINAL_KIND } from "./from-manifest";
-
-/** Before an update, the provider merges each manager whose name starts like this into its own. */
-const PULUMI_MANAGER = "pulumi-kubernetes";
 
 function isOriginalResource(owner: Fields): boolean {
   return (
@@ -15,45 +21,24 @@ function isOriginalResource(owner: Fields): boolean {
 }
 
 /**
- * The JSON patch that frees an object from the controller, or undefined if it is free. Without the owner reference,
- * deleting the old resource no longer deletes the object. With the spec's fields handed to Pulumi, its one apply
- * removes those that only the controller set.
+ * The object freed from the controller. Without the owner reference, deleting the old resource no longer deletes the
+ * object. With the spec's fields handed to Pulumi, its one apply removes those that only the controller set.
  */
-export function releasePatch({ metadata }: KubeObject): Fields[] | undefined {
-  const { ownerReferences = [], managedFields = [], resourceVersion } = metadata;
-  const patch: Fields[] = [];
-  if (ownerReferences.some(isOriginalResource)) {
-    const value = ownerReferences.filter((owner) => !isOriginalResource(owner));
-    patch.push({ op: "replace", path: "/metadata/ownerReferences", value });
-  }
-  const adopted = managedFields.some((entry) => entry.operation === "Apply" && entry.manager?.startsWith("pulumi"));
-  for (const [index, { operation, subresource, fieldsV1 }] of managedFields.entries()) {
-    if (adopted || operation !== "Update" || subresource || field(fieldsV1, "f:spec") === undefined) continue;
-    patch.push({
-      op: "replace",
-      path: `/metadata/managedFields/${index}/manager`,
-      value: `${PULUMI_MANAGER}-${index}`,
-    });
-  }
-  if (patch.length === 0) return undefined;
-  return [{ op: "replace", path: "/metadata/resourceVersion", value: resourceVersion }, ...patch];
+export function released(live: KubeObject): KubeObject {
+  const { ownerReferences, managedFields = [] } = live.metadata;
+  const owners = ownerReferences?.filter((owner) => !isOriginalResource(owner));
+  const freed = withValueAt(live, ["metadata", "ownerReferences"], owners);
+  const isAdopted = managedFields.some((entry) => entry.operation === "Apply" && entry.manager?.startsWith("pulumi"));
+  const installers = managedFields.flatMap(({ manager = "", operation, subresource, fieldsV1 }) =>
+    operation === "Update" && !subresource && field(fieldsV1, "f:spec") !== undefined ? manager : [],
+  );
+  return isAdopted ? freed : handedOver(freed, installers);
 }
 
 async function release(context: ServerContext, ref: ObjectRef): Promise<void> {
   const cluster = await context.cluster();
   if (cluster === undefined) throw new Error(`Cannot adopt ${describeRef(ref)}: there is no cluster.`);
-  for (let attempt = 1; ; attempt++) {
-    const live = await cluster.get(ref);
-    const body = live && releasePatch(live);
-    if (body === undefined) return;
-    try {
-      await cluster.patch(ref, { type: "json", body });
-      return;
-    } catch (error) {
-      // A status update between the read and the write is no reason to fail.
-      if (attempt === 5 || field(error, "status") !== 409) throw error;
-    }
-  }
+  await changeOwners(cluster, ref, released);
 }
 
 /** Options that import one of the controller's objects, and release it just before the update that follows. */

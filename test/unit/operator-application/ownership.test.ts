@@ -1,11 +1,7 @@
+import { handedOver } from "../../../sdk/components/common/handed-over";
 import * as pulumi from "@pulumi/pulumi";
 import { ADOPTED } from "../../../sdk/components/operator-application/adoption";
-import {
-  forcedApply,
-  handedOver,
-  installersOf,
-  withLent,
-} from "../../../sdk/components/operator-application/hand-over";
+import { forcedApply, installersOf, withLent } from "../../../sdk/components/operator-application/hand-over";
 import { othersAmong } from "../../../sdk/components/operator-application/namespace-contents";
 import { RECOVERIES } from "../../../sdk/components/operator-application/render-application";
 import {

@@ -19,6 +19,8 @@ complete -o nospace -F _plumbline plumbline
 
 /** One line for each candidate: the text to insert at the cursor. */
 export function answer(line: TypedLine, env: NodeJS.ProcessEnv): string[] {
+  // After `"a$` or `"a\`, the rest of a name could make a `$(...)`, which Enter would run.
+  if (line.open === '"' && /[$\\]$/.test(line.current)) return [];
   const offer = offerFor(line);
   const typed = line.current.slice(offer.lead.length);
   return candidatesFor(offer, typed, env)

@@ -4,7 +4,7 @@ import ts from "typescript";
 import { repository } from "../../dev/process";
 import { compile } from "../../dev/typescript";
 
-const pages = [".", "docs"]
+const pages = [".", "docs", "docs/guides"]
   .flatMap((folder) => readdirSync(path.join(repository, folder)).map((name) => path.join(folder, name)))
   .filter((name) => name.endsWith(".md"));
 

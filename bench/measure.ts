@@ -71,8 +71,12 @@ let lastTitle = "";
 
 export function printTable(title: string, rows: (string | number)[][]): void {
   lastTitle = title;
-  const [head = [], ...body] = rows;
-  const lines = [head, head.map(() => "---"), ...body].map((cells) => `| ${cells.join(" | ")} |`);
+  const texts = rows.map((cells) => cells.map(String));
+  const [head = [], ...body] = texts;
+  const widths = head.map((_, column) => Math.max(3, ...texts.map((cells) => cells[column]?.length ?? 0)));
+  const lines = [head, widths.map((width) => "-".repeat(width)), ...body].map(
+    (cells) => `| ${widths.map((width, column) => (cells[column] ?? "").padEnd(width)).join(" | ")} |`,
+  );
   console.log(`\n### ${title}\n\n${lines.join("\n")}`);
 }
 

@@ -14,11 +14,11 @@ export function useScratchFolder(): void {
 }
 
 /** A new control plane for each part, so that one part's objects do not slow the next. */
-export async function withCluster(work: (cluster: TestCluster) => Promise<void>): Promise<void> {
+export async function withCluster<T>(work: (cluster: TestCluster) => Promise<T>): Promise<T> {
   progress("Starting a cluster");
   const cluster = await startTestCluster();
   try {
-    await work(cluster);
+    return await work(cluster);
   } finally {
     await cluster.stop();
   }

@@ -20,17 +20,14 @@ for (const [name, object] of Object.entries(require("./objects.json"))) {
 }
 `;
 
+export const NO_RATE_LIMIT = { PULUMI_K8S_CLIENT_QPS: "1000", PULUMI_K8S_CLIENT_BURST: "1000" };
+
 /** Deploys the objects, by resource name, with the plain provider. BENCH_GUARD=1 adds `guard()` to a run. */
 export async function deployStack(cluster: TestCluster, objects: Record<string, KubeObject>): Promise<Stack> {
   const files = { "objects.json": JSON.stringify(objects) };
   const stack = await Stack.create({ program: PROGRAM, files, kubeconfig: cluster.kubeconfig });
   // These only shorten the deployment. The runs that are timed have Pulumi's defaults.
-  const env = {
-    PULUMI_EXPERIMENTAL: "true",
-    PULUMI_SKIP_CHECKPOINTS: "true",
-    PULUMI_K8S_CLIENT_QPS: "1000",
-    PULUMI_K8S_CLIENT_BURST: "1000",
-  };
+  const env = { PULUMI_EXPERIMENTAL: "true", PULUMI_SKIP_CHECKPOINTS: "true", ...NO_RATE_LIMIT };
   succeeded(await stack.pulumi(["up", "--yes", "--skip-preview", "--parallel=32"], { env }));
   return stack;
 }

@@ -23,9 +23,9 @@ function objectSchema(prefix: string, size: number, schemaOf: (name: string, ind
 }
 
 /** A CRD of about 150 kB, as one of an operator's two releases has it. The second also adds fields and drops others. */
-export function largeCrd(index: number, release: 1 | 2, sections = SECTIONS): KubeObject {
+export function largeCrd(index: number, release: 1 | 2): KubeObject {
   const fieldsIn = (group: number): number => FIELDS + (release > 1 ? ([1, 0, -1, 0][group % 4] ?? 0) : 0);
-  const spec = objectSchema("section", sections, () =>
+  const spec = objectSchema("section", SECTIONS, () =>
     objectSchema("group", GROUPS, (_, group) =>
       objectSchema("field", fieldsIn(group), (name, field) => fieldSchema(name, group + field, release)),
     ),

@@ -4,7 +4,7 @@ import type { TestCluster } from "../test/support/cluster";
 import { succeeded } from "../test/support/stack";
 import { largeCrd } from "./crd-upgrade-workload";
 import { printGoal, printTimings, progress, timeAll, type Tool } from "./measure";
-import type { Plan } from "./parts";
+import type { Plan } from "./plan";
 import { deployStack, preview } from "./tools";
 import { settle } from "./workload";
 

@@ -4,7 +4,7 @@ import type { TestCluster } from "../test/support/cluster";
 import { installCrd, schemalessCrd } from "../test/support/crds";
 import { tempDirectory } from "../test/support/files";
 import { printGoal, printTable, progress, timeAll, type Tool } from "./measure";
-import type { Plan } from "./parts";
+import type { Plan } from "./plan";
 import { diffFile } from "./tools";
 
 interface Shape {
@@ -84,7 +84,7 @@ const SHAPES: Shape[] = [
 /** `diff -f` of one object with very many edits, near the server's limit and at a tenth of that. */
 export async function growth(cluster: TestCluster, { runs }: Plan): Promise<void> {
   await installCrd(cluster, schemalessCrd("routers.bench.example.com", "Router", ["v1"]));
-  const edited = async ({ label, apiVersion, kind, body, isOneFinding }: Shape, size: number): Promise<Tool> => {
+  const edited = async ({ label, apiVersion, kind, most, body, isOneFinding }: Shape, size: number): Promise<Tool> => {
     const ids = Array.from({ length: size }, (_, id) => id);
     const metadata = { name: "big", namespace: await cluster.namespace("growth") };
     const version = (name: "a" | "b"): KubeObject => ({ apiVersion, kind, metadata, ...body(ids, name) });
@@ -97,7 +97,8 @@ export async function growth(cluster: TestCluster, { runs }: Plan): Promise<void
       const { objects } = JSON.parse(finished.stdout) as { objects: { drift: unknown[] }[] };
       return (objects[0]?.drift.length ?? 0) >= (isOneFinding ? 1 : size) ? names : ["too few findings"];
     };
-    return { ...tool, label: `${label}, ${size}`, found, repeats: 1, caches: size < 10_000 };
+    // The run of the smaller object warms the cache for both.
+    return { ...tool, label: `${label}, ${size}`, found, repeats: 1, caches: size < most };
   };
 
   const rows = [];

@@ -1,6 +1,6 @@
 import type { TestCluster } from "../test/support/cluster";
 import { printGoal, progress, type Tool } from "./measure";
-import type { Plan } from "./parts";
+import type { Plan } from "./plan";
 import { countRequests } from "./requests";
 import { deployStack, diffFile, diffStack, manifestFile, preview } from "./tools";
 import { applyAll, editSome, settle, tenants } from "./workload";

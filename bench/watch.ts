@@ -5,7 +5,7 @@ import type { KubeObject } from "../sdk/kube/object";
 import type { TestCluster } from "../test/support/cluster";
 import { Watching } from "../test/support/watching";
 import { printGoal, printTable, progress } from "./measure";
-import type { Plan } from "./parts";
+import type { Plan } from "./plan";
 import { manifestFile } from "./tools";
 import { applyAll, settle, workload } from "./workload";
 
@@ -52,6 +52,7 @@ export async function watch(cluster: TestCluster, { large }: Plan): Promise<void
     const percentile = (share: number) =>
       latencies.toSorted((a, b) => a - b)[Math.ceil(share * latencies.length) - 1] ?? NaN;
     const sizes = usages.map(({ megabytes }) => megabytes);
+    const editingSeconds = before.seconds - (usages[0]?.seconds ?? 0);
     printTable(`\`plumbline watch\`: ${large} objects, ${2 * large} edits`, [
       ["measure", "result"],
       ["until ready, s", readySeconds.toFixed(1)],
@@ -60,7 +61,7 @@ export async function watch(cluster: TestCluster, { large }: Plan): Promise<void
         [0.5, 0.95, 1].map((it) => percentile(it).toFixed(2)).join(", "),
       ],
       [`memory when ready and after each ${2 * ROUND} edits, MB`, sizes.map((it) => it.toFixed(0)).join(", ")],
-      ["processor time for an edit, ms", (((before.seconds - (usages[0]?.seconds ?? 0)) * 500) / large).toFixed(1)],
+      ["processor time for an edit, ms", ((1000 * editingSeconds) / (2 * large)).toFixed(1)],
       ["processor time in each idle minute, s", minutes.map((it) => it.toFixed(2)).join(", ")],
     ]);
     const [early, late] = [sizes.slice(0, sizes.length >> 1), sizes.slice(sizes.length >> 1)];

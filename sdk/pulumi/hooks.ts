@@ -38,6 +38,11 @@ export const HOOKS = {
 
 export type HookKind = keyof typeof HOOKS;
 
+/** A plugin and an inline Automation API program find their engine through the async context, which a plain hook loses. */
+export function boundHook(name: string, handler: Handler, options?: pulumi.ResourceHookOptions): pulumi.ResourceHook {
+  return new pulumi.ResourceHook(name, AsyncResource.bind(handler), options);
+}
+
 /** One hook that serves many resources, and finds each one's handler by its URN. */
 export class SharedHook {
   private readonly handlers = new Map<string, Handler>();
@@ -53,8 +58,7 @@ export class SharedHook {
         await log.flush();
       }
     };
-    // Bound, because an inline Automation API program finds its engine through the async context.
-    this.hook = new pulumi.ResourceHook(name, AsyncResource.bind(dispatch), options);
+    this.hook = boundHook(name, dispatch, options);
   }
 
   /** The hook to put into the resource's options. */

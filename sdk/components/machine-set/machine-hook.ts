@@ -1,7 +1,6 @@
-import { AsyncResource } from "node:async_hooks";
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { messageOf } from "../../cluster/errors";
-import type { Handler } from "../../pulumi/hooks";
+import { boundHook, type Handler } from "../../pulumi/hooks";
 import { currentRun } from "../../pulumi/run";
 import { escapeLines } from "../../report/escape";
 import type { Pool } from "./pool";
@@ -12,6 +11,5 @@ export function machineHook(pool: Pool, handler: Handler, options?: pulumi.Resou
     handler(args).catch(async (error: unknown) => {
       throw new Error(escapeLines(await pool.shown(messageOf(error))));
     });
-  // Bound, because an inline Automation API program finds its engine through the async context.
-  return new pulumi.ResourceHook(currentRun().hooks.nameFor("machines"), AsyncResource.bind(safely), options);
+  return boundHook(currentRun().hooks.nameFor("machines"), safely, options);
 }

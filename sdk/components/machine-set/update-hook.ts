@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as pulumi from "@pulumi/pulumi";
 import { valueAt, type Location } from "../../kube/object";
+import { boundHook } from "../../pulumi/hooks";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { isMocked } from "../../pulumi/run";
 import { InputError } from "../../validation/problems";
@@ -32,7 +33,7 @@ export function updateChecks({ parent, subject, args }: Pool, kind: ComponentKin
   const clusterName: Location = ["metadata", "labels", KEYS[api].cluster];
   const instance: Location = ["spec", kind === "MachineSet" ? "template" : "providerSpec"];
   let warned = false;
-  const hook = new pulumi.ResourceHook(
+  const hook = boundHook(
     uniqueHookName("machines"),
     async ({ oldInputs, newInputs }) => {
       const [{ known: before }, { known: after }] = await Promise.all([

@@ -5,7 +5,7 @@ import { messageOf } from "../../cluster/errors";
 import { remembered } from "../../kube/lookup";
 import { textAt, type ObjectRef } from "../../kube/object";
 import { typeToken } from "../../kube/pulumi-provider";
-import { hasErrorHooks } from "../../pulumi/hooks";
+import { boundHook, hasErrorHooks } from "../../pulumi/hooks";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, isMocked, warnOn } from "../../pulumi/run";
 import { childUrn, urnOf } from "../../pulumi/urns";
@@ -86,8 +86,8 @@ export function assembledPatch(context: OperatorContext, dependsOn: pulumi.Resou
   // The SDK leaves out a value that is undefined, though its types do not say so.
   const count = recoveries(context, name, dependsOn) as Promise<string>;
   const patch = renderAssembled(applicationName(context), context.args.namespace, count);
-  const succeed = AsyncResource.bind(() => setPhase(context, "Succeeded"));
-  const afterUpdate = isMocked() ? [] : [new pulumi.ResourceHook(currentRun().hooks.nameFor("assembly"), succeed)];
+  const succeed = () => setPhase(context, "Succeeded");
+  const afterUpdate = isMocked() ? [] : [boundHook(currentRun().hooks.nameFor("assembly"), succeed)];
   // There is nothing to undo on removal: the Application itself goes a moment later. Nor is Failed drift.
   const options = { dependsOn, retainOnDelete: true, ignoreChanges: [PHASE], hooks: { afterUpdate } };
   new k8s.apiextensions.CustomResourcePatch(name, patch, childOptions(context.component, options));

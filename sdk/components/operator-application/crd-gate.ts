@@ -2,6 +2,7 @@ import { AsyncResource } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import type { ObjectRef } from "../../kube/object";
+import { boundHook } from "../../pulumi/hooks";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { isMocked } from "../../pulumi/run";
 import { markFailed } from "./assembly";
@@ -33,7 +34,7 @@ function withHooks(context: OperatorContext, plan: Plan): pulumi.ResourceTransfo
   };
   return async ({ props, opts }) => {
     const cluster = await context.cluster();
-    const awaitCrds = AsyncResource.bind(async () => {
+    const awaitCrds = async () => {
       if (!cluster) return;
       try {
         await waitForCrds(cluster, awaited, await workloadRefs(context, plan), await pollOptionsOf(context));
@@ -41,8 +42,8 @@ function withHooks(context: OperatorContext, plan: Plan): pulumi.ResourceTransfo
         await markFailed(context);
         throw error;
       }
-    });
-    const wait = new pulumi.ResourceHook(`installsCrds of ${await hookIdOf(context)}`, awaitCrds);
+    };
+    const wait = boundHook(`installsCrds of ${await hookIdOf(context)}`, awaitCrds);
     // Registered even when they are off, since the state may still name them.
     const removal = await removalOf(context).hooks;
     const hooks = {

@@ -1,8 +1,8 @@
-import { AsyncResource } from "node:async_hooks";
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { guardRun } from "../../guard/run";
 import { remembered } from "../../kube/lookup";
 import { field, groupKind } from "../../kube/object";
+import { boundHook } from "../../pulumi/hooks";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, isMocked } from "../../pulumi/run";
 import type { OperatorContext } from "./context";
@@ -23,7 +23,7 @@ const makingWay = remembered((context: OperatorContext) => {
     const live = await cluster?.get(stored.ref);
     if (live && live.metadata.uid === stored.uid) await cluster?.delete(stored.ref, { uid: stored.uid });
   };
-  return new pulumi.ResourceHook(currentRun().hooks.nameFor("kept"), AsyncResource.bind(deleteOld));
+  return boundHook(currentRun().hooks.nameFor("kept"), deleteOld);
 });
 
 /** A member with `helm.sh/resource-policy: keep`, which stays when it is removed. */

@@ -1,10 +1,10 @@
-import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../../cluster/cluster";
 import { isKept } from "../../kube/helm-hooks";
 import { CRD_KIND } from "../../kube/kinds";
 import { remembered } from "../../kube/lookup";
 import { listAt, refOf, type KubeObject } from "../../kube/object";
+import { boundHook } from "../../pulumi/hooks";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, warnOn } from "../../pulumi/run";
 import { awaitDeletion } from "../../repair/deletion";
@@ -28,11 +28,11 @@ class Removal {
   constructor(private readonly context: OperatorContext) {
     // If the component is taken out of the program, these names are all that the engine can show.
     const when = "(runs only while the component is in the program)";
-    const crds = AsyncResource.bind((args: pulumi.ResourceHookArgs) => this.removeCrds(args));
-    const namespace = AsyncResource.bind(({ id }: pulumi.ResourceHookArgs) => this.removeNamespace(id));
+    const crds = (args: pulumi.ResourceHookArgs) => this.removeCrds(args);
+    const namespace = ({ id }: pulumi.ResourceHookArgs) => this.removeNamespace(id);
     this.hooks = hookIdOf(context).then((id) => ({
-      crds: new pulumi.ResourceHook(`deleteCrds of ${id} ${when}`, crds, { onDryRun: true }),
-      namespace: new pulumi.ResourceHook(`deleteCrds of ${id}, for its Namespaces ${when}`, namespace),
+      crds: boundHook(`deleteCrds of ${id} ${when}`, crds, { onDryRun: true }),
+      namespace: boundHook(`deleteCrds of ${id}, for its Namespaces ${when}`, namespace),
     }));
   }
 

@@ -1,4 +1,3 @@
-import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
 import type { StoredResource } from "../../guard/state";
 import { isCrd } from "../../kube/kinds";
@@ -7,6 +6,7 @@ import { describeRef, groupKind, type KubeObject, type ObjectRef } from "../../k
 import { typeToken } from "../../kube/pulumi-provider";
 import { UNKNOWN } from "../../kube/unknown";
 import { Declared, isConstructed } from "../../pulumi/declared";
+import { boundHook } from "../../pulumi/hooks";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, isMocked } from "../../pulumi/run";
 import { keepingOptions } from "../../pulumi/transforms";
@@ -235,7 +235,7 @@ class Succession {
           "clusterIdentifier, and deploy that first.",
       );
     };
-    return new pulumi.ResourceHook(currentRun().hooks.nameFor("replacement"), AsyncResource.bind(refuse));
+    return boundHook(currentRun().hooks.nameFor("replacement"), refuse);
   }
 }
 

@@ -1,7 +1,8 @@
 import { AsyncResource } from "node:async_hooks";
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import { textAt, type KubeObject } from "../../kube/object";
 import type { EffectiveResources } from "../../limits/effective";
+import { boundHook } from "../../pulumi/hooks";
 import { resolveOutputs } from "../../pulumi/outputs";
 import { includes } from "../common/includes";
 import { enforcePrediction, rejectionError, type LimitCheck, type LimitRangeSet } from "../common/limit-ranges";
@@ -57,7 +58,7 @@ export function refuseCreation(component: pulumi.Resource, admission: Promise<Ad
     const { refusal } = await admission;
     if (refusal === undefined) return undefined;
     const { known: urn } = await resolveOutputs(component.urn);
-    const hook = new pulumi.ResourceHook(`plumbline-limits-${String(urn)}`, () => Promise.reject(refusal), {
+    const hook = boundHook(`plumbline-limits-${String(urn)}`, () => Promise.reject(refusal), {
       onDryRun: true,
     });
     const beforeCreate = [...(opts.hooks?.beforeCreate ?? []), hook];

@@ -1,4 +1,4 @@
-import * as pulumi from "@pulumi/pulumi";
+import type * as pulumi from "@pulumi/pulumi";
 import {
   describeRef,
   field,
@@ -8,6 +8,7 @@ import {
   type KubeObject,
   type ObjectRef,
 } from "../../kube/object";
+import { boundHook } from "../../pulumi/hooks";
 import { isMocked } from "../../pulumi/run";
 import { uniqueHookName } from "../common/children";
 import { changeOwners, handedOver } from "../common/handed-over";
@@ -45,6 +46,6 @@ async function release(context: ServerContext, ref: ObjectRef): Promise<void> {
 export function adoptionOptions(context: ServerContext, ref: Required<ObjectRef>): pulumi.CustomResourceOptions {
   const id = `${ref.namespace}/${ref.name}`;
   if (isMocked()) return { import: id };
-  const hook = new pulumi.ResourceHook(uniqueHookName("adopt"), () => release(context, ref));
+  const hook = boundHook(uniqueHookName("adopt"), () => release(context, ref));
   return { import: id, hooks: { beforeUpdate: [hook] } };
 }

@@ -63,7 +63,7 @@ function stillListed({ stored, children, successor }: Departure): string | undef
   return `would be deleted with its old resource, though ${name} still has it. To keep it, ${ways.join(", or ")}.`;
 }
 
-async function holdsOthers({ stored, context, leaving }: Departure): Promise<string | undefined> {
+async function containsOthers({ stored, context, leaving }: Departure): Promise<string | undefined> {
   const cluster = isNamespace(stored) && context?.args.keepData !== false ? await context?.cluster() : undefined;
   const loss = cluster && (await lossIn(cluster, stored.ref.name, leaving));
   return (
@@ -144,7 +144,7 @@ class Departures {
   private async check(): Promise<void> {
     const children = await storedChildren();
     for (const departure of children ? await departuresOf([...this.contexts], children) : []) {
-      const problem = stillListed(departure) ?? (await holdsOthers(departure));
+      const problem = stillListed(departure) ?? (await containsOthers(departure));
       if (problem === undefined) continue;
       const { log, secrets } = currentRun();
       failAtEnd();

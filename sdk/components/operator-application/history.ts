@@ -1,8 +1,7 @@
 import type { StoredResource } from "../../guard/state";
 import { isBuiltInNamespaced } from "../../kube/kinds";
 import { field, listAt, textAt, type KubeObject, type ObjectRef } from "../../kube/object";
-import { resolveOutputs } from "../../pulumi/outputs";
-import type { OperatorContext } from "./context";
+import { knownRef, type OperatorContext } from "./context";
 import type { Deployed } from "./deployed";
 import { expires, isWorkload, runsOnce } from "./kinds";
 import type { Member } from "./members";
@@ -37,11 +36,9 @@ async function isThereToAdopt(members: Member[], setting: Setting): Promise<bool
   if (!setting.context.args.adopt) return false;
   const found = members
     .filter(({ manifest, hook }) => !hook && isWorkload(manifest))
-    .map(async ({ manifest: { apiVersion, kind, metadata } }) => {
-      const { known } = await resolveOutputs([metadata.name, metadata.namespace ?? setting.namespace]);
-      const [name, namespace] = known as unknown[];
-      if (typeof name !== "string" || typeof namespace !== "string") return undefined;
-      return readLive(setting, { apiVersion, kind, name, namespace });
+    .map(async ({ manifest }) => {
+      const ref = await knownRef(manifest, setting.namespace);
+      return ref && readLive(setting, ref);
     });
   return (await Promise.all(found)).some(Boolean);
 }
@@ -63,11 +60,11 @@ export async function historyOf(list: Member["list"], members: Member[], setting
 }
 
 function outcomeOf(object: KubeObject): "succeeded" | "failed" | undefined {
-  const holds = (type: string) =>
+  const shows = (type: string) =>
     textAt(object, "status", "phase") === type ||
     listAt(object, "status", "conditions").some((it) => field(it, "type") === type && field(it, "status") === "True");
-  if (holds("Failed") || holds("FailureTarget")) return "failed";
-  return holds("Complete") || holds("Succeeded") ? "succeeded" : undefined;
+  if (shows("Failed") || shows("FailureTarget")) return "failed";
+  return shows("Complete") || shows("Succeeded") ? "succeeded" : undefined;
 }
 
 /** Whether a Job or a Pod has failed, or another object is gone. */

@@ -1,6 +1,7 @@
 import { tierOf, type Tier } from "../../kube/creation-order";
 import { isPod } from "../../kube/kinds";
 import { groupKind, valueAt, type KindRef } from "../../kube/object";
+
 export const APPLICATION = { apiVersion: "app.k8s.io/v1beta1", kind: "Application" };
 export const APPLICATION_CRD = "applications.app.k8s.io";
 

@@ -8,7 +8,7 @@ import type { OperatorManifest } from "./args";
 import type { OperatorContext } from "./context";
 import { checkDeparturesAtEnd } from "./departures";
 import { containsData } from "./kinds";
-import { retainedCrd, retainedData, type Child } from "./retention";
+import { retainedCrd, retainedData } from "./retention";
 import { successionOf } from "./succession";
 
 /**
@@ -28,13 +28,13 @@ export function objectChild(
   const taken = containsData(manifest)
     ? retainedData(context, manifest, provenance)
     : adoptionOf(context).of(urn, manifest, provenance);
-  const child: Child = isCrd(manifest) ? retainedCrd(context, taken.manifest, source) : { ...taken, options: {} };
+  const crd = isCrd(manifest) ? retainedCrd(context, taken.manifest, source) : undefined;
 
-  const options = [given, succession, taken.options, child.options].reduce<pulumi.CustomResourceOptions>(
+  const options = [given, succession, taken.options, crd?.options].reduce<pulumi.CustomResourceOptions>(
     (merged, more) => pulumi.mergeOptions(merged, more),
     {},
   );
-  const resource = manifestChild(context.component, name, child.manifest, options);
+  const resource = manifestChild(context.component, name, (crd ?? taken).manifest, options);
   // A child that is not targeted, or is about to be destroyed, gets no ID.
   if (!pulumi.runtime.isDryRun()) resource.id.apply((id) => (id ? taken.afterwards?.() : undefined));
   return resource;

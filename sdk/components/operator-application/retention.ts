@@ -19,7 +19,7 @@ import { isMocked, warnOn } from "../../pulumi/run";
 import { Problems } from "../../validation/problems";
 import { includes } from "../common/includes";
 import type { OperatorManifest } from "./args";
-import type { OperatorContext } from "./context";
+import { knownRef, type OperatorContext } from "./context";
 import { upgradeProblems } from "./crds";
 import { removalOf } from "./removal";
 import { CREATED_BY, creatorNamed, storedChildren } from "./stored-children";
@@ -34,15 +34,11 @@ export interface Child {
   afterwards?(): Promise<void>;
 }
 
-async function readLive(
-  context: OperatorContext,
-  { apiVersion, kind, metadata }: OperatorManifest,
-): Promise<KubeObject | undefined> {
+async function readLive(context: OperatorContext, manifest: OperatorManifest): Promise<KubeObject | undefined> {
   // The component's namespace may be another resource's output. That resource creates it, though the bundle lists it.
-  const { known } = await resolveOutputs([metadata.name, metadata.namespace ?? "", context.args.namespace]);
-  const [name, namespace] = known as unknown[];
-  if (typeof name !== "string" || typeof namespace !== "string") return undefined;
-  return (await context.cluster())?.get({ apiVersion, kind, name, namespace });
+  await resolveOutputs(context.args.namespace);
+  const ref = await knownRef(manifest, "");
+  return ref && (await context.cluster())?.get(ref);
 }
 
 /** Adds options that must be plain values, and are known only later. */

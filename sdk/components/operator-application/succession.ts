@@ -7,14 +7,13 @@ import { typeToken } from "../../kube/pulumi-provider";
 import { UNKNOWN } from "../../kube/unknown";
 import { Declared, isConstructed } from "../../pulumi/declared";
 import { boundHook } from "../../pulumi/hooks";
-import { resolveOutputs } from "../../pulumi/outputs";
 import { currentRun, isMocked } from "../../pulumi/run";
 import { keepingOptions } from "../../pulumi/transforms";
 import { childUrn, partsOfUrn, urnOf } from "../../pulumi/urns";
 import { escapeText } from "../../report/escape";
 import { InputError } from "../../validation/problems";
 import type { OperatorManifest } from "./args";
-import type { OperatorContext } from "./context";
+import { knownRef, type OperatorContext } from "./context";
 import { isWorkload } from "./kinds";
 import { gateName, gateUrn, storedChildren, type StoredChildren } from "./stored-children";
 
@@ -52,7 +51,7 @@ class Succession {
 
   /** The options that give a child its predecessor's place. */
   of(name: string, manifest: OperatorManifest): { provenance: Promise<Provenance>; options: pulumi.ResourceOptions } {
-    const ref = this.refOf(manifest);
+    const ref = knownRef(manifest, this.context.args.namespace);
     this.refs.push(ref);
     const found = this.find(name, typeToken(manifest), ref);
     const alias = found.then(({ stored }) => stored?.urn ?? { name });
@@ -119,11 +118,13 @@ class Succession {
       return live && live !== UNKNOWN && !live.metadata.deletionTimestamp ? { foreign: live } : {};
     }
 
-    // Of several, first the one that would delete the object, and last one whose component is still there.
-    const deletes = (it: StoredResource): boolean => !children.componentOf(it.urn) || children.isCreatorsChild(it);
-    const hasLeft = (it: StoredResource): boolean => !this.remains(children.componentOf(it.urn));
-    const rank = (it: StoredResource): number => (isSibling(it) ? 0 : deletes(it) ? 1 : hasLeft(it) ? 2 : 3);
-    for (const holder of candidates.sort((a, b) => rank(a) - rank(b))) {
+    // Of several, a sibling comes first, then one that would delete the object, then one whose component has left.
+    const preferences = [
+      isSibling,
+      (it: StoredResource) => !children.componentOf(it.urn) || children.isCreatorsChild(it),
+      (it: StoredResource) => !this.remains(children.componentOf(it.urn)),
+    ];
+    for (const holder of new Set([...preferences.flatMap((prefers) => candidates.filter(prefers)), ...candidates])) {
       const stays = await this.stays(holder, children);
       if (isSibling(holder) && (stays || isStored(urn))) throw this.keyReused(ref, holder);
       if (stays || isStored(urn) || !run.part(Taken).take(holder.urn)) continue;
@@ -204,15 +205,6 @@ class Succession {
     } catch {
       return UNKNOWN;
     }
-  }
-
-  /** Undefined in a preview that does not know it yet. */
-  private async refOf({ apiVersion, kind, metadata }: OperatorManifest): Promise<ObjectRef | undefined> {
-    const { known } = await resolveOutputs([metadata.name, metadata.namespace ?? this.context.args.namespace]);
-    const [name, namespace] = known as unknown[];
-    return typeof name === "string" && typeof namespace === "string"
-      ? { apiVersion, kind, name, namespace }
-      : undefined;
   }
 
   /** Only a transform sees a `retainOnDelete` that is inherited. */

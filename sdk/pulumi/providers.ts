@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { connect, type Cluster } from "../cluster/cluster";
 import { Snapshot } from "../cluster/snapshot";
+import { computedIn } from "../kube/lookup";
 import { field, isFields, textAt, type Fields } from "../kube/object";
 import { helmDriverOf, PROVIDER_TYPE } from "../kube/pulumi-provider";
 import { UNKNOWN } from "../kube/unknown";
@@ -58,9 +59,7 @@ export class Providers {
   /** @param provider undefined for the default provider */
   async destinationOf(provider: pulumi.ProviderResource | undefined): Promise<Destination> {
     const urn = provider ? await urnOf(provider) : "";
-    const destination = this.destinations.get(urn) ?? this.read(urn);
-    this.destinations.set(urn, destination);
-    return destination;
+    return computedIn(this.destinations, urn, () => this.read(urn));
   }
 
   private async read(urn: string): Promise<Destination> {
@@ -71,17 +70,13 @@ export class Providers {
 
   snapshotOf(cluster: Cluster): Snapshot {
     const maxAgeMs = MAX_AGE_MS[pulumi.runtime.isDryRun() ? "preview" : "update"];
-    const snapshot = this.snapshots.get(cluster) ?? new Snapshot(cluster, { maxAgeMs });
-    this.snapshots.set(cluster, snapshot);
-    return snapshot;
+    return computedIn(this.snapshots, cluster, () => new Snapshot(cluster, { maxAgeMs }));
   }
 
   /** For objects that this update may just have written. It shares only the reads that are under way. */
   freshSnapshotOf(cluster: Cluster): Snapshot {
     if (pulumi.runtime.isDryRun()) return this.snapshotOf(cluster);
-    const snapshot = this.freshSnapshots.get(cluster) ?? new Snapshot(cluster, { maxAgeMs: 0 });
-    this.freshSnapshots.set(cluster, snapshot);
-    return snapshot;
+    return computedIn(this.freshSnapshots, cluster, () => new Snapshot(cluster, { maxAgeMs: 0 }));
   }
 }
 

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { Cluster } from "../cluster/cluster";
+import { computedIn, remembered } from "../kube/lookup";
 import { escapeLines } from "../report/escape";
 import { SecretSet } from "../secrets/secret-set";
 import { Aliases } from "./aliases";
@@ -21,19 +22,15 @@ export class Run {
 
   /** The state of a layer above this one, such as the guard's, made when it is first needed. */
   part<T>(Part: new () => T): T {
-    if (!this.parts.has(Part)) this.parts.set(Part, new Part());
-    return this.parts.get(Part) as T;
+    return computedIn(this.parts, Part, () => new Part()) as T;
   }
 }
 
-const runs = new WeakMap<object, Run>();
+const runOf = remembered<object, Run>(() => new Run());
 const NO_ENGINE = {};
 
 export function currentRun(): Run {
-  const monitor = pulumi.runtime.getMonitor() ?? NO_ENGINE;
-  const run = runs.get(monitor) ?? new Run();
-  runs.set(monitor, run);
-  return run;
+  return runOf(pulumi.runtime.getMonitor() ?? NO_ENGINE);
 }
 
 /** Whether the program runs under `pulumi.runtime.setMocks`, or with no engine at all. */

@@ -1,10 +1,10 @@
 // What the admission webhooks of Cluster API, its AWS provider and OpenShift reject, though the schemas allow it.
-import { isFields, type Fields } from "../../kube/object";
+import { isFields, listAt, type Fields } from "../../kube/object";
 import { UNKNOWN } from "../../kube/unknown";
 import { isKnown } from "../../validation/checks";
 import type { Problems } from "../../validation/problems";
 import { childPath } from "../../validation/spelling";
-import { entriesOf, keysOf, peek } from "./partly-known";
+import { keysOf, peek } from "./partly-known";
 
 const NUMBER = "(0|[1-9]\\d*)";
 const FULL_VERSION = new RegExp(`^v?${NUMBER}\\.${NUMBER}\\.${NUMBER}(-[0-9A-Za-z.-]+)?(\\+[0-9A-Za-z.-]+)?$`);
@@ -62,7 +62,7 @@ function checkRollout(problems: Problems, strategy: unknown): void {
 
 function checkTaints(problems: Problems, args: Fields, isSet: boolean): void {
   const isWorker = isSet || (args.nodeType ?? "Compute") === "Compute";
-  const taints = entriesOf(args.taints);
+  const taints = listAt(args.taints);
   if (taints.length > 0 && peek(args, "cluster", "taintPropagation") === false) {
     const fix = "Turn it on, or set the taints in the bootstrap configuration.";
     problems.add("taints", `Cluster API rejects them without the feature gate MachineTaintPropagation. ${fix}`);
@@ -84,7 +84,7 @@ function checkAwsMachineSpec(problems: Problems, spec: unknown): void {
     if (!isKnown(peek(spec, ...keys))) continue;
     problems.add(`providerSpec.${keys.join(".")}`, "is the AWS provider's to set. Remove it.");
   }
-  for (const [index, volume] of entriesOf(peek(spec, "nonRootVolumes")).entries()) {
+  for (const [index, volume] of listAt(peek(spec, "nonRootVolumes")).entries()) {
     const path = `providerSpec.nonRootVolumes[${index}]`;
     if (!peek(volume, "deviceName")) problems.invalid(`${path}.deviceName`, undefined, 'Give one, such as "/dev/sdb".');
     checkVolume(problems, path, volume);
@@ -155,7 +155,7 @@ export function checkOpenShift(problems: Problems, args: Fields, region: unknown
     problems.add("rolloutStrategy", "OpenShift replaces a machine only when it is deleted. Remove this argument.");
   }
   if (args.keepOldTemplates === true) problems.add("keepOldTemplates", "OpenShift has no templates. Remove it.");
-  for (const [index, taint] of entriesOf(args.taints).entries()) {
+  for (const [index, taint] of listAt(args.taints).entries()) {
     if (peek(taint, "propagation") !== "OnInitialization") continue;
     problems.add(`taints[${index}].propagation`, "OpenShift always keeps a taint on the Node. Remove it.");
   }
@@ -165,7 +165,7 @@ export function checkOpenShift(problems: Problems, args: Fields, region: unknown
     region: "cluster.hardware.aws.region",
     availabilityZone: "zones, or zone,",
   });
-  for (const [index, device] of entriesOf(peek(args, "providerSpec", "blockDevices")).entries()) {
+  for (const [index, device] of listAt(peek(args, "providerSpec", "blockDevices")).entries()) {
     if (peek(device, "deviceName")) continue;
     const fix = "A device without one is the root volume: use rootVolume for that.";
     problems.invalid(`providerSpec.blockDevices[${index}].deviceName`, undefined, fix);

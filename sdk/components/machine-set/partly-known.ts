@@ -6,11 +6,6 @@ export function peek(value: unknown, ...keys: string[]): unknown {
   return keys.reduce((current, key) => (current === UNKNOWN ? UNKNOWN : field(current, key)), value) ?? undefined;
 }
 
-/** The entries of a list, or none if it is absent, unknown or not a list. */
-export function entriesOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
-
 /** The keys that an object sets, or none if it is absent, unknown or not an object. */
 export function keysOf(value: unknown): string[] {
   return isFields(value) ? Object.keys(value).filter((key) => value[key] !== undefined) : [];

@@ -1,12 +1,12 @@
 import type { Unwrap } from "@pulumi/pulumi";
-import { isFields } from "../../kube/object";
+import { isFields, listAt } from "../../kube/object";
 import { hasUnknowns, UNKNOWN } from "../../kube/unknown";
 import { nonEmptyText, oneOf, required, text } from "../../validation/checks";
 import { Problems } from "../../validation/problems";
 import type { NodeType, VmImage } from "./args";
 import type { AwsHardware, ClusterHardware, ClusterVersion, MachineCluster, MachineHardware } from "./cluster-args";
 import { mergeHardware, type Sources } from "./merge-hardware";
-import { entriesOf, peek } from "./partly-known";
+import { peek } from "./partly-known";
 
 /** A machine as its author wrote it. Fields that resolution does not fill in are carried over. */
 export interface MachineSpec {
@@ -43,7 +43,7 @@ export function findImage(problems: Problems, args: unknown): { image: unknown; 
   const aws = peek(args, "cluster", "hardware", "aws");
   const region = peek(aws, "region");
   const entries = peek(args, ...IMAGES.split("."));
-  const regions = entriesOf(entries).map((entry) => peek(entry, "region"));
+  const regions = listAt(entries).map((entry) => peek(entry, "region"));
   const otherwise = "or name an image in vmImage.awsImage.";
   if (aws === undefined) {
     problems.add("cluster.hardware.aws", `the cluster has no AWS hardware. Give its region, ${otherwise}`);
@@ -61,7 +61,7 @@ export function findImage(problems: Problems, args: unknown): { image: unknown; 
     problems.add(IMAGES, `the version has no image for region "${region}", only for ${known}. Add one, ${otherwise}`);
     return undefined;
   }
-  const entry = entriesOf(entries)[index];
+  const entry = listAt(entries)[index];
   const key = peek(args, "machine", "nodeType") === "Master" && peek(entry, "masterAMI") ? "masterAMI" : "ami";
   return { image: peek(entry, key), source: `${IMAGES}[${index}].${key}` };
 }

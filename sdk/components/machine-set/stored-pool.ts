@@ -6,7 +6,7 @@ import { typeToken } from "../../kube/pulumi-provider";
 import { hostOfRun } from "../../pulumi/host";
 import { resourcesOfType } from "../../pulumi/program-resources";
 import { currentRun, isMocked } from "../../pulumi/run";
-import { childUrn, urnOf } from "../../pulumi/urns";
+import { childUrn, partsOfUrn, urnOf } from "../../pulumi/urns";
 import { KINDS, zoneOf } from "./manifests";
 import { inZone } from "./zones";
 
@@ -26,7 +26,7 @@ function storedUrnOf(state: StackState, urn: string): Promise<string | undefined
 
 /** The state names no parents, so children are found by the names that the component gives them. */
 async function setsUnder(state: StackState, component: string): Promise<StoredSet[]> {
-  const name = component.split("::").slice(3).join("::");
+  const name = partsOfUrn(component).name;
   const urnFor = (kind: KindRef, child: string) => childUrn(component, typeToken(kind), child);
   const prefixes = MAIN_KINDS.map((kind) => urnFor(kind, name));
   const urns = [...state.resources.keys()].filter((urn) => prefixes.some((prefix) => urn.startsWith(prefix)));

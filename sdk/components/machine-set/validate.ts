@@ -1,4 +1,4 @@
-import { isFields, type Fields } from "../../kube/object";
+import { isFields, listAt, type Fields } from "../../kube/object";
 import { UNKNOWN } from "../../kube/unknown";
 import type { Check } from "../../validation/checks";
 import { isDnsSubdomain } from "../../validation/names";
@@ -7,7 +7,7 @@ import { childPath } from "../../validation/spelling";
 import { checkClusterApi, checkOpenShift, checkVolume } from "./api-rules";
 import { KEYS } from "./keys";
 import { HARDWARE_FIELDS, mergeHardware, statedHardware } from "./merge-hardware";
-import { entriesOf, keysOf, peek } from "./partly-known";
+import { keysOf, peek } from "./partly-known";
 import { findImage, requireInstanceType } from "./resolve";
 import { machineSetShape, machineShape } from "./shapes";
 import { inZone } from "./zones";
@@ -24,7 +24,7 @@ export function regionOf(args: Fields): unknown {
 }
 
 export function zonesOf(args: Fields): string[] {
-  return [...entriesOf(args.zones), args.zone].filter((zone) => typeof zone === "string");
+  return [...listAt(args.zones), args.zone].filter((zone) => typeof zone === "string");
 }
 
 function checkName(problems: Problems, args: Fields, componentName: string): void {
@@ -88,7 +88,7 @@ function checkMetadata(problems: Problems, args: Fields): void {
   }
 
   const seen = new Set<string>();
-  for (const [index, taint] of entriesOf(args.taints).entries()) {
+  for (const [index, taint] of listAt(args.taints).entries()) {
     const [key, effect] = [peek(taint, "key"), peek(taint, "effect")];
     if (typeof key !== "string" || typeof effect !== "string") continue;
     if (seen.has(`${key}:${effect}`))

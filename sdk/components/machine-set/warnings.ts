@@ -1,22 +1,22 @@
-import type { Fields } from "../../kube/object";
+import { listAt, type Fields } from "../../kube/object";
 import { hasUnknowns } from "../../kube/unknown";
 import { childPath } from "../../validation/spelling";
 import { reachesNode } from "./keys";
-import { entriesOf, keysOf, peek } from "./partly-known";
+import { keysOf, peek } from "./partly-known";
 import { awsHardwareOf, regionOf, zonesOf } from "./validate";
 
 function clusterApiWarnings(args: Fields): string[] {
   const warnings: string[] = [];
   const patterns = peek(args, "cluster", "additionalSyncMachineLabels");
   for (const key of hasUnknowns(patterns) ? [] : keysOf(args.nodeLabels)) {
-    if (reachesNode(key, entriesOf(patterns).map(String))) continue;
+    if (reachesNode(key, listAt(patterns).map(String))) continue;
     warnings.push(
       `${childPath("nodeLabels", key)} will never reach the Node. Cluster API passes on only labels under ` +
         "node-role.kubernetes.io, node-restriction.kubernetes.io and node.cluster.x-k8s.io. " +
         "Use one of those, or set it with the kubelet's node-labels argument in the bootstrap configuration.",
     );
   }
-  if (entriesOf(args.taints).length > 0 && peek(args, "cluster", "taintPropagation") === undefined) {
+  if (listAt(args.taints).length > 0 && peek(args, "cluster", "taintPropagation") === undefined) {
     warnings.push(
       "Cluster API rejects taints unless its feature gate MachineTaintPropagation is on, and by default it is off. " +
         "If it is on, say so with cluster.taintPropagation: true.",

@@ -6,6 +6,7 @@ import type { Step } from "./timeline";
 export const DOUBTS = {
   earlier: "the audit log may begin after this was done",
   later: "the audit log may end before this was done",
+  unshown: "the audit log does not show which request did this",
   cluster: "the audit log may be that of another cluster",
 } as const;
 

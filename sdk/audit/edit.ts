@@ -40,12 +40,14 @@ export class Edit implements Case {
   /** The field managers whose last write is in the log, with its time, or NaN if several may be it. */
   private readonly dated = new Map<FieldManager, number>();
   private lastEdit = -Infinity;
+  private readonly created: number;
 
   constructor(
     private readonly drift: Judged<"drift">,
     private readonly verdict: Verdict,
   ) {
     const { declared, live, managers } = verdict;
+    this.created = Date.parse(live.metadata.creationTimestamp ?? "");
     const applied = parseJson(live.metadata.annotations?.[LAST_APPLIED] ?? "");
     this.trails = factsOf(drift, declared, live).map((fact, index) => {
       const hasOwner = fact.is === "value" || fact.is === "present" || fact.atomicFrom <= fact.path.length;
@@ -87,24 +89,29 @@ export class Edit implements Case {
     const suspects = all.flatMap((trail) => trail.suspects);
     const [whole, ...inside] = all;
     const mayBeEarlier = whole?.mayBeEarlier && (inside.length === 0 || inside.some((it) => it.mayBeEarlier));
-    if (mayBeEarlier && !this.isAllOfLastEdit()) return { suspects, doubt: "earlier" };
+    const mayBeAnother = mayBeEarlier && !this.isAllOfLastEdit();
+    if (mayBeAnother && reach.start > this.created) return { suspects, doubt: "earlier" };
     const isUndated = whole && !whole.isShown && !whole.owners.some((owner) => this.dated.has(owner));
-    return { suspects, doubt: isUndated && !this.isCovered(reach) ? "later" : undefined };
+    if (isUndated && !this.isCovered(reach)) return { suspects, doubt: "later" };
+    return { suspects, doubt: mayBeAnother ? "unshown" : undefined };
   }
 
   /**
    * The server fails to log an apply that is sent as YAML, as Pulumi's are, wherever it would log the body. So the
-   * object's creation may be lacking, and so may a deployment that undid an earlier edit.
+   * object's creation may be lacking, and so may a deployment that undid an earlier edit. Only the last one has a time.
    */
-  private causesOf({ timeline, owners }: Trail, reach: Reach): Causes {
-    const { managers, live } = this.verdict;
-    const created = Date.parse(live.metadata.creationTimestamp ?? "");
-    for (const { entry } of managers.filter((it) => !isForeign(it) && !this.dated.has(it))) {
+  private causesOf({ timeline, owners, isOwned }: Trail, reach: Reach): Causes {
+    for (const { entry } of this.verdict.managers.filter((it) => !isForeign(it) && !this.dated.has(it))) {
       const second = Date.parse(entry.time ?? "");
-      if (second > created) for (const at of [second, second + 999]) timeline.addUnlogged(at);
+      if (!(second > this.created)) continue;
+      for (const at of [second, second + 999]) timeline.addUnlogged(at);
+      timeline.allowGapsUntil(second + 999);
     }
-    const hasEvidence = timeline.causes().isShown || owners.some((owner) => this.dated.has(owner));
-    const causes = timeline.causes(hasEvidence && reach.start <= created);
+    // A scaling has no time in managedFields. But it becomes the owner only by changing the replicas, so no apply did.
+    const wasScaled =
+      isOwned && owners.every(({ entry }) => entry.subresource === "scale" && entry.operation === "Update");
+    const hasEvidence = wasScaled || timeline.causes().isShown || owners.some((owner) => this.dated.has(owner));
+    const causes = timeline.causes(hasEvidence && reach.start <= this.created);
     const proven = causes.suspects.find(
       (it) => it.isChange && owners.some((owner) => this.dated.get(owner) === it.from),
     );

@@ -34,6 +34,8 @@ export class Timeline {
   /** Where steps were dropped for telling nothing new, by their `after`. */
   private readonly folded = new Map<boolean | undefined, Span>();
   private forgottenUntil = -Infinity;
+  /** Until then, a write that is not in the log may lie between any two that are. */
+  private gapsUntil = -Infinity;
 
   add({ from, to, requester }: Pick<Write, "from" | "to" | "requester">, effect: Effect | undefined): void {
     if (!effect || (this.start && to < this.start.from)) return;
@@ -50,6 +52,13 @@ export class Timeline {
   /** A write that is not in the log, though other evidence gives its time. */
   addUnlogged(at: number, after?: false): void {
     this.add({ from: at, to: at, requester: { user: "", at: "" } }, { after, isSuspect: false });
+  }
+
+  /** Any number of writes may be lacking before this time. Call it once all others are added. */
+  allowGapsUntil(at: number): void {
+    this.gapsUntil = Math.max(this.gapsUntil, at);
+    const echoes = this.folded.get(true);
+    if (echoes && echoes.from <= at) this.forgottenUntil = Math.max(this.forgottenUntil, Math.min(echoes.to, at));
   }
 
   /** @param isWhole the log starts before the fact can have come about */
@@ -74,7 +83,7 @@ export class Timeline {
     return [...unique.values()]
       .sort((a, b) => a.from - b.from)
       .map((step) => {
-        const isEcho = heldSince < step.from;
+        const isEcho = heldSince < step.from && this.gapsUntil < step.from;
         if (!step.after) heldSince = Infinity;
         else if (!start || step.isFresh || step.from > start.to) heldSince = Math.min(heldSince, step.to);
         return { step, isEcho };

@@ -172,6 +172,63 @@ describe("the API server's own log", () => {
   });
 });
 
+describe("a log that lacks the deployments", () => {
+  const scale = (replicas: number) => `scale deployment/NAME --replicas=${replicas}`;
+  const patch = 'patch deployment/NAME -p {"spec":{"replicas":3}}';
+  /** Between two edits, a deployment undoes the first. A last deployment keeps the replicas. */
+  const stories: Record<string, [user: string, command: string][]> = {
+    scaled: [[ONCALL, scale(3)]],
+    stopped: [[ONCALL, scale(0)]],
+    rescaled: [ONCALL, DBA].map((user) => [user, scale(3)]),
+    repatched: [ONCALL, DBA].map((user) => [user, patch]),
+  };
+  let attribute: Awaited<ReturnType<typeof checked>>;
+  let events: any[];
+
+  beforeAll(async () => {
+    const namespace = await as(CI).namespace("unlogged");
+    // The administrator's requests are not logged, and an object has its times in whole seconds.
+    const deploy = async (object: object) => {
+      await sleep(1000);
+      await testCluster().apply(object, DEPLOYER);
+      await sleep(1000);
+    };
+    const objects = Object.entries(stories).map(async ([name, edits]) => {
+      const object = deployment(namespace, name);
+      object.spec.replicas = 2;
+      for (const [user, command] of edits) {
+        await deploy(object);
+        await as(user).kubectl(command.replace("NAME", name).split(" "), { namespace });
+      }
+      const next = { ...object, spec: { ...object.spec, minReadySeconds: 1 } };
+      await deploy({ ...next, spec: { ...next.spec, replicas: undefined } });
+      return next;
+    });
+    attribute = await checked(await Promise.all(objects));
+    events = eventsWith(namespace);
+  });
+
+  it("names a user only where no deployment can have come between", async () => {
+    expect(usersIn(await attribute(events))).toEqual({
+      "scaled spec.replicas": ONCALL,
+      "stopped spec.replicas": [ONCALL],
+      "rescaled spec.replicas": [DBA, ONCALL],
+      "repatched spec.replicas": DBA,
+    });
+  });
+
+  it("gives the true reason for a doubt", async () => {
+    const noteOf = async (name: string, log: unknown[]) =>
+      (await attribute(log)).find((it) => it.name === name)!.drift[0]!.note;
+    const at = events.findLastIndex(
+      ({ objectRef }) => objectRef.name === "scaled" && objectRef.subresource === "scale",
+    );
+    expect(await noteOf("stopped", events)).toContain("does not show which request");
+    expect(await noteOf("scaled", events.slice(at))).toContain("may begin after");
+    expect(await noteOf("scaled", events.slice(0, at + 1))).toContain("may end before");
+  });
+});
+
 describe("another log", () => {
   it("names the same users in GKE's form", async () => {
     const { args, namespace } = incidents.RequestResponse;

@@ -86,10 +86,17 @@ function sourceOptions(args: Arguments<SourceFlag>, searchesUndeclared: boolean)
     args.has("stack") && stacks.length === 0 && "--stack needs a value: NAME.",
     args.has("release") && releases.length === 0 && "--release needs a value: NAME.",
     states.includes("-") && paths.includes("-") && "Only one of --state and -f can read standard input.",
-    ...conflictsIn(options, searchesUndeclared).map((conflict) => CONFLICTS[conflict]),
+    ...conflictsIn(options, searchesUndeclared).map((conflict) => describeConflict(conflict, args)),
   ];
   failWithAll(problems.flatMap((problem) => (problem ? new CommandError(problem) : [])));
   return options;
+}
+
+function describeConflict(conflict: Conflict, args: Arguments<SourceFlag | "undeclared">): string {
+  if (conflict !== "noSource" || !args.has("undeclared")) return CONFLICTS[conflict];
+  const scope = args.has("namespace") ? ["-n", args.get("namespace")] : args.has("all-namespaces") ? ["-A"] : [];
+  const command = ["plumbline export", ...scope, "--all"].join(" ");
+  return `${CONFLICTS.noSource} If you have no source yet and want to see what was made by hand, run: ${command}`;
 }
 
 function sourceRequestOf(args: Arguments<SourceFlag>, searchesUndeclared: boolean): SourceRequest {

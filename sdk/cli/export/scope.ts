@@ -26,7 +26,7 @@ export async function scopeOf(args: Args, terminal: Terminal): Promise<{ searche
   const allNamespaces = args.has("all-namespaces");
   const common = { labelSelector: args.get("selector"), today: today() };
   if (args.has("undeclared")) {
-    const { source, options, found } = await checkSource(args, terminal);
+    const { source, options, found } = await checkSource(args, terminal, true);
     warnOfUnrecognized(found.unrecognized, streamsOf(terminal));
     const searches = searchesFor(source, found.checked, { namespace: args.get("namespace"), allNamespaces });
     return { source, searches: searches.map((search) => ({ ...search, ...options, ...common })) };

@@ -8,11 +8,13 @@ export const script = `#compdef plumbline
 # or in ~/.zshrc, after compinit: source <(plumbline completion zsh)
 _plumbline() {
   local program=\${(Q)words[1]}
-  local -a answer whole partial start
+  local -a answer whole partial start match mbegin mend
   whence -p -- "$program" >/dev/null || program=plumbline
   answer=("\${(@f)$("$program" __complete zsh "\${(j: :)words[1,CURRENT]}" 2>/dev/null </dev/null)}")
   [[ $answer[2] == <-> ]] || return 1
   compset -p $answer[2]
+  # _files ignores -W for a word that starts with ./ or ../
+  [[ $answer[1] != words && -n $answer[3] && $PREFIX == (#b)((./|../)##)* ]] && answer[3]+=/$match[1] && compset -p $#match[1]
   [[ -n $answer[3] && $PREFIX != [/~$]* ]] && start=(-W "$answer[3]")
   case $answer[1] in
     file) _files "$start[@]" ;;

@@ -69,6 +69,8 @@ const TABS: [keys: string, ...words: string[]][] = [
   ["repair --backup-dir my\t+", "my app/+"],
   ["accept --reason inf\t+", "inf+"],
   ["diff -C infra --state st\t--stack \t", "state.json", "--stack", "dev"],
+  ["diff -C infra --state ./st\t", "./state.json"],
+  ["diff -C infra -f ../my\\ n\t", "../my notes"],
   ["diff --context arn:aws:\t", CONTEXTS[0]!],
   ["diff --context=admin@\t", "--context=admin@prod"],
   ["diff --context my\t", "my cluster"],

@@ -85,7 +85,7 @@ const OVERREACHES: ((rule: IgnoreRule, finding: Hideable) => string | false | un
   ...(["namespace", "name", "manager"] as const).map((key) => (rule: IgnoreRule) => {
     const pattern = rule[key];
     return (
-      pattern?.includes("*") && `its ${key} is secret or has a *, so the rule holds for any that matches ${pattern}`
+      pattern?.includes("*") && `its ${key} is secret or has a *, so the rule applies to any that matches ${pattern}`
     );
   }),
   (_, { printed, path, declaredAt }) =>
@@ -95,7 +95,7 @@ const OVERREACHES: ((rule: IgnoreRule, finding: Hideable) => string | false | un
     entry.reported.status === "missing" && "the rule for a deletion also hides every edit, should the object come back",
   ({ manager }, { entry }) =>
     entry.reported.status === "undeclared" &&
-    `the rule holds for any object of this name, whatever is in it. Remove it once the object is declared, or it hides ${manager === UNRECORDED ? "removals" : `what ${manager} writes`} there`,
+    `the rule hides any object of this name, whatever is in it. Remove the rule once the object is declared, or it hides ${manager === UNRECORDED ? "removals" : `what ${manager} writes`} there`,
   ({ manager }, { entry, printed }) =>
     reorderedIn(entry).has(printed) &&
     `the rule for the order of ${printed} also hides ${manager === UNRECORDED ? "a removal" : `what ${manager} changes`} in that list`,

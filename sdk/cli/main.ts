@@ -15,7 +15,7 @@ process.on("uncaughtException", (error) => {
   process.exit(EXIT.error);
 });
 
-// A reader such as `head` may leave early, and the verdict stands. Any other failure to write is an error.
+// A reader such as `head` may leave early, and the exit code stands. Any other failure to write is an error.
 // Neither ends the run: there may be files to write, and a repair must not stop halfway.
 let lostOutput = false;
 for (const stream of [process.stdout, process.stderr]) {

@@ -44,7 +44,7 @@ const RULES: ((it: Case) => Choice | false)[] = [
   ({ is, creator, onlyFindings }) => {
     const doubt = creator
       ? `created by ${creator.name}, which may be a controller`
-      : "created together with a deployer's objects, and with no field manager";
+      : "created together with a deployment tool's objects, and with no field manager";
     return is === "unknown" && (onlyFindings ? leave(doubt, true) : takeWith(doubt));
   },
   (it) => {

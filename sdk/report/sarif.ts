@@ -13,7 +13,7 @@ import { placeOf, positionOf, unnamedSource, type Report } from "./report";
 type Rule = Exclude<Status, "clean">;
 
 const RULES: Record<Rule, string> = {
-  drifted: "The object was changed outside its deployer.",
+  drifted: "The object was changed outside the tool that deploys it.",
   missing: "The object is declared, but is not in the cluster.",
   undeclared: "A person or a script created the object, and no source declares it.",
   pending: "The declaration has changed, and is not deployed yet.",

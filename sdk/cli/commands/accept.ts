@@ -84,13 +84,18 @@ function requestOf(args: Arguments<AcceptFlag>, now: string): { wanted: Wanted; 
   return { wanted, terms: { reason, until } };
 }
 
-/** The search has read only their metadata. This lists too, so it needs no permission that the search did not. */
+/**
+ * The Secrets that are named, and the others that the search reports. It has read only their metadata. This lists too,
+ * so it needs no permission that the search did not.
+ */
 async function readUndeclaredSecrets(named: Entry[], undeclared: Map<Entry, Cluster>): Promise<KubeObject[]> {
-  const read = async (entry: Entry): Promise<KubeObject[]> => {
-    const { apiVersion, kind, namespace, name } = entry.ref;
-    return undeclared.get(entry)?.list({ apiVersion, kind, namespace, fieldSelector: `metadata.name=${name}` }) ?? [];
-  };
-  return (await Promise.all(named.filter(({ ref }) => isSecretKind(ref)).map(read))).flat();
+  const lists = [...undeclared]
+    .filter(([entry]) => isSecretKind(entry.ref) && (named.includes(entry) || entry.reported.status === "undeclared"))
+    .map(([{ ref }, cluster]) => {
+      const { apiVersion, kind, namespace, name } = ref;
+      return cluster.list({ apiVersion, kind, namespace, fieldSelector: `metadata.name=${name}` });
+    });
+  return (await Promise.all(lists)).flat();
 }
 
 function refuseDoubtful(named: Entry[], unrecognized: Unrecognized[]): void {

@@ -142,16 +142,22 @@ test("no secret and no mask is written, and a wider rule never hides another fin
   expect(readFileSync(file, "utf8") + refused.text + quoting.text + accepted.text).not.toContain(password);
 });
 
-test("a reason may not repeat the value of the undeclared Secret that it is for", async () => {
+test("a reason may not repeat the value of an undeclared Secret that the run has found", async () => {
   const own = await cluster.namespace("accept-secret");
   const password = "hunter2-made-by-hand";
   const { accept, rules } = await project([configMap(own, "declared")]);
   await cluster.kubectl(["create", "secret", "generic", "db", `--from-literal=password=${password}`], {
     namespace: own,
   });
-  const quoting = await accept("secret/db", "--reason", `rotated to ${password}`);
-  expect(quoting).toMatchObject({ code: 2, stderr: expect.stringContaining("--reason repeats the value of a secret") });
-  expect([quoting.text.includes(password), rules()]).toEqual([false, []]);
+  await cluster.create(configMap(own, "stray"), { fieldManager: "kubectl-create" });
+  for (const name of ["secret/db", "cm/stray"]) {
+    const quoting = await accept(name, "--reason", `rotated to ${password}`);
+    expect(quoting).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--reason repeats the value of a secret"),
+    });
+    expect([quoting.text.includes(password), rules()]).toEqual([false, []]);
+  }
   expect([(await accept("secret/db")).code, rules().length]).toEqual([0, 1]);
 });
 
@@ -177,7 +183,7 @@ test("the rule for an undeclared object with no field manager hides no later edi
   await cluster.create({ apiVersion: "v1", kind: "ServiceAccount", metadata: { namespace: own, name: "bare" } });
   expect(await accept("sa/bare")).toMatchObject({
     code: 0,
-    stderr: expect.stringContaining("any object of this name"),
+    stderr: expect.stringContaining("the rule hides any object of this name"),
   });
   expect(rules()).toMatchObject([{ name: "bare", manager: "unrecorded" }]);
   expect(await accept("cm/kube-root-ca.crt")).toMatchObject({

@@ -24,6 +24,11 @@ export function typeToken({ apiVersion, kind }: KindRef): string {
   return `kubernetes:${apiVersion.includes("/") ? apiVersion : `core/${apiVersion}`}:${kind}`;
 }
 
+/** A key of a CustomResourceDefinition as the SDKs spell it: they have underscores in `x-kubernetes-*`. */
+export function sdkSpelling(key: string): string {
+  return key.startsWith("x-kubernetes-") ? key.replaceAll("-", "_") : key;
+}
+
 /** The kind that a resource stands for. `partial` marks a `*Patch` resource, but not a kind whose own name ends so. */
 export function kindOfResource(type: string, inputs: unknown): KindRef & { partial: boolean } {
   const [, groupVersion = "", typeName = ""] = type.split(":");

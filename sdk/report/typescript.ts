@@ -1,7 +1,7 @@
 import { tierOf, TIERS } from "../kube/creation-order";
 import { isCrd } from "../kube/kinds";
 import { isFields, refOf, type KubeObject, type Location } from "../kube/object";
-import { typeToken } from "../kube/pulumi-provider";
+import { sdkSpelling, typeToken } from "../kube/pulumi-provider";
 import type { ProgramObject, Withheld } from "../secrets/withheld";
 import { propertyName, quote } from "./escape";
 import { configKeys, configScript, runScript } from "./program/configuration";
@@ -134,8 +134,4 @@ function block(brackets: string, { length: depth }: Location, items: string[]): 
   if (items.length === 0) return brackets;
   const lines = items.map((item) => `${INDENT.repeat(depth + 1)}${item},\n`);
   return `${brackets[0]}\n${lines.join("")}${INDENT.repeat(depth)}${brackets[1]}`;
-}
-
-function sdkSpelling(key: string): string {
-  return key.startsWith("x-kubernetes-") ? key.replaceAll("-", "_") : key;
 }

@@ -1,4 +1,5 @@
 import { isFields } from "../../kube/object";
+import { sdkSpelling } from "../../kube/pulumi-provider";
 import { propertyName, quote } from "../escape";
 import { Commented, indented, yamlLines } from "../yaml";
 
@@ -68,10 +69,9 @@ export const TYPESCRIPT: Language = {
   statement: (value) => wrapped("(", typeScriptLines(value), ");"),
 };
 
-/** The language for a CustomResourceDefinition, whose `x-kubernetes-*` keys Pulumi's SDKs spell with underscores. */
+/** The language for a CustomResourceDefinition in a Pulumi program. */
 export function withSdkKeys(language: Language): Language {
-  const key = (name: string): string => (name.startsWith("x-kubernetes-") ? name.replaceAll("-", "_") : name);
-  const spelled = (value: unknown): unknown => respelled(value, key, String);
+  const spelled = (value: unknown): unknown => respelled(value, sdkSpelling, String);
   return {
     ...language,
     lines: (value) => language.lines(spelled(value)),

@@ -10,7 +10,7 @@ import { parseObjectName, type ObjectName } from "./object-name";
 
 // The objects and the paths that a command line names.
 
-export interface WantedPath {
+interface WantedPath {
   text: string;
   pattern: PathPattern;
 }

@@ -10,7 +10,7 @@ import type { ReportFile } from "./report-files";
 import type { WatchFlag } from "./usage";
 
 /** What the flags and the environment ask of `watch`. */
-export interface WatchSettings {
+interface WatchSettings {
   request: CheckRequest;
   name: string;
   printsJson: boolean;

@@ -9,7 +9,7 @@ import { searchesFor } from "../undeclared/searches";
 import type { CheckedRun } from "./check-sources";
 import { warnInOneLine, type RunStreams } from "./streams";
 
-export interface Searched {
+interface Searched {
   /** The objects in the sources' scope that none of them declares. `live` has only their metadata. */
   examined: Examined[];
   /** Some kind could not be listed. */

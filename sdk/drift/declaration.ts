@@ -58,7 +58,7 @@ export function normalize(
   return { declared, secrets: [...secrets.filter(([top]) => top !== "data" && top !== "stringData"), ["data"]] };
 }
 
-export interface ImageChange {
+interface ImageChange {
   container: string;
   from: string;
   to: string;

@@ -15,7 +15,7 @@ import { KEPT_PREFIX } from "./stored/annotations";
  * - `tool`: another deploy tool.
  * - `unrecorded`: the server's stand-in for whoever wrote before the object had managedFields.
  */
-export type Role = "deployer" | "peer" | "person" | "script" | "tool" | "unknown" | "unrecorded";
+type Role = "deployer" | "peer" | "person" | "script" | "tool" | "unknown" | "unrecorded";
 
 /** The name by which settings select a change that has no field manager. */
 export const UNRECORDED = "unrecorded";

@@ -8,7 +8,7 @@ import type { Gaps } from "./gaps";
 /** What the cluster would make of a manifest. Undefined if it does not say. */
 export type Trial = (form: KubeObject) => Promise<Gaps | undefined>;
 
-export interface Attempt {
+interface Attempt {
   omissions: Omission[];
   form: KubeObject;
   gaps: Gaps;

@@ -7,7 +7,7 @@ import { startsWith } from "../kube/path";
 import type { Schema } from "../kube/schema";
 import type { Gaps } from "./gaps";
 
-export interface Knowledge {
+interface Knowledge {
   schema: Schema;
   related: RelatedObjects;
 }

@@ -8,7 +8,7 @@ import type { Handler } from "../pulumi/hooks";
 import type { LiveValue, Plan } from "./plan/situation";
 
 /** For a chart's child, whose `secrets` include the values that merely contain one of the chart's. */
-export interface Rendering {
+interface Rendering {
   /** The places that Pulumi marks as secret. Only these are secrets of the run: a rendered file is mostly not. */
   marked: readonly Location[];
   /** The places that the fingerprint leaves out. */

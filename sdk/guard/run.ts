@@ -16,7 +16,7 @@ import { StackSecrets } from "./stack-secrets";
 import { StackState } from "./state";
 
 /** The guard's part of a run. */
-export class GuardRun {
+class GuardRun {
   readonly stages: Stage[] = [];
   /** Whether the stack's transform is registered, for `guard()` or for a stage. */
   coversStack = false;

@@ -15,7 +15,7 @@ import type { Answer } from "./verdict";
  * - `scale`: nowhere, as after some writes through `scale`.
  * - `none`: nowhere, as after a removal.
  */
-export type Trace = "foreign" | "peer" | "deployment" | "scale" | "none";
+type Trace = "foreign" | "peer" | "deployment" | "scale" | "none";
 
 /** One difference, with what managedFields say of it. */
 export interface Question extends WriteContext {

@@ -4,9 +4,9 @@ import type { FieldManager } from "../field-managers";
 import type { Want } from "./input";
 
 /** What accounts for a difference that is not drift. */
-export type Cause = "nothing" | "bookkeeping" | "admission" | "controller" | "peer" | "rule";
+type Cause = "nothing" | "bookkeeping" | "admission" | "controller" | "peer" | "rule";
 
-export interface Excuse {
+interface Excuse {
   is: "explained";
   cause: Cause;
   reason: string;
@@ -17,7 +17,7 @@ export interface Excuse {
 }
 
 /** The declaration has changed and is not deployed yet. */
-export interface Pending {
+interface Pending {
   is: "pending";
   /** False when admission could have done the same. */
   certain: boolean;

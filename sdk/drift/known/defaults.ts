@@ -4,7 +4,7 @@ import { fieldPathOf } from "../../kube/path";
 import { sameQuantity } from "../../kube/quantity";
 
 /** A live value that the declaration leaves out. */
-export interface Undeclared {
+interface Undeclared {
   value: unknown;
   declared: KubeObject;
   live: KubeObject;

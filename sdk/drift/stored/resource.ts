@@ -17,7 +17,7 @@ export interface StoredObject {
   isImporting?: boolean;
 }
 
-export interface Annotation {
+interface Annotation {
   key: string;
   value: string;
 }

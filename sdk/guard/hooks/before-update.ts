@@ -20,7 +20,7 @@ import { waitForCrdStatus } from "./wait-for-crd";
 
 const ATTEMPTS = 5;
 
-export interface Update {
+interface Update {
   subject: Subject;
   checker: Checker;
   plan: Plan;

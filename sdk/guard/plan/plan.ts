@@ -47,7 +47,7 @@ export function planStop(situation: Situation, sorted: Sorted): Plan {
   return forAnyReplacement(situation, planStopped(situation, sorted));
 }
 
-export function hasProgramChanged({ program, stored, history }: Situation, { changing }: Sorted): boolean {
+function hasProgramChanged({ program, stored, history }: Situation, { changing }: Sorted): boolean {
   // Such a resource deploys nothing, so a fingerprint that it has imported says nothing of it.
   const ignored = ["apiVersion", "kind", ...program.ignoreChanges];
   const ignoresAll =

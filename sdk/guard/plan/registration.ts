@@ -11,13 +11,13 @@ import { covers } from "../../kube/path-pattern";
 import type { LiveValue, Plan } from "./situation";
 
 /** The inputs and options of a resource, as far as the guard changes them. */
-export interface Registration {
+interface Registration {
   object: KubeObject;
   secrets: Location[];
   opts: { ignoreChanges?: string[]; replaceOnChanges?: string[]; deleteBeforeReplace?: boolean; hideDiffs?: string[] };
 }
 
-export interface Circumstances {
+interface Circumstances {
   isPreview: boolean;
   /** Those of the plan's live values that contain a secret of the run. */
   pastedSecrets?: readonly LiveValue[];

@@ -22,7 +22,7 @@ export interface Program {
   replaceOnChanges: readonly string[];
 }
 
-export interface PlanSettings {
+interface PlanSettings {
   mode: Mode;
   allowReplace?: readonly string[];
   /** ConfigMap and Secret, if the provider updates their data and does not replace them for it. */

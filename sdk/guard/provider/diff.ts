@@ -18,7 +18,7 @@ export interface Seen {
 const IDENTITY = ["apiVersion", "kind", "status", "metadata.name", "metadata.namespace"];
 const QUANTITY = /(^|\.)(limits|requests|hard|capacity|overhead|sizeLimit|divisor|averageValue)(\.|$)/;
 
-export interface DiffOptions {
+interface DiffOptions {
   /** The provider skips its own normalizing when an input is unknown. */
   isVerbatim?: boolean;
 }

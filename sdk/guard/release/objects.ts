@@ -2,7 +2,7 @@ import type { Cluster } from "../../cluster/cluster";
 import { keyOfObject, type KubeObject } from "../../kube/object";
 
 /** What a run does about one object of a Release. */
-export interface ReleaseObject {
+interface ReleaseObject {
   /** It is missing, and the plan creates it. */
   isCreated: boolean;
 }

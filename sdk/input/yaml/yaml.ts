@@ -15,7 +15,7 @@ export interface YamlDocument {
   lineOf(location?: Location): number;
 }
 
-export interface YamlOptions {
+interface YamlOptions {
   /**
    * Refuse a key that is given twice in one mapping.
    * @default the last one wins, as for kubectl; Helm charts often repeat a label

@@ -11,7 +11,7 @@ import { fragmentLines } from "./fragment";
 import { PULUMI_YAML, TYPESCRIPT, withSdkKeys, YAML, type Language } from "./languages";
 
 /** What only this format needs to know of an object. It is masked. */
-export interface Fix {
+interface Fix {
   edits: Edit[];
   /** The chart's file that a release's object comes from. */
   template?: string;

@@ -3,7 +3,7 @@ import { field } from "../../kube/object";
 import type { ItemStep } from "../../kube/path";
 
 /** A list with drift in it. */
-export interface DriftedList {
+interface DriftedList {
   /** The length of the path to it. */
   depth: number;
   declared: unknown[];

@@ -1,4 +1,4 @@
-export interface Naming {
+interface Naming {
   /** Names need differ only within one scope. */
   scope?: string;
   short: string;

@@ -59,6 +59,22 @@ describe("the tarball", () => {
   it("passes publint", async () => {
     succeeded(await run(path.join(repository, "node_modules", ".bin", "publint"), ["run", tarball, "--strict"]));
   });
+
+  it("gives the command to a CI job that has only the project and runs no install scripts", async () => {
+    const project = tempDirectory({ "package.json": "{}" });
+    cpSync(tarball, path.join(project, path.basename(tarball)));
+    await npm(project, "install", "--package-lock-only", `./${path.basename(tarball)}`);
+    const checkout = tempDirectory();
+    cpSync(project, checkout, { recursive: true });
+    await npm(checkout, "ci", "--ignore-scripts", "--omit=peer");
+    expect(await mustRun("npx", ["--no-install", "plumbline", "--help"], { cwd: checkout })).toContain("Common tasks");
+  });
+
+  it("gives the command when installed globally", async () => {
+    const prefix = tempDirectory();
+    await npm(prefix, "install", "--global", "--prefix", prefix, tarball);
+    expect(await mustRun(path.join(prefix, "bin", "plumbline"), ["--help"])).toContain("Common tasks");
+  });
 });
 
 describe("pulumi-plumbline/check, in a project with no Pulumi and no types of Node's", () => {
@@ -184,7 +200,7 @@ describe.each([
     const namespace = await cluster.namespace("installed");
     const stack = await Stack.create({ installed: project, config: { "kubernetes:namespace": namespace } });
     const diff = () =>
-      run("npx", ["--no", "plumbline", "diff", "--stack", stack.name], { cwd: project, env: stack.env });
+      run("npx", ["--no-install", "plumbline", "diff", "--stack", stack.name], { cwd: project, env: stack.env });
     succeeded(await stack.up({ env: typeChecked }));
     succeeded(await diff());
 

@@ -130,3 +130,32 @@ it("a custom resource whose type is an extension's is checked by diff --stack", 
     drift: [{ path: "spec.size" }],
   });
 });
+
+it("a kept edit that --replace copies into the new object does not pass for admission's work", async () => {
+  const namespace = await cluster.namespace("copied");
+  const edits = {
+    added: { args: ["a", "b", "--debug"] },
+    removed: { args: ["a"] },
+    changed: { image: "nginx:hotfix" },
+  };
+  const names = Object.keys(edits);
+  const declared = { name: "app", image: "nginx:1.27", args: ["a", "b"] };
+  const stack = await GuardedStack.create({ resources: {} });
+  for (const name of names) {
+    stack.program.resources[name] = { object: deployment(namespace, name), opts: { deleteBeforeReplace: true } };
+    podSpecOf(stack.object(name)).containers = [declared];
+  }
+  succeeded(await stack.run("up"));
+  for (const [name, edit] of Object.entries(edits)) {
+    const patch = { spec: { template: { spec: { containers: [{ name: "app", ...edit }] } } } };
+    await cluster.kubectl(["patch", "deployment", name, "--patch", JSON.stringify(patch)], { namespace });
+    stack.object(name).metadata.labels = { release: "2" };
+  }
+  succeeded(await stack.run("up", { mode: "warn" }));
+  succeeded(await stack.run("up", { mode: "warn", args: ["--replace", "**:Deployment::*"] }));
+
+  succeeded(await stack.run("up"));
+  const containers = Object.values(await stack.allLive()).map((object) => podSpecOf(object).containers[0]);
+  expect(containers).toMatchObject(names.map(() => declared));
+  expect(succeeded(await stack.run("preview")).changes).toEqual({});
+});

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { valueAt } from "../../../kube/object";
+import { isPod } from "../../../kube/kinds";
+import { listAt, valueAt } from "../../../kube/object";
 import { DEFAULT } from "../../compare/compare";
 import { isUnchanged } from "../../history";
 import { matchAdmissionPlugin } from "../../known/admission-plugins";
@@ -59,14 +60,30 @@ export const admitted: Rule = {
 };
 
 /** Whether the server answered this very declaration so. If not, an update that the state missed may have written it. */
-function isOfLastDeployment({ difference, inquiry }: Question): boolean {
+function isOfLastDeployment(question: Question): boolean {
+  const { difference, inquiry } = question;
   const { input } = inquiry;
-  const past = inquiry.pastOf(difference);
-  if (!isUnchanged(past) || !(input.hasStoredFingerprint || isAsStored(difference, input))) return false;
-  if (past === "same" || difference.change !== "changed") return true;
-  // The stored inputs have this value too, so Pulumi may have sent it itself, as it does for an ignored field.
+  const isAnswer =
+    isUnchanged(inquiry.pastOf(difference)) && (input.hasStoredFingerprint || isAsStored(difference, input));
+  return isAnswer && !wasSentByPulumi(question);
+}
+
+/**
+ * Whether the stored inputs have this difference, and a dry run shows that admission does not make it. Pulumi has then
+ * sent it itself, as it does for an ignored field, and for a kept edit that `--replace` copies into the new object.
+ */
+function wasSentByPulumi({ difference, declared, live, trace, inquiry }: Question): boolean {
+  const { change, declaredAt, liveAt } = difference;
+  // A Pod would be replaced if its webhook had only changed since.
+  const isInList = typeof liveAt.at(-1) === "number" && !isPod(live);
+  if (trace !== "deployment" || !(change === "changed" || isInList) || inquiry.pastOf(difference) !== "recorded")
+    return false;
+
   inquiry.wants.add("related").add("dry run");
-  return !isDeepStrictEqual(inquiry.afterDryRun(difference)?.declared, difference.declared);
+  const remaining = inquiry.afterDryRun(difference);
+  if (change === "changed") return isDeepStrictEqual(remaining?.declared, difference.declared);
+  const admittedList = listAt(inquiry.evidence.admitted, ...liveAt.slice(0, -1));
+  return remaining !== undefined && admittedList.length === listAt(declared, ...declaredAt.slice(0, -1)).length;
 }
 
 export const admissionPlugin: Rule = {
@@ -79,11 +96,16 @@ export const admissionPlugin: Rule = {
 
 export const admittedBefore: Rule = {
   id: "admitted-before",
-  answer: ({ difference, inquiry }) =>
-    inquiry.input.stored &&
-    isUnchanged(inquiry.pastOf(difference)) &&
-    wasAdmitted(difference, inquiry.input) &&
-    explained("admission", "admitted so when it was deployed"),
+  answer(question) {
+    const { difference, inquiry } = question;
+    return (
+      inquiry.input.stored &&
+      isUnchanged(inquiry.pastOf(difference)) &&
+      wasAdmitted(difference, inquiry.input) &&
+      !wasSentByPulumi(question) &&
+      explained("admission", "admitted so when it was deployed")
+    );
+  },
 };
 
 export const pruned: Rule = {

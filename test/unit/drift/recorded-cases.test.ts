@@ -128,12 +128,12 @@ test("every known controller has a case at work, and one in which a person does 
 });
 
 test("the manual lists the rules in their order, and the cases that are wrong", () => {
-  const [text, limits] = ["drift.md", "drift-limits.md"].map((page) =>
+  const [text, accuracy] = ["drift.md", "accuracy.md"].map((page) =>
     readFileSync(path.join(repository, "docs", page), "utf8"),
   );
   const listed = [...text.slice(text.indexOf("## The rules")).matchAll(/^\| `([a-z-]+)` +\|/gm)].map(([, id]) => id);
   expect(listed).toEqual(RULES.map(({ id }) => id));
-  expect(cases.filter(({ id, wrong }) => wrong && !limits.includes(id))).toEqual([]);
+  expect(cases.filter(({ id, wrong }) => wrong && !accuracy.includes(id))).toEqual([]);
 });
 
 describe("in every recording", () => {

@@ -48,7 +48,7 @@ export interface ControllerRule {
    */
   overwrites?: boolean;
   /**
-   * Whether the rule holds even where a person's tool owns the field.
+   * Whether the rule applies even where a person's tool owns the field.
    * @default false
    */
   anyOwner?: boolean;

@@ -21,6 +21,14 @@ const IN_VOLUME: Places = [
   ["Secret", "secret", "secretName"],
   ["ConfigMap", "configMap", "name"],
   ["PersistentVolumeClaim", "persistentVolumeClaim", "claimName"],
+  ["Secret", "csi", "nodePublishSecretRef", "name"],
+  ["Secret", "azureFile", "secretName"],
+  ...["cephfs", "cinder", "flexVolume", "iscsi", "rbd", "scaleIO", "storageos"].map((type): Places[number] => [
+    "Secret",
+    type,
+    "secretRef",
+    "name",
+  ]),
 ];
 const IN_PROJECTION: Places = [
   ["Secret", "secret", "name"],

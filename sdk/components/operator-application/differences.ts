@@ -1,5 +1,13 @@
 import { podSpecLocation } from "../../kube/kinds";
-import { groupKind, isFields, isSameValue, valueAt, type KubeObject, type Location } from "../../kube/object";
+import {
+  groupKind,
+  isFields,
+  isSameValue,
+  keyOfObject,
+  valueAt,
+  type KubeObject,
+  type Location,
+} from "../../kube/object";
 import { startsWith } from "../../kube/path";
 
 // Compares a chart's objects with those of another rendering.
@@ -41,7 +49,6 @@ export function changedParts(object: KubeObject, other: KubeObject): Location[] 
 /** Finds each object in another rendering, where its name may differ. */
 export function counterparts(objects: KubeObject[], others: KubeObject[]): Map<KubeObject, KubeObject | undefined> {
   const isSameList = isSameValue(objects.map(groupKind), others.map(groupKind));
-  const identity = (it: KubeObject) => [groupKind(it), it.metadata.namespace, it.metadata.name].join(" ");
-  const byIdentity = new Map(others.map((other) => [identity(other), other]));
-  return new Map(objects.map((it, index) => [it, isSameList ? others[index] : byIdentity.get(identity(it))]));
+  const byKey = new Map(others.map((other) => [keyOfObject(other), other]));
+  return new Map(objects.map((it, index) => [it, isSameList ? others[index] : byKey.get(keyOfObject(it))]));
 }

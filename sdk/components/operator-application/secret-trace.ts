@@ -1,6 +1,6 @@
 import { withValuesAt } from "../../kube/draft";
 import { isCrd } from "../../kube/kinds";
-import { indexOfLocations } from "../../kube/location-index";
+import { outermost } from "../../kube/locations";
 import type { KubeObject, Location } from "../../kube/object";
 import { renderedSecrets } from "../../secrets/rendered";
 import { SecretSet } from "../../secrets/secret-set";
@@ -54,8 +54,7 @@ export class SecretTrace {
       const other = counterparts.get(object);
       return other ? disguise.compare(object, other) : foundByText(object, inContent);
     });
-    places.sort((a, b) => a.length - b.length);
-    return places.filter((at) => indexOfLocations(places).firstAround(at) === at);
+    return outermost(places);
   }
 
   /** @param name the object's name or namespace */

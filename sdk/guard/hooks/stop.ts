@@ -1,6 +1,5 @@
-import { AsyncResource } from "node:async_hooks";
 import * as pulumi from "@pulumi/pulumi";
-import type { Handler } from "../../pulumi/hooks";
+import { boundHook, type Handler } from "../../pulumi/hooks";
 import { failAtEnd } from "../../pulumi/host";
 import { currentRun } from "../../pulumi/run";
 import { escapeLines } from "../../report/escape";
@@ -20,6 +19,5 @@ export function creationStop(urn: string, reason: string): pulumi.ResourceHook {
     await stopHandler(escapeLines(reason))(args);
     await currentRun().log.flush();
   };
-  // Bound, because an inline Automation API program finds its engine through the async context.
-  return new pulumi.ResourceHook(`plumbline-limits-${urn}`, AsyncResource.bind(stop), { onDryRun: true });
+  return boundHook(`plumbline-limits-${urn}`, stop, { onDryRun: true });
 }

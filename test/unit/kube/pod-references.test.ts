@@ -15,6 +15,8 @@ test("a Pod needs each object that it names, once, unless that is optional or no
       { secret: { secretName: "files" } },
       { configMap: { name: "maybe", optional: true } },
       { persistentVolumeClaim: { claimName: "data" } },
+      { azureFile: { secretName: "share" } },
+      { rbd: { secretRef: { name: "ceph" } } },
       { projected: { sources: [{ secret: { name: "projected" } }, { serviceAccountToken: {} }] } },
     ],
   };
@@ -27,6 +29,8 @@ test("a Pod needs each object that it names, once, unless that is optional or no
     "ConfigMap all",
     "Secret files",
     "PersistentVolumeClaim data",
+    "Secret share",
+    "Secret ceph",
     "Secret projected",
   ]);
 });

@@ -60,12 +60,15 @@ export function describeSource(args: Arguments<SourceFlag>): string {
 function refusePositionals(args: Arguments<SourceFlag>): void {
   const [extra] = args.positionals;
   if (extra === undefined) return;
-  // The shell may have put the names of files in place of a `*`.
+  throw new CommandError(`Unexpected argument "${extra}". ${adviceOnArgument(extra, args)}.`);
+}
+
+function adviceOnArgument(word: string, args: Arguments<SourceFlag>): string {
   const flag = (["release", "stack"] as const).find((name) => args.has(name));
-  const fix = flag
-    ? `Put --${flag} before each name, and a * in quotes`
-    : "Put -f before each file, or --stack before a stack";
-  throw new CommandError(`Unexpected argument "${extra}". ${fix}.`);
+  if (!flag) return "Put -f before each file, --stack before a stack, or --release before a Helm release";
+  // The shell may have put the names of files in place of a `*`.
+  const ofNames = `Put --${flag} before each name, and a * in quotes`;
+  return word.includes("/") ? `This command checks whole sources, and takes no KIND/NAME. ${ofNames}` : ofNames;
 }
 
 function sourceOptions(args: Arguments<SourceFlag>, searchesUndeclared: boolean): SourceOptions {

@@ -92,6 +92,9 @@ function faultsOf(value: unknown): Fault[] {
   if (textAt(value, "apiVersion")?.startsWith("kustomize.config.k8s.io/")) {
     return [[[], "this is input for Kustomize. Check its output: kubectl kustomize DIR | plumbline diff -f -"]];
   }
+  if (value.kind === undefined && "name" in value && "version" in value) {
+    return [[[], "this is a Helm chart. Check a release of it: plumbline diff --release NAME"]];
+  }
   const generated = valueAt(value, ["metadata", "name"]) == null && textAt(value, "metadata", "generateName");
   const required: Location[] = [["apiVersion"], ["kind"], ...(generated ? [] : [["metadata", "name"]])];
   const missing = required.filter((place) => (valueAt(value, place) ?? "") === "");

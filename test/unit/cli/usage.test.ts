@@ -65,6 +65,8 @@ test.each([
   ["accept cm/a --reason b", "-f FILE.\n"],
   ["export --undeclared -f absent.yaml -A", "absent.yaml: there is no such file"],
   ["diff app.yaml", "Put -f before each file"],
+  ["diff web -n shop", "--release before a Helm release"],
+  ["diff deploy/web --release web", "takes no KIND/NAME"],
   ["diff --stak prod", "Did you mean --stack?"],
   ["diff -f - --state -", "Only one of --state and -f can read standard input"],
   ["diff -f - --audit-log -", "Only one of --audit-log, --state and -f"],

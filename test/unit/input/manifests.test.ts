@@ -48,6 +48,10 @@ test("a kustomization says how to check its output", () => {
   expect(() => found("apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization")).toThrow("kubectl kustomize");
 });
 
+test("a Chart.yaml says how to check a release", () => {
+  expect(() => found("apiVersion: v2\nname: web\nversion: 1.0.0")).toThrow("plumbline diff --release NAME");
+});
+
 test("a directory gives its manifests, without the project's own files", () => {
   const directory = tempDirectory({
     "b.yml": configMap("b"),

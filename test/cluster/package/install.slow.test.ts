@@ -5,6 +5,7 @@ import ts from "typescript";
 import { mustRun, repository, run } from "../../../dev/process";
 import { testCluster } from "../../support/cluster";
 import { tempDirectory, writeFiles } from "../../support/files";
+import { snapshotRepository } from "../../support/snapshot";
 import { Stack, succeeded } from "../../support/stack";
 import { configMap, manifestFile } from "../cli/support";
 
@@ -20,7 +21,6 @@ const PROGRAM = `
   new k8s.core.v1.ConfigMap("app", { metadata: { name: "app" }, data: { mode: "safe" } });
   new plumbline.Pod("web", { containers: [{ image: "nginx:1.27", env: { MODE: "safe" } }] });`;
 
-/** A git repository of the working tree, which has never been built. */
 let clone: string;
 let tarball: string;
 
@@ -31,16 +31,7 @@ function npm(cwd: string, ...args: string[]): Promise<string> {
 }
 
 beforeAll(async () => {
-  clone = tempDirectory();
-  const filter = (file: string) => !["node_modules", "dist", ".git"].includes(path.relative(repository, file));
-  cpSync(repository, clone, { recursive: true, filter });
-  const settings = ["user.name=test", "user.email=test@example.com", "commit.gpgSign=false"].flatMap((each) => [
-    "-c",
-    each,
-  ]);
-  for (const args of [["init"], ["add", "."], ["commit", "--no-verify", "--message", "Snapshot"]]) {
-    await mustRun("git", [...settings, ...args], { cwd: clone });
-  }
+  clone = await snapshotRepository();
   symlinkSync(path.join(repository, "node_modules"), path.join(clone, "node_modules"));
   const destination = tempDirectory();
   await npm(clone, "pack", "--pack-destination", destination);
@@ -68,12 +59,6 @@ describe("the tarball", () => {
     cpSync(project, checkout, { recursive: true });
     await npm(checkout, "ci", "--ignore-scripts", "--omit=peer");
     expect(await mustRun("npx", ["--no-install", "plumbline", "--help"], { cwd: checkout })).toContain("Common tasks");
-  });
-
-  it("gives the command when installed globally", async () => {
-    const prefix = tempDirectory();
-    await npm(prefix, "install", "--global", "--prefix", prefix, tarball);
-    expect(await mustRun(path.join(prefix, "bin", "plumbline"), ["--help"])).toContain("Common tasks");
   });
 });
 

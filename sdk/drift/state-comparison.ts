@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { indexOfLocations, LocationIndex } from "../kube/location-index";
+import { LocationIndex } from "../kube/location-index";
+import { overlapsAny } from "../kube/locations";
 import { once, remembered } from "../kube/lookup";
 import { field, valueAt, type KubeObject, type Location } from "../kube/object";
 import type { Schema } from "../kube/schema";
@@ -94,7 +95,7 @@ export class StateComparison {
   }
 
   isSecret({ declaredAt }: Difference): boolean {
-    return indexOfLocations(this.last.fingerprinted.secrets).hasOverlapping(declaredAt);
+    return overlapsAny(declaredAt, this.last.fingerprinted.secrets);
   }
 
   /** An item whose name is secret shows a change as one item that is gone and another that is new. */

@@ -53,20 +53,15 @@ async function staysDeleted({ resource, stored }: Subject, isCreated: boolean): 
  */
 function planWithoutRepair(resource: GuardedResource, situation: Situation): Plan {
   const sorted = sortDifferences(situation);
-  const engineCreates = hasUpdateReplaced() && hasDependencies(resource) && !resource.partial;
+  const engineCreates = guardRun().hasReplaced() && hasDependencies(resource) && !resource.partial;
   return engineCreates && sorted.kept.some(isEdit)
     ? planReplaced(situation, sorted, {})
     : planStored({ ...situation, object: "not read" }, sorted);
 }
 
 function reportDeletion({ shown }: Subject): void {
-  if (hasUpdateReplaced()) sayOnce("info", messages.goneInThisRun(shown));
+  if (guardRun().hasReplaced()) sayOnce("info", messages.goneInThisRun(shown));
   else sayOnce("warn", `drift: ${messages.deleted(shown)}`);
-}
-
-/** A preview deletes nothing. */
-function hasUpdateReplaced(): boolean {
-  return guardRun().replaces && !pulumi.runtime.isDryRun();
 }
 
 /** A transform's `dependsOn` also has the resources whose outputs are among the inputs. */

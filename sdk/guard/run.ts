@@ -60,6 +60,11 @@ class GuardRun {
     return this.settings().mode;
   }
 
+  /** Whether the engine may have deleted objects for a replacement. A preview deletes nothing. */
+  hasReplaced(): boolean {
+    return this.replaces && !pulumi.runtime.isDryRun();
+  }
+
   /** Helm's records as they were before this run changed them. */
   storageOf(cluster: Cluster): Storage {
     return computedIn(this.storages, cluster, () => new Storage(cluster));

@@ -1,5 +1,5 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { indexOfLocations } from "../kube/location-index";
+import { isWithin } from "../kube/locations";
 import { isFields, valueAt, type Fields, type Location } from "../kube/object";
 import { isKubernetesType } from "../kube/pulumi-provider";
 import { UNKNOWN } from "../kube/unknown";
@@ -37,7 +37,7 @@ export class SecretInputs {
     const written = await readProps(props);
 
     const within = (value: unknown, at: Location): Location[] => {
-      if (indexOfLocations(written.secrets).hasAround(at)) return [at];
+      if (isWithin(at, written.secrets)) return [at];
       if (Array.isArray(value)) return value.flatMap((item, index) => within(item, [...at, index]));
       if (isFields(value)) return Object.entries(value).flatMap(([key, item]) => within(item, [...at, key]));
       return value === UNKNOWN || value === valueAt(written.values, at) ? [] : [at];

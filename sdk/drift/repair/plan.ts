@@ -1,6 +1,6 @@
 import { matchesAnyGlob } from "../../kube/glob";
 import { isPod, namesKind } from "../../kube/kinds";
-import { indexOfLocations } from "../../kube/location-index";
+import { isWithin } from "../../kube/locations";
 import { unionOfFields } from "../../kube/managed-fields";
 import {
   field,
@@ -74,7 +74,7 @@ function staleDefaults(verdict: Verdict, repaired: Judged<"drift">[], more: read
     if (equivalence !== DEFAULT) return false;
     const isDefaultIn = (object: KubeObject): boolean =>
       isBuiltInDefault({ value, declared, live: object, declaredAt, liveAt });
-    return indexOfLocations(unions).hasAround(liveAt) || (isDefaultIn(live) && !isDefaultIn(undone));
+    return isWithin(liveAt, unions) || (isDefaultIn(live) && !isDefaultIn(undone));
   });
   // One default may come from another, as a LimitRange's request does from its limit.
   const known = new Set(more);

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { withValuesAt } from "../../kube/draft";
 import { isSecretData } from "../../kube/kinds";
 import { indexOfLocations } from "../../kube/location-index";
+import { isWithin, overlapsAny } from "../../kube/locations";
 import { itemsByName } from "../../kube/lookup";
 import { isFields, valueAt, type KubeObject, type Location } from "../../kube/object";
 import { startsWith } from "../../kube/path";
@@ -44,7 +45,7 @@ export function declaredValueOf(
     valueAt(declared, at),
     places.map((secret) => [secret.slice(at.length), null]),
   );
-  const edited = places.filter((secret) => indexOfLocations(kept).hasOverlapping(secret));
+  const edited = places.filter((secret) => overlapsAny(secret, kept));
   return { at, value, ...(places.length > 0 && { secrets: places, edited }) };
 }
 
@@ -65,7 +66,7 @@ export function withDeclaredValues(
   const edited = values.flatMap((each) => each.edited ?? []);
   const declaredAt = (at: Location): unknown => {
     const [live, ...candidates] = [outputs, written, inputs].map((form) => counterpart(bare, form, at));
-    const isEdited = indexOfLocations(edited).hasAround(at);
+    const isEdited = isWithin(at, edited);
     return candidates.find((value) => value !== undefined && !(isEdited && isDeepStrictEqual(value, live)));
   };
   const object = withValuesAt(

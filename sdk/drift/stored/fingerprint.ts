@@ -1,5 +1,6 @@
 import { hash, scryptSync } from "node:crypto";
 import { indexOfLocations } from "../../kube/location-index";
+import { isWithin, overlapsAny } from "../../kube/locations";
 import { computedIn, groupBy, itemsByName, remembered } from "../../kube/lookup";
 import { field, isFields, valueAt, type KubeObject, type Location } from "../../kube/object";
 import { placesIn } from "../../kube/path-pattern";
@@ -40,8 +41,7 @@ export function fingerprintOf(
   more: readonly Location[] = [],
 ): string {
   const omitted = [...secrets, ...ignoredPlaces(declared, ignoreChanges)];
-  const isOmitted = (location: Location): boolean =>
-    omitted.length > 0 && indexOfLocations(omitted).hasAround(location);
+  const isOmitted = (location: Location): boolean => isWithin(location, omitted);
   const texts: Texts = new Map();
   const hashOfNode = remembered((node: Node) => hashOf(node, omitted, texts));
   const root = rootOf(declared);
@@ -107,7 +107,7 @@ export function matchFingerprint(
   const unchanged = isRecorded(root);
 
   return (location) => {
-    if (indexOfLocations(secrets).hasAround(location)) return "unknown";
+    if (isWithin(location, secrets)) return "unknown";
     if (unchanged) return "same";
     let node = root;
     for (const step of location) {
@@ -116,7 +116,7 @@ export function matchFingerprint(
       if (isRecorded(node)) return "same";
     }
     const wouldBeRecorded = node.value !== undefined && location.length < levels;
-    const hasSecret = location.length > 0 && indexOfLocations(secrets).hasOverlapping(location);
+    const hasSecret = location.length > 0 && overlapsAny(location, secrets);
     return wouldBeRecorded && !hasSecret ? "changed" : "unknown";
   };
 }

@@ -1,4 +1,3 @@
-import * as pulumi from "@pulumi/pulumi";
 import { adviceOn } from "../../check/advice";
 import type { Checked, Checker } from "../../check/checker";
 import type { Declaration } from "../../check/declaration";
@@ -64,8 +63,7 @@ function reviewEntry(entry: ObjectResult): ReleaseItem | undefined {
   const { status, drift, notices, error } = entry;
   if (status === "error" || status === "unchecked") return reviewUnread(entry, error ?? notices.join(" "));
   // The engine deletes the dependents of a replaced resource, such as a Namespace, before they are registered.
-  if (status === "missing" && guardRun().replaces && !pulumi.runtime.isDryRun())
-    return void sayOnce("info", messages.goneInThisRun(entry));
+  if (status === "missing" && guardRun().hasReplaced()) return void sayOnce("info", messages.goneInThisRun(entry));
   for (const finding of drift) sayOnce("warn", `drift in ${describeRef(entry)}: ${describeFinding(finding)}`);
   for (const notice of notices)
     sayOnce("warn", `${status === "missing" ? "drift in " : ""}${describeRef(entry)}: ${escapeText(notice)}`);

@@ -1,5 +1,5 @@
 import { matchesAnyGlob } from "../../../kube/glob";
-import { indexOfLocations } from "../../../kube/location-index";
+import { overlapsAny } from "../../../kube/locations";
 import { ROUNDED } from "../../compare/compare";
 import { UNRECORDED } from "../../field-managers";
 import { jobOf } from "../../known/targeting";
@@ -44,7 +44,7 @@ function driftOf(question: Question): Answer {
 function unsafeToRepair(question: Question): string | undefined {
   const { difference, inquiry } = question;
   if (inquiry.input.release?.frozen) return inquiry.input.release.frozen;
-  if (inquiry.input.withheld && indexOfLocations(inquiry.input.withheld).hasOverlapping(difference.declaredAt))
+  if (inquiry.input.withheld && overlapsAny(difference.declaredAt, inquiry.input.withheld))
     return "the state does not have the declared value, so only pulumi up repairs it";
   if (difference.equivalence === ROUNDED)
     return "the change is in digits that are rounded away, so it must be undone by hand";
